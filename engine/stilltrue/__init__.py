@@ -1,0 +1,23 @@
+"""Check a coding agent's memories against the repository they describe.
+
+The public face is what this module exports, the methods of `Workspace`, and the fields of what they return.
+Every submodule is private and may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from stilltrue.errors import StilltrueError
+
+if TYPE_CHECKING:
+    from stilltrue.api import Workspace, open
+
+__version__ = "0.1.0"
+__all__ = ["StilltrueError", "Workspace", "__version__", "open"]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the API on first use: the hook passes through here before every prompt."""
+    if name in ("Workspace", "open"):
+        return getattr(import_module("stilltrue.api"), name)
+    raise AttributeError(f"module 'stilltrue' has no attribute {name!r}")

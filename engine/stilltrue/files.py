@@ -1,0 +1,139 @@
+"""Bytes on disk: decoding them as people saved them, editing them in place, and writing them safely."""
+
+import codecs
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from stilltrue.errors import FileError
+
+_BOMS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16, whose mark it starts with
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_LEGACY = ["cp1252", "cp1250", "cp1251", "cp932", "euc_jp", "gb18030", "big5", "cp949"]
+_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replace the characters from `start` to `end`."""
+
+    start: int
+    end: int
+    new: str
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file's text, with what it takes to write the same bytes again."""
+
+    raw: bytes
+    text: str
+    """Line ends are kept, but for a lone CR, which reads as LF."""
+    encoding: str
+    bom: bytes = b""
+
+    @classmethod
+    def decode(cls, raw: bytes, path: str | Path) -> "TextFile":
+        bom = next((mark for mark in _BOMS if raw.startswith(mark)), b"")
+        encoding = _BOMS[bom] if bom else _guess_encoding(raw)
+        try:
+            text = raw[len(bom) :].decode(encoding, _on_bad_bytes(encoding))
+        except UnicodeDecodeError:
+            raise FileError(path, f"is binary, or {encoding} that was cut short; save it as UTF-8") from None
+        if "\0" in text or (encoding != "utf-8" and _CONTROL.search(text)):
+            raise FileError(path, "is binary, not text; move it out of the way or save it as UTF-8")
+        text = re.sub("[\udc80-\udcff]", "\ufffd", text) if not text.isascii() else text
+        return cls(raw, re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text, encoding, bom)
+
+    @classmethod
+    def read(cls, path: Path, limit: int) -> "TextFile":
+        try:
+            if not stat.S_ISREG(path.stat().st_mode):  # opening a named pipe would block
+                raise FileError(path, "is not a regular file")
+            with path.open("rb") as file:
+                raw = file.read(limit + 1)
+        except OSError as error:
+            raise FileError(path, error) from None
+        if len(raw) > limit:
+            raise FileError(path, f"is over the limit of {limit // 1024} KB; split it into smaller files")
+        return cls.decode(raw, path)
+
+    def splice(self, edits: Iterable[Edit]) -> bytes:
+        """The file with `edits` made and every other byte as it was. New lines take the file's own ending."""
+        errors = _on_bad_bytes(self.encoding)
+        original = self.raw[len(self.bom) :].decode(self.encoding, errors)
+        newline = found[0] if (found := re.search(r"\r\n|\r|\n", original)) else "\n"
+        pieces, char, byte = [self.bom], 0, len(self.bom)
+        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+            if edit.start < char:
+                raise ValueError("edits overlap")
+            kept = byte + len(original[char : edit.start].encode(self.encoding, errors))
+            new = re.sub(r"\r?\n", newline, edit.new).encode(self.encoding, "xmlcharrefreplace")
+            pieces += [self.raw[byte:kept], new]
+            char, byte = edit.end, kept + len(original[edit.start : edit.end].encode(self.encoding, errors))
+        return b"".join([*pieces, self.raw[byte:]])
+
+
+def _on_bad_bytes(encoding: str) -> str:
+    return "surrogateescape" if encoding == "utf-8" else "strict"
+
+
+def _guess_encoding(raw: bytes) -> str:
+    if b"\0" in raw:
+        return "utf-16-be" if raw[0::2].count(0) > raw[1::2].count(0) else "utf-16-le"
+    text = raw.decode("utf-8", "replace")
+    if text.count("\ufffd") * 4 <= len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8"  # a stray byte among many valid characters does not make it another encoding
+    from charset_normalizer import from_bytes
+
+    # A lone accented letter between ASCII ones is Western text, however well it also decodes as a Chinese character.
+    western = not re.search(rb"[\x80-\xff]{3}", raw)
+    best = from_bytes(raw, cp_isolation=_LEGACY[:1] if western else _LEGACY).best()
+    return best.encoding if best else "latin-1"
+
+
+def digest(*parts: str | bytes, length: int = 16) -> str:
+    """A short, stable name for some content."""
+    data = (part if isinstance(part, bytes) else part.encode("utf-8", "surrogatepass") for part in parts)
+    return hashlib.sha256(b"\0".join(data)).hexdigest()[:length]
+
+
+def make_private_folder(folder: Path) -> None:
+    """Create `folder` and any missing parents, open to this user alone."""
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        try:
+            folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise FileError(folder, f"cannot be created ({error.strerror}); set STILLTRUE_HOME elsewhere") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` so that a reader, or a crash, sees all of the old content or all of the new."""
+    path = path.resolve()  # a symlink stays a symlink
+    temporary = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            temporary.chmod(stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o600)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+        if os.name == "posix":
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+    except OSError as error:
+        temporary.unlink(missing_ok=True)
+        raise FileError(path, error) from None

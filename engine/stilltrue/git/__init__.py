@@ -1,0 +1,1 @@
+"""Running git, with the etiquette of a guest."""

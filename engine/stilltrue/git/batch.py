@@ -1,0 +1,70 @@
+"""Many small questions put to one long-lived git process."""
+
+import contextlib
+import os
+import subprocess
+from pathlib import Path
+from typing import IO
+
+from stilltrue.git.repo import start
+
+
+class _Conversation:
+    """A git process that answers over pipes. It starts with the first question, and again after it dies."""
+
+    def __init__(self, folder: Path, *args: str) -> None:
+        self._folder, self._args = folder, args
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def _ask(self, question: bytes) -> IO[bytes]:
+        process = self._process = self._process or start(self._folder, *self._args)
+        assert process.stdin and process.stdout
+        with contextlib.suppress(BrokenPipeError):  # the caller then reads an empty answer
+            process.stdin.write(question)
+            process.stdin.flush()
+        return process.stdout
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+            self._process = None
+
+
+class Blobs(_Conversation):
+    """File contents by blob id, or by `commit:path`."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, "cat-file", "--batch")
+
+    def read(self, name: str, limit: int) -> bytes | None:
+        """None if there is no such blob, as in a partial clone, or it is over `limit` bytes."""
+        if "\n" in name:
+            return None
+        answer = self._ask(os.fsencode(name) + b"\n")
+        header = answer.readline().split()
+        if header and not header[-1].isdigit():
+            return None
+        if not header or int(header[-1]) > limit:
+            self.close()  # cheaper than reading a huge blob to its end
+            return None
+        data = answer.read(int(header[-1]) + 1)[:-1]
+        return data if header[1] == b"blob" else None
+
+
+class Ignores(_Conversation):
+    """Whether git's ignore rules cover a path, which need not exist."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
+
+    def covers(self, path: str) -> bool:
+        answer = self._ask(os.fsencode(f"./{path}").replace(b"\0", b"") + b"\0")
+        reply = b""
+        while reply.count(b"\0") < 4:  # source, line, pattern, path
+            if not (more := os.read(answer.fileno(), 65536)):
+                self.close()  # git dies on a path beyond a symlink
+                return False
+            reply += more
+        pattern = reply.split(b"\0")[2]
+        return bool(pattern.strip()) and not pattern.startswith(b"!")

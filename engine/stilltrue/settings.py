@@ -1,0 +1,173 @@
+"""Settings: STILLTRUE_* variables, then `.env`, then the repository's `stilltrue.toml`, then the user's."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from stilltrue.errors import FileError, StilltrueError
+from stilltrue.files import TextFile
+from stilltrue.git.repo import Repo
+
+FILE_NAME = "stilltrue.toml"
+_PREFIX = "STILLTRUE_"
+_SIZE_LIMIT = 256 * 1024
+_CHOICES = {
+    "model_kind": ("none", "anthropic", "openai", "claude", "codex"),
+    "embed_kind": ("local", "openai", "none"),
+}
+_SHAREABLE = ("stores", "scopes", "ignore")
+"""All that a file tracked by git may set: whoever wrote the repository must not pick our model or turn merging on."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    stores: tuple[Path, ...] = ()
+    scopes: Mapping[str, Path] = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
+    owner: str = ""
+    graph: str = ""
+    hide_types: tuple[str, ...] = ()
+    merge: bool = False
+    max_proposals: int = 10
+    model_kind: str = "none"
+    model_name: str = ""
+    model_url: str = ""
+    model_api_key: str = field(default="", repr=False)
+    model_timeout: int = 60
+    daily_calls: int = 100
+    daily_tokens: int = 300_000
+    send_identity: bool = False
+    embed_kind: str = "local"
+    embed_name: str = ""
+    embed_url: str = ""
+    embed_api_key: str = field(default="", repr=False)
+    warnings: tuple[str, ...] = ()
+    """What was found in a settings file and not used."""
+
+
+_TYPES = {spec.name: spec.type for spec in fields(Settings) if spec.name != "warnings"}
+
+
+def load(folder: Path, *, dotenv: bool = True) -> Settings:
+    """The settings that apply to a command run in `folder`."""
+    repo = Repo.holding(folder)
+    root = repo.root if repo else folder
+    values: dict[str, Any] = {}
+    warnings: list[str] = []
+    sources = [(user_file(), False), (root / FILE_NAME, True), *([(root / ".env", True)] if dotenv else [])]
+    for file, in_repository in sources:
+        found = dict(_read(file, warnings))
+        if found and in_repository and repo and repo.tracks(file):
+            found = dict(_shareable(found, file, root, warnings))
+        values |= found | {"ignore": (*values.get("ignore", ()), *found.get("ignore", ()))}
+    for name, text in _prefixed(os.environ).items():
+        if name in _TYPES:
+            values[name] = _convert(name, text, folder, source=_PREFIX + name.upper())
+    if "home" not in values:
+        from platformdirs import user_state_path
+
+        values["home"] = user_state_path("stilltrue", appauthor=False)
+    return Settings(**values, warnings=tuple(warnings))
+
+
+def user_file() -> Path:
+    """The user's own settings. They move with STILLTRUE_HOME, so that one variable isolates a whole run."""
+    if home := os.environ.get(f"{_PREFIX}HOME"):
+        return Path(home).expanduser() / FILE_NAME
+    from platformdirs import user_config_path
+
+    return user_config_path("stilltrue", appauthor=False) / FILE_NAME
+
+
+def _read(file: Path, warnings: list[str]) -> Iterator[tuple[str, Any]]:
+    if not os.path.isfile(file):
+        return
+    for name, value in (_read_dotenv(file) if file.name == ".env" else _read_toml(file)).items():
+        if name in _TYPES:
+            yield name, _convert(name, value, file.parent, source=f"{file}: {name}")
+        else:
+            warnings.append(f"{file}: there is no setting named {name}")
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        table = tomllib.loads(TextFile.read(file, _SIZE_LIMIT).text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FileError(file, f"is not valid TOML: {error}") from None
+    return {name.lower().replace("-", "_"): value for name, value in table.items()}
+
+
+def _read_dotenv(file: Path) -> dict[str, str]:
+    try:
+        text = TextFile.read(file, _SIZE_LIMIT).text
+    except FileError:
+        return {}  # most likely the application's own, encrypted or kept from us
+    if _PREFIX not in text:
+        return {}
+    from dotenv import dotenv_values
+
+    return _prefixed(dotenv_values(stream=io.StringIO(text), interpolate=False))
+
+
+def _prefixed(variables: Mapping[str, str | None]) -> dict[str, str]:
+    return {name[len(_PREFIX) :].lower(): text for name, text in variables.items() if name.startswith(_PREFIX) and text}
+
+
+def _shareable(found: dict[str, Any], file: Path, root: Path, warnings: list[str]) -> Iterator[tuple[str, Any]]:
+    for name, value in found.items():
+        paths = value.values() if name == "scopes" else value if name == "stores" else ()
+        if name not in _SHAREABLE:
+            warnings.append(f"{file}: {name} is not used, since git tracks this file; set it in {user_file()}")
+        elif not all(path.is_relative_to(root) for path in paths):
+            warnings.append(f"{file}: {name} is not used, since git tracks this file and it leaves the repository")
+        else:
+            yield name, value
+
+
+def _convert(name: str, value: object, folder: Path, source: str) -> object:
+    """`value` as the type that the setting has. Paths are relative to `folder`."""
+    kind, text = _TYPES[name], str(value).strip()
+    expected = "a list of text"
+    if kind is bool:
+        expected = "true or false"
+        if text.lower() in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+            return text.lower() in ("true", "yes", "on", "1")
+    elif kind is int:
+        expected = "a whole number, 0 or more"
+        if text.isdecimal():
+            return int(text)
+    elif name in _CHOICES:
+        expected = "one of " + ", ".join(_CHOICES[name])
+        if text.lower() in _CHOICES[name]:
+            return text.lower()
+    elif kind in (str, Path):
+        expected = "text"
+        if isinstance(value, str):
+            return text if kind is str else _path(text, folder)
+    elif (collection := _collection(name, value, folder)) is not None:
+        return collection
+    elif name == "scopes":
+        expected = 'a table of name = "path"'
+    raise StilltrueError(f"{source} must be {expected}")
+
+
+def _collection(name: str, value: object, folder: Path) -> object:
+    if isinstance(value, str):
+        items = [item.strip() for item in value.split(",") if item.strip()]
+        value = dict(item.partition("=")[::2] for item in items) if name == "scopes" else items
+    if name == "scopes":
+        valid = isinstance(value, dict) and all(path and isinstance(path, str) for path in value.values())
+        return {key: _path(path, folder) for key, path in value.items()} if valid and isinstance(value, dict) else None
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return tuple(_path(item, folder) if name == "stores" else item for item in value)
+    return None
+
+
+def _path(text: str, folder: Path) -> Path:
+    return (folder / os.path.expanduser(text)).resolve()

@@ -1,0 +1,21 @@
+# Sourced by the other scripts: moves to the project's root and makes .venv match requirements.lock.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+if ! cat requirements.lock pyproject.toml | cmp -s - .venv/installed; then
+  python=
+  for candidate in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      python=$candidate
+      break
+    fi
+  done
+  if [ -z "$python" ]; then
+    echo "stilltrue needs Python 3.11 or later. Install it, or set PYTHON to its path." >&2
+    exit 3
+  fi
+  echo "Installing into .venv (once)..." >&2
+  "$python" -m venv .venv
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement requirements.lock --editable .
+  cat requirements.lock pyproject.toml >.venv/installed
+fi
+export PATH="$PWD/.venv/bin:$PATH"

@@ -1,0 +1,1 @@
+"""What files cannot tell: anchors, verdicts, dismissals, proposals and spend."""

@@ -1,0 +1,123 @@
+"""Everything that a ledger can record. These classes are its format: add fields with defaults, and never rename one."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    time: float = 0
+    """Seconds since 1970, set when the event is appended."""
+
+
+@dataclass(frozen=True)
+class Anchored(Event):
+    """When references that git has no record of were written, or when a person confirmed them."""
+
+    path: str
+    texts: tuple[str, ...]
+    written: float
+    commit: str = ""
+    tree: str = ""
+    """The commit's tree, by which it is found again after a squash or a rebase."""
+    exact: bool = False
+    """False if the text was there when we first looked, and may be much older than its file's time."""
+    confirmed: bool = False
+
+
+@dataclass(frozen=True)
+class Accepted(Event):
+    """Edits to what a memory cites that a judge found harmless."""
+
+    path: str
+    spans: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Struck(Event):
+    """How many runs have given a finding a bad verdict. Zero when it has gone."""
+
+    path: str
+    finding: str
+    strikes: int
+
+
+@dataclass(frozen=True)
+class Standing(Event):
+    """A memory's status and verdict, recorded when they change."""
+
+    path: str
+    status: str
+    verdict: str | None
+    flagged: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Judged(Event):
+    """A model's answer to one question. Outages are never recorded."""
+
+    path: str
+    question: str
+    content: str
+    """The digest of the memory's body."""
+    model: str
+    verdict: str
+    reason: str
+    claim: str = ""
+    quote: str = ""
+
+
+@dataclass(frozen=True)
+class Dismissed(Event):
+    path: str
+    text: str
+    sentence: str
+    """A digest: the dismissal ends when the sentence changes."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class Proposed(Event):
+    id: str
+    kind: str
+    branch: str
+    base: str
+    tip: str
+    paths: tuple[str, ...]
+    title: str
+    proof: str
+    findings: tuple[str, ...]
+    scopes: tuple[str, ...]
+    """Each as NAME=PATH, so that review can check the findings again."""
+    caution: str = ""
+    """Why the gardener itself wants a person to look."""
+    drafted_by: str = ""
+    """The model, if one wrote any of it."""
+
+
+@dataclass(frozen=True)
+class Decided(Event):
+    id: str
+    outcome: str
+    reason: str = ""
+    commit: str = ""
+
+
+@dataclass(frozen=True)
+class Spent(Event):
+    """In the ledger that all stores share. A call is booked before it is made, and its tokens corrected after."""
+
+    model: str
+    calls: int
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Calibrated(Event):
+    """A model's score on one version of the calibration set, in the ledger that all stores share."""
+
+    model: str
+    cases: str
+    right: int
+    total: int
+    passed: bool

@@ -1,0 +1,29 @@
+"""`stilltrue lint`."""
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, place, print_json, say
+from stilltrue.store.lint import LintReport
+
+
+@click.command()
+@click.option("--fail-on", type=click.Choice(["warning", "error"]), default="warning", help="What makes it exit 1.")
+@with_workspace
+def lint(workspace: Workspace, as_json: bool, fail_on: str) -> int:
+    """Find broken frontmatter, dead links, index trouble and secrets."""
+    report = workspace.lint()
+    (print_json if as_json else show_lint)(report)
+    return any(fail_on == "warning" or problem.severity == "error" for problem in report.problems)
+
+
+def show_lint(report: LintReport) -> None:
+    for problem in report.problems:
+        where = f"{place(problem.store, problem.path)}:{problem.line}"
+        colour = "red" if problem.severity == "error" else "yellow"
+        say(f"{where}: {problem.severity}: {problem.message} [{problem.rule}]", fg=colour)
+    errors = sum(problem.severity == "error" for problem in report.problems)
+    stores = ", ".join(map(place, report.stores))
+    outcome = f"{count(errors, 'error')}, {count(len(report.problems) - errors, 'warning')}"
+    say(f"Linted {count(report.checked, 'memory', 'memories')} in {stores}: {outcome}.")

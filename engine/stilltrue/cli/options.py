@@ -1,0 +1,40 @@
+"""The options that every command takes."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stilltrue import api
+from stilltrue.cli.output import warn
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    """Add the shared options, and pass the command the workspace that they name. It returns its exit code."""
+
+    @click.option(
+        "--store",
+        multiple=True,
+        type=click.Path(path_type=Path, readable=False),
+        help="A folder of memories, or one file. Repeatable. Default: this repository's stores.",
+    )
+    @click.option(
+        "--evidence",
+        multiple=True,
+        metavar="[NAME=]PATH",
+        help="A repository or folder to check against. Repeatable. Default: the one holding the store.",
+    )
+    @click.option("--graph", metavar="PATH", help="The SQLite file of the search index. Default: in the state folder.")
+    @json_option
+    @functools.wraps(command)
+    def wrapper(store: tuple[Path, ...], evidence: tuple[str, ...], graph: str | None, **options: Any) -> int | None:
+        workspace = api.open(store, evidence=evidence, graph=graph)
+        for warning in workspace.warnings:
+            warn(warning)
+        return command(workspace, **options)
+
+    return wrapper

@@ -1,0 +1,1 @@
+"""Memories as they lie on disk: reading them, finding their stores, and linting them."""

@@ -1,0 +1,31 @@
+"""Dates as people spell them."""
+
+import re
+from datetime import date
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_SPELLINGS = (
+    r"(?P<year>(?:19|20)\d\d) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)",
+    r"(?P<year>20\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)",
+    r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>20\d\d)",
+    r"(?P<month>\d\d?)[/-](?P<day>\d\d?)[/-](?P<year>20\d\d)",
+    r"(?P<day>\d\d?)[/-](?P<month>\d\d?)[/-](?P<year>20\d\d)",  # only reached when the first number is no month
+    rf"(?P<day>\d\d?)(?:st|nd|rd|th)?[ -]{_MONTH},?[ -](?P<year>20\d\d)",
+    rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>20\d\d)",
+)
+
+
+def find_date(text: str) -> date | None:
+    """A calendar day that `text` names, if it names one."""
+    if not re.search(r"(?:19|20)\d\d", text):
+        return None
+    for spelling in _SPELLINGS:
+        if found := re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I):
+            month = found["month"].lower()
+            try:
+                number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
+                return date(int(found["year"]), number, int(found["day"]))
+            except ValueError:
+                continue
+    return None

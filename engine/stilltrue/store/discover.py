@@ -1,0 +1,143 @@
+"""Finding a repository's stores when the user names none."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from stilltrue.errors import FileError
+from stilltrue.files import TextFile
+from stilltrue.git.repo import Repo
+from stilltrue.store.store import SKIPPED_FOLDERS, Store
+
+_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "CLAUDE.local.md", ".github/copilot-instructions.md")
+_FOLDERS = (
+    ".claude/memory",
+    ".claude/agent-memory",
+    ".claude/rules",
+    ".cursor/rules",
+    ".serena/memories",
+    "memory-bank",
+)
+_PLACES = (*_FILES, *_FOLDERS)
+_NOT_OURS = SKIPPED_FOLDERS | {"vendor", "third_party", "site-packages", "testdata", "fixtures"}
+_PROJECT_NAME_LIMIT = 200
+
+
+def discover(folder: Path, warnings: list[str]) -> list[Store]:
+    """The stores of the repository that holds `folder`, or of `folder` itself outside git."""
+    repo = Repo.holding(folder)
+    root = repo.root if repo else folder.resolve()
+    found = []
+    for path in sorted(set(_candidates(root, repo))):
+        if not os.path.exists(path):
+            continue
+        if repo and not path.resolve().is_relative_to(root) and _is_tracked_link(path, repo):
+            warnings.append(f"{path} links out of the repository and is not followed; to read it, pass it with --store")
+        else:
+            found.append(path)
+    if auto := auto_memory(repo.main_root if repo else root, warnings):
+        found.append(auto)
+    return distinct(Store.at(path) for path in found)
+
+
+def distinct(stores: Iterable[Store]) -> list[Store]:
+    """Each store once, without those that lie inside another."""
+    places = dict.fromkeys(store.location for store in stores)
+    outer = tuple(place for place in places if not any(parent in places for parent in place.parents))
+    return [Store(place, outer) for place in outer]
+
+
+def auto_memory(project: Path, warnings: list[str]) -> Path | None:
+    """Where Claude Code keeps its memory of `project`, if it has any."""
+    config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    for file in (project / ".claude/settings.local.json", config / "settings.json"):
+        if moved := _memory_setting(file, project, warnings):
+            return moved if moved.is_dir() else None
+    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    name = name or _project_name(project)
+    cut = len(name) > _PROJECT_NAME_LIMIT  # then a hash follows that we cannot compute
+    pattern = f"{name[:_PROJECT_NAME_LIMIT]}*/memory"
+    folders = sorted((config / "projects").glob(pattern)) if cut else [config / "projects" / name / "memory"]
+    folders = [folder for folder in folders if os.path.isdir(folder)]
+    if not folders:
+        return None
+    twins = [twin for twin in _spelled_alike(Path(project.anchor), name, project) if twin != project]
+    if len(folders) > 1 or twins:
+        rival = twins[0] if twins else "another project with as long a path"
+        warnings.append(
+            f"{folders[0]} is ambiguous: it may belong to {rival}. If it is this one's, add it with --store"
+        )
+        return None
+    return folders[0]
+
+
+def _candidates(root: Path, repo: Repo | None) -> Iterator[Path]:
+    folders = {root}
+    if repo:
+        specs = [f":(icase,glob)**/{place}{tail}" for place in _PLACES for tail in ("", "/**")]
+        listed = repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *specs)
+        place = re.compile(rf"(.*?)(?:^|/)(?:{'|'.join(map(re.escape, _PLACES))})(?:/|$)", re.I | re.S)
+        parents = {found[1] for path in listed.split("\0") if (found := place.match(path))}
+        folders |= {root / parent for parent in parents if _NOT_OURS.isdisjoint(parent.split("/"))}
+    else:
+        for parent, children, _ in os.walk(root):
+            deep = len(Path(parent).relative_to(root).parts) >= 4  # this may be a home folder
+            children[:] = [name for name in children if not (deep or name in _NOT_OURS or name.startswith("."))]
+            folders.add(Path(parent))
+    for folder in folders:  # looking on disk also finds the ignored ones, such as CLAUDE.local.md
+        in_docs = any(part.startswith("doc") for part in folder.relative_to(root).parts)
+        for name in _PLACES:
+            for path in _in_any_case(folder, name.split("/")):
+                if not in_docs or path.stem == Path(name).stem:  # docs/agents.md is a page about agents
+                    yield path
+
+
+def _in_any_case(folder: Path, parts: list[str]) -> Iterator[Path]:
+    for child in _children(folder):
+        if child.lower() == parts[0].lower():
+            yield from _in_any_case(folder / child, parts[1:]) if parts[1:] else [folder / child]
+
+
+def _children(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _is_tracked_link(path: Path, repo: Repo) -> bool:
+    return any(step.is_symlink() and repo.tracks(step) for step in (path, *path.parents))
+
+
+def _memory_setting(file: Path, project: Path, warnings: list[str]) -> Path | None:
+    if not os.path.isfile(file):
+        return None
+    try:
+        moved = json.loads(TextFile.read(file, 4 * 1024 * 1024).text).get("autoMemoryDirectory")
+    except (FileError, ValueError, AttributeError, RecursionError):
+        warnings.append(f"{file} is not readable JSON, so an autoMemoryDirectory set there is not seen")
+        return None
+    if not isinstance(moved, str) or ((repo := Repo.holding(project)) and repo.tracks(file) and ".local" in file.name):
+        return None
+    return Path(os.path.expanduser(moved))
+
+
+def _project_name(path: Path) -> str:
+    """Claude Code replaces by UTF-16 unit, so a character outside the BMP makes two dashes."""
+    return re.sub(r"[^a-zA-Z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", str(path))
+
+
+def _spelled_alike(folder: Path, name: str, project: Path) -> Iterator[Path]:
+    """The repositories under `folder` that Claude Code also calls `name`: `a_b`, `a-b` and `a/b` share a folder."""
+    for child in _children(folder):
+        spelled = _project_name(folder / child)
+        if (
+            spelled == name
+            and os.path.exists(folder / child / ".git")
+            and not os.path.samefile(folder / child, project)
+        ):
+            yield folder / child
+        elif name.startswith(f"{spelled}-"):
+            yield from _spelled_alike(folder / child, name, project)

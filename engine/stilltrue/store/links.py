@@ -1,0 +1,54 @@
+"""Links from one memory to another."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from stilltrue.store.markdown import blocks
+from stilltrue.store.memory import Memory, is_memory_name
+
+
+@dataclass(frozen=True)
+class Link:
+    target: str
+    """A name for a `[[link]]`; otherwise a path from the store's root."""
+    by_name: bool
+    line: int
+
+
+def links(memory: Memory) -> list[Link]:
+    """The `[[links]]`, and the markdown links to markdown files, outside code."""
+    if "[[" not in memory.text and "](" not in memory.text and "]:" not in memory.text:
+        return []
+    found = []
+    for span in (span for block in blocks(memory) for span in block.spans):
+        if span.kind == "wikilink":
+            found.append(Link(span.target, True, memory.line_of(span.start)))
+        elif span.kind == "link" and is_memory_name(span.target):
+            path = posixpath.join(posixpath.dirname(memory.path), span.target.replace("\\", "/"))
+            found.append(Link(posixpath.normpath(path), False, memory.line_of(span.start)))
+    return found
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one memory's name share: `Retry_Policy.md` and `retry-policy` are the same."""
+    return re.sub(r"[\s_-]+", "-", re.sub(r"\.mdc?$", "", name.strip().casefold()))
+
+
+class Directory:
+    """Finds the memory that a link means: by its `name`, its file's stem or its path."""
+
+    def __init__(self, memories: Iterable[tuple[str, str]]) -> None:
+        """`memories` are pairs of path and slug."""
+        pairs = list(memories)
+        self._by_path = {path.casefold(): path for path, _ in pairs}
+        self._by_name = {name_key(posixpath.basename(path)): path for path, _ in reversed(pairs)}
+        self._by_name |= {name_key(path): path for path, _ in reversed(pairs)}
+        self._by_name |= {name_key(slug): path for path, slug in reversed(pairs)}
+
+    def named(self, name: str) -> str | None:
+        return self._by_name.get(name_key(name))
+
+    def resolve(self, link: Link) -> str | None:
+        return self.named(link.target) if link.by_name else self._by_path.get(link.target.casefold())

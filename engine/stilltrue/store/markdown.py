@@ -1,0 +1,177 @@
+"""A memory's markdown as blocks and spans, each with its exact place in the file.
+
+markdown-it finds the blocks. It keeps no offsets for what is inside them, and a repair needs those, so the few
+inline forms that we care about are found here, in one linear pass.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import unquote
+
+from stilltrue.store.memory import Memory
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+BlockKind = Literal["heading", "paragraph", "item", "row", "code", "html", "description"]
+_LEAVES: dict[str, BlockKind] = {
+    "heading_open": "heading",
+    "paragraph_open": "paragraph",
+    "tr_open": "row",
+    "fence": "code",
+    "code_block": "code",
+    "html_block": "html",
+}
+_CONTAINERS = ("bullet_list", "ordered_list", "table", "tbody")
+_INLINE = re.compile(
+    r"""\[\[(?P<wikilink>[^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]
+      | \[[^\[\]\n]{0,300}\]\((?:<(?P<angled>[^<>\n]{1,500})>|(?P<link>(?:[^()\s]|\([^()\s]{0,80}\)){1,500}+))
+        (?:\ "[^"\n]{0,200}")?\)
+      | ^\[(?!\^)[^\[\]\n]{1,200}\]:[ \t]+(?P<definition>\S{1,500})[ \t\r]*$""",
+    re.X | re.M,
+)
+_URL = re.compile(r"(?!mdc:)[a-zA-Z][a-zA-Z0-9+-]{1,20}:(?!\d)|//|www\.|#")
+
+
+@dataclass(frozen=True)
+class Span:
+    """The inside of a code span, or where a link points."""
+
+    kind: Literal["code", "link", "wikilink"]
+    start: int
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def target(self) -> str:
+        """The file that a link names; empty for a URL or a place on the same page."""
+        if self.kind == "wikilink":
+            return self.text.strip()
+        return "" if _URL.match(self.text) else unquote(re.split(r"[#?]", self.text.removeprefix("mdc:"))[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    kind: BlockKind
+    start: int
+    text: str
+    """Whole lines of the file, list markers and fences included."""
+    headings: tuple[str, ...] = ()
+    leads: tuple[str, ...] = ()
+    """What introduces the block, outermost first: the paragraph above its list, parent items, a table's header."""
+    group: int = 0
+    """The same for the items of one list and the rows of one table."""
+    outer_end: int = 0
+    """Where the top-level list, table or quote that holds the block ends."""
+    language: str = ""
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        if self.kind == "code":
+            return []
+        code = list(_code_spans(self.text, self.start))
+        links = [
+            Span("wikilink" if name == "wikilink" else "link", self.start + found.start(name), found[name])
+            for found in _INLINE.finditer(blank_out(self.text, code, self.start))
+            if (name := found.lastgroup)
+        ]
+        return sorted(code + links, key=lambda span: span.start)
+
+
+def blank_out(text: str, spans: list[Span], offset: int) -> str:
+    """`text` with the `spans` overwritten by NULs, so that offsets still hold."""
+    pieces, done = [], 0
+    for span in spans:
+        start, end = max(span.start - offset, done), span.end - offset
+        pieces += [text[done:start], "\0" * (end - start)]
+        done = max(end, done)
+    return "".join([*pieces, text[done:]])
+
+
+def blocks(memory: Memory) -> list[Block]:
+    """The description, which is a claim like any other, then the body's blocks in order."""
+    head = memory.text[: memory.front.end]
+    described = re.search(r"^([ \t]*)description:[ \t]*(.*(?:\n\1[ \t]+.*)*)", head, re.M | re.I)
+    first = [Block("description", described.start(2), described[2], group=-1, outer_end=len(head))] if described else []
+    return [*first, *_Walk(memory).blocks()]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Without the `reference` rule a link definition stays a paragraph, whose place we know.
+    return MarkdownIt("commonmark", {"maxNesting": 60}).enable("table").disable(["inline", "reference", "text_join"])
+
+
+class _Walk:
+    """One pass over markdown-it's tokens, which remembers the headings and lists that it is inside."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        first = memory.line_of(memory.front.end) - 1
+        self._starts = [memory.front.end, *memory.line_starts[first + 1 :], len(memory.text), len(memory.text)]
+        self._headings: dict[int, str] = {}
+        self._containers: list[tuple[int, str]] = []
+        self._previous = ""
+        """The text that would introduce a list, table or fence starting here."""
+
+    def blocks(self) -> Iterator[Block]:
+        outer_end = 0
+        for number, token in enumerate(_parser().parse(self._memory.body)):
+            if token.level == 0 and token.map:
+                outer_end = self._starts[token.map[1]]
+            if token.type.removesuffix("_open") in _CONTAINERS:
+                self._containers.append((number, self._previous))
+            elif token.type.removesuffix("_close") in _CONTAINERS:
+                self._containers.pop()
+                self._previous = ""
+            elif token.type in _LEAVES:
+                yield self._leaf(token, number, outer_end)
+
+    def _leaf(self, token: "Token", number: int, outer_end: int) -> Block:
+        assert token.map
+        start, kind = self._starts[token.map[0]], _LEAVES[token.type]
+        text = self._memory.text[start : self._starts[token.map[1]]]
+        if kind == "heading":
+            level = int(token.tag[1])
+            self._headings = {above: title for above, title in self._headings.items() if above < level}
+            self._headings[level] = text.strip("#=- \t\r\n")[:300]
+        leads = [lead for _, lead in self._containers] + ([self._previous] if kind == "code" else [])
+        self._previous = text.strip()[-500:] if kind in ("paragraph", "row") else ""
+        return Block(
+            "item" if kind == "paragraph" and self._containers else kind,
+            start,
+            text,
+            tuple(self._headings.values()),
+            tuple(filter(None, leads)),
+            self._containers[-1][0] if self._containers and kind != "code" else number,
+            outer_end,
+            token.info.strip().partition(" ")[0].lower(),
+        )
+
+
+def _code_spans(text: str, offset: int) -> Iterator[Span]:
+    """A run of backticks opens a span that the next run of the same length closes."""
+    runs = [found.span() for found in re.finditer(r"`+", text)]
+    closer: dict[int, int] = {}
+    next_of_length: dict[int, int] = {}
+    for index, (start, end) in reversed(list(enumerate(runs))):
+        if end - start in next_of_length:
+            closer[index] = next_of_length[end - start]
+        next_of_length[end - start] = index
+    index = 0
+    while index < len(runs):
+        if index in closer and text[runs[index][0] - 1 : runs[index][0]] != "\\":
+            inside = text[runs[index][1] : runs[closer[index]][0]]
+            if inside.strip():
+                yield Span("code", offset + runs[index][1] + len(inside) - len(inside.lstrip()), inside.strip())
+            index = closer[index]
+        index += 1

@@ -1,0 +1,86 @@
+"""One memory: a markdown file, and what its frontmatter says about it."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from stilltrue.files import TextFile
+from stilltrue.store import frontmatter
+from stilltrue.store.dates import find_date
+
+SIZE_LIMIT = 1024 * 1024
+INDEX_LINES, INDEX_BYTES = 200, 25_000
+"""How much of an index Claude Code loads."""
+_DATE_KEYS = ("modified", "updated", "updated_at", "last_updated", "lastmod", "date", "created", "created_at")
+
+
+def is_memory_name(name: str) -> bool:
+    return name.lower().endswith((".md", ".mdc"))
+
+
+@dataclass(frozen=True)
+class Memory:
+    path: str
+    """Relative to its store, with forward slashes."""
+    file: TextFile
+
+    @cached_property
+    def front(self) -> frontmatter.Frontmatter:
+        return frontmatter.parse(self.text)
+
+    @property
+    def text(self) -> str:
+        return self.file.text
+
+    @property
+    def body(self) -> str:
+        return self.text[self.front.end :]
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.path).stem
+
+    @property
+    def slug(self) -> str:
+        return self.front.text("name") or self.stem
+
+    @property
+    def description(self) -> str:
+        return " ".join(self.front.text("description").split())
+
+    @property
+    def title(self) -> str:
+        heading = re.search(r"^#{1,6}[ \t]+(\S.*)", self.body, re.M)
+        return self.front.text("title") or (heading[1].strip() if heading else self.slug)
+
+    @property
+    def type(self) -> str:
+        return self.front.text("type").lower()
+
+    @property
+    def is_index(self) -> bool:
+        return self.stem.lower() == "memory"
+
+    @property
+    def is_identity(self) -> bool:
+        return self.type in ("user", "identity")
+
+    @property
+    def date(self) -> date | None:
+        """When the frontmatter says that it was last written."""
+        return next(filter(None, (find_date(self.front.text(key)) for key in _DATE_KEYS)), None)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    def line_of(self, offset: int) -> int:
+        """The line, from 1, that holds the character at `offset`."""
+        return bisect_right(self.line_starts, offset)
+
+    def line(self, number: int) -> str:
+        start, end = [*self.line_starts[number - 1 : number + 1], len(self.text)][:2]
+        return self.text[start:end].rstrip("\r\n")

@@ -1,0 +1,71 @@
+"""The registry: each store's stable id, its state folder, and the evidence it was last checked against.
+
+It is one small file in each state folder, so that no two stores contend for a lock.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from stilltrue.errors import FileError
+from stilltrue.files import digest, make_private_folder, write_atomically
+from stilltrue.git.repo import Repo
+from stilltrue.store.store import Store
+
+_VERSION = 1
+_FILE_NAME = "store.json"
+
+
+@dataclass(frozen=True)
+class Entry:
+    location: Path
+    scopes: Mapping[str, Path]
+    root_commit: str
+
+
+def label(store: Store) -> str:
+    """A name for the store that is the same in every clone, and safe in a branch or folder name."""
+    place = store.repo.relative(store.location) if store.repo else "/".join(store.location.parts[-2:])
+    return re.sub(r"[^a-z0-9]+", "-", place.lower())[-48:].strip("-") or "store"
+
+
+def state_folder(store: Store, home: Path) -> Path:
+    """Where the store's ledger and graph live. A repository's worktrees share it."""
+    repo = store.repo
+    identity = (str(repo.common_dir), repo.relative(store.location)) if repo else (store.name,)
+    return home / "stores" / f"{label(store)}-{digest(*identity, length=10)}"
+
+
+def lookup(folder: Path) -> Entry | None:
+    file = folder / _FILE_NAME
+    try:
+        record = json.loads(file.read_bytes())
+        if record["version"] > _VERSION:
+            raise FileError(file, "was written by a newer stilltrue; upgrade to read it")
+        scopes = {name: Path(path) for name, path in record["scopes"].items()}
+        return Entry(Path(record["location"]), scopes, record["root_commit"])
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise FileError(file, error) from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise FileError(file, "is damaged; delete it, and the next verify writes it again") from None
+
+
+def enrol(store: Store, folder: Path, scopes: Mapping[str, Path]) -> None:
+    """Record the store and its evidence, unless that is on record already."""
+    known = lookup(folder)
+    if known and known.root_commit and (known.location, dict(known.scopes)) == (store.location, dict(scopes)):
+        return
+    repo = store.repo or next(filter(None, map(Repo.holding, scopes.values())), None)
+    roots = (repo and repo.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD")) or ""
+    record = {
+        "version": _VERSION,
+        "location": store.name,
+        "scopes": {name: str(path) for name, path in scopes.items()},
+        "root_commit": roots,
+    }
+    make_private_folder(folder)
+    write_atomically(folder / _FILE_NAME, json.dumps(record, indent=2).encode())

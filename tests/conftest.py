@@ -1,0 +1,116 @@
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from stilltrue.cli.main import main
+
+settings.register_profile("quick", max_examples=120, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+DAY = 86_400
+EPOCH = 1_735_732_800  # 2025-01-01, noon
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the real HOME, settings, keys or git configuration. Downloaded models are shared."""
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
+    for name in list(os.environ):
+        if name.startswith(("STILLTRUE_", "GIT_", "CLAUDE", "CODEX_", "ANTHROPIC_", "OPENAI_", "XDG_", "GITHUB_")):
+            monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("STILLTRUE_HOME", str(home / "state"))
+    monkeypatch.setenv("STILLTRUE_EMBED_KIND", "none")
+    monkeypatch.setenv("STILLTRUE_DEBUG", "1")
+    monkeypatch.chdir(tmp_path)
+    return home
+
+
+def write(root, files):
+    """Write {path: text or bytes} under root. None deletes."""
+    for name, content in files.items():
+        path = root / name
+        if content is None:
+            path.unlink()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+class Repository:
+    """A real git repository whose commits are a day apart."""
+
+    def __init__(self, root):
+        self.root, self.clock = root, EPOCH
+        if not root.exists():
+            root.mkdir(parents=True)
+            self.git("init", "-q", "-b", "main")
+        self.git("config", "user.name", "Test Owner")
+        self.git("config", "user.email", "owner@example.com")
+
+    def git(self, *args):
+        stamp = f"{self.clock} +0000"
+        env = {name: value for name, value in os.environ.items() if name != "GIT_DIR"}
+        env |= {"GIT_AUTHOR_DATE": stamp, "GIT_COMMITTER_DATE": stamp}
+        done = subprocess.run(["git", "-C", self.root, *args], env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def write(self, files):
+        write(self.root, files)
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def commit(self, files=None, message="Change things"):
+        self.write(files or {})
+        self.clock += DAY
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def move(self, old, new, message="Move things"):
+        (self.root / new).parent.mkdir(parents=True, exist_ok=True)
+        self.git("mv", old, new)
+        return self.commit(message=message)
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    """An empty repository, which is also the working folder."""
+    repository = Repository(tmp_path / "project")
+    monkeypatch.chdir(repository.root)
+    return repository
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code in (0, 1), self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in this process."""
+
+    def run(*args):
+        capsys.readouterr()
+        code = main([str(arg) for arg in args])
+        return Run(code, *capsys.readouterr())
+
+    return run

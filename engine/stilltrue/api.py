@@ -17,6 +17,8 @@ from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
     from stilltrue.graph.ingest import IngestReport
+    from stilltrue.graph.vectors import Progress
+    from stilltrue.recall.pack import Pack
     from stilltrue.recall.search import Recall
     from stilltrue.store.lint import LintReport
 
@@ -57,12 +59,40 @@ class Workspace:
             raise StilltrueError("no memories")
         return report
 
-    def ingest(self, *, rebuild: bool = False) -> IngestReport:
+    def ingest(self, *, rebuild: bool = False, progress: Progress | None = None) -> IngestReport:
         from stilltrue.graph.ingest import ingest
 
-        return ingest(self._stores, self._settings, rebuild=rebuild)
+        return ingest(self._stores, self._settings, rebuild=rebuild, progress=progress)
 
-    def recall(self, query: str, *, k: int = 5, as_of: date | None = None) -> Recall:
+    def recall(
+        self,
+        query: str,
+        *,
+        k: int = 5,
+        as_of: date | None = None,
+        types: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        hops: int = 1,
+    ) -> Recall:
+        """The `k` best memories that are of any of the `types` and have all of the `tags`."""
         from stilltrue.recall.search import recall
 
-        return recall(self._stores, self._settings, query, k=k, as_of=as_of)
+        return recall(self._stores, self._settings, query, k=k, as_of=as_of, types=types, tags=tags, hops=hops)
+
+    def context(
+        self,
+        query: str,
+        *,
+        budget: int = 2000,
+        k: int = 5,
+        as_of: date | None = None,
+        types: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        hops: int = 1,
+    ) -> Pack:
+        """What `recall` finds, as text for a model's context, in at most `budget` tokens."""
+        from stilltrue.recall.pack import pack
+
+        return pack(
+            self._stores, self._settings, query, budget=budget, k=k, as_of=as_of, types=types, tags=tags, hops=hops
+        )

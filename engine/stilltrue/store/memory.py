@@ -14,6 +14,7 @@ from stilltrue.store.dates import find_date
 SIZE_LIMIT = 1024 * 1024
 INDEX_LINES, INDEX_BYTES = 200, 25_000
 """How much of an index Claude Code loads."""
+IDENTITY_TYPES = ("user", "identity")
 _DATE_KEYS = ("modified", "updated", "updated_at", "last_updated", "lastmod", "date", "created", "created_at")
 
 
@@ -66,7 +67,7 @@ class Memory:
 
     @property
     def is_identity(self) -> bool:
-        return self.type in ("user", "identity")
+        return self.type in IDENTITY_TYPES
 
     @property
     def date(self) -> date | None:

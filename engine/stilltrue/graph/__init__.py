@@ -1,0 +1,1 @@
+"""The derived index of a store: terms, vectors, links and current verdicts."""

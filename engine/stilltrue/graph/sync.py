@@ -1,0 +1,123 @@
+"""Bringing a graph's text in line with the files. When nothing changed, no file is opened and nothing is written."""
+
+import os
+import time
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+
+from stilltrue.errors import FileError
+from stilltrue.files import digest
+from stilltrue.graph.graph import Graph
+from stilltrue.graph.rows import Seen
+from stilltrue.store.memory import Memory
+from stilltrue.store.store import Skipped, Store
+
+_SECOND = 10**9
+_FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
+
+
+@dataclass(frozen=True)
+class Survey:
+    """How a store's files differ from its graph, as far as their sizes and times tell."""
+
+    total: int
+    suspect: list[str]
+    gone: list[str]
+    skipped: list[Skipped]
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.suspect or self.gone)
+
+
+def survey(graph: Graph, store: Store, *, everything: bool = False) -> Survey:
+    paths, skipped = store.scan()
+    known, root = graph.stamps(), f"{store.root}{os.sep}"
+    suspect = []
+    for path in paths:
+        try:
+            if known.pop(path, None) != _stamp(os.stat(root + path)) or everything:
+                suspect.append(path)
+        except OSError:
+            suspect.append(path)  # reading it will say why
+    return Survey(len(paths), suspect, list(known), skipped)
+
+
+def apply(
+    graph: Graph, store: Store, found: Survey, *, force: bool = False, deadline: float | None = None
+) -> Counter[str]:
+    """Count each file as `added`, `updated`, `unchanged` or `archived`, or as `waiting` once past the deadline.
+
+    It runs inside the caller's transaction, and adds the files that it cannot read to `found.skipped`.
+    """
+    counts = Counter(unchanged=found.total - len(found.suspect))
+    gone = list(found.gone)
+    for path in found.suspect:
+        if deadline is not None and time.monotonic() > deadline:
+            counts["waiting"] += 1
+            continue
+        try:
+            memory, seen = _read(store, path)
+        except FileError as error:
+            found.skipped.append(Skipped(store.name, path, error.cause))
+            gone.append(path)  # whatever we hold is no longer its text
+        else:
+            counts[_absorb(graph, memory, seen, force)] += 1
+    for path in gone:
+        if any(graph.digests(path)):
+            graph.archive(path, date.today().isoformat())
+            counts["archived"] += 1
+    if force or counts["added"] or counts["updated"] or counts["archived"] or counts["restamped"]:
+        _aim_edges(graph)
+    counts["unchanged"] += counts.pop("restamped", 0)
+    return counts
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _read(store: Store, path: str) -> tuple[Memory, Seen]:
+    """A file's clock moves in ticks. Read within the tick of its last edit, it could change and keep its times."""
+    try:
+        status = os.stat(store.root / path)
+    except OSError as error:
+        raise FileError(path, error) from None
+    now, tick = time.time_ns(), _FINE_TICK if status.st_ctime_ns % _SECOND else _COARSE_TICK
+    settled = all(abs(now - then) > tick for then in (status.st_mtime_ns, status.st_ctime_ns))
+    memory = store.read(path)
+    day = date.fromtimestamp(max(0, min(status.st_mtime, now / _SECOND)))
+    return memory, Seen(_stamp(status) if settled else "", digest(memory.file.raw), day.isoformat())
+
+
+def _absorb(graph: Graph, memory: Memory, seen: Seen, force: bool) -> str:
+    known_bytes, known_content = graph.digests(memory.path)
+    if seen.digest == known_bytes and not force:
+        graph.restamp(memory.path, seen)
+        return "unchanged"
+    from stilltrue.graph.documents import document
+
+    parsed = document(memory)
+    graph.put(memory.path, seen, parsed)
+    if force or not known_content:
+        return "added"
+    return "restamped" if parsed.content == known_content else "updated"
+
+
+def _aim_edges(graph: Graph) -> None:
+    """Any new, renamed or removed memory can change what another one's link means."""
+    if not (edges := graph.edges()):
+        return
+    from stilltrue.store.links import Directory, Link
+
+    names = graph.names()
+    ids = {path: memory for memory, path, _ in names}
+    directory = Directory((path, slug) for _, path, slug in names)
+    for source, edge, former in edges:
+        target = ids.get(directory.resolve(Link(edge.written, edge.kind != "path", 0)) or "")
+        if target == source and edge.kind == "supersedes":  # it took over the name of the memory that it replaces
+            others = Directory((path, slug) for memory, path, slug in names if memory != source)
+            target = ids.get(others.named(edge.written) or "")
+        if (target := None if target == source else target) != former:
+            graph.aim(source, edge, target)

@@ -1,0 +1,77 @@
+"""Text to index terms. No database tokenises for us, so every back end ranks alike and no query has a syntax.
+
+A change here changes what a graph holds: raise `database.VERSION` with it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from Stemmer import Stemmer  # type: ignore[import-not-found]
+
+CUE = "="
+"""Marks a path, flag, version or identifier that is indexed whole."""
+_LONGEST = 120
+_CUE = re.compile(r"--?[a-z][\w-]*|\w+(?:(?:[./\\-]|::)\.?\w+)*", re.A | re.I)
+_CODE_LIKE = re.compile(r"^-|[_/\\:]|\w\.\w\w|\d\.\d|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|-\w+-|[a-zA-Z]-?\d")
+_HUMP = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+|\d+")
+_WORD = re.compile(r"[a-zA-Z0-9]+")
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+"""Thai, Lao, Burmese, Khmer, Japanese and Chinese; and Korean, whose particles stick to their words."""
+_ANY_WORD = rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)"
+_STOP_WORDS = """
+    a about after again all also am an and any are aren as at be because been before being both but by can cant could
+    couldn d did didn didnt do does doesn doesnt doing don dont each for from had has have having he her here hers him
+    his how i if im in into is isn isnt it its ive just ll m me my no nor not of on or our ours re s she should so some
+    such t than that thats the their theirs them then there these they this those to too us ve very was wasn we were
+    what whats when where which while who whom whose why will with would you your yours
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def words(text: str) -> list[str]:
+    """The stems of the words, of the parts of identifiers, and the character pairs of scripts without spaces."""
+    if text.isascii():
+        return [term for word in _WORD.findall(text) for term in _forms(word)]
+    found: list[str] = []
+    for run, word in re.findall(_ANY_WORD, unicodedata.normalize("NFKC", text)):
+        found += _forms(word) if word else _grams(run)
+    return found
+
+
+def cues(text: str) -> list[str]:
+    """Whatever looks like a name in code, whole. A path also counts as each of its endings."""
+    names = (name for name in _CUE.findall(text) if len(name) <= _LONGEST and _CODE_LIKE.search(name))
+    return [CUE + ending for name in names for ending in _endings(name.lower().replace("\\", "/"))]
+
+
+def _endings(name: str) -> Iterator[str]:
+    yield name
+    if re.fullmatch(r"v\d+\.[\d.]+", name):
+        yield name[1:]
+    for separator in re.finditer(r"/|::", name):
+        if _CODE_LIKE.search(ending := name[separator.end() :]):
+            yield ending
+
+
+@lru_cache(maxsize=50_000)
+def _forms(word: str) -> tuple[str, ...]:
+    if len(word) > _LONGEST:
+        return ()
+    parts = _HUMP.findall(word) if word.isascii() else []
+    forms = [word, *parts] if len(parts) > 1 else [word]
+    stem = Stemmer("english", 0).stemWord  # one may not be shared between threads
+    return tuple(stem(form) for form in map(_fold, forms) if form not in STOP_WORDS)
+
+
+def _fold(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
+
+
+def _grams(run: str) -> list[str]:
+    """Pairs, and the Chinese characters and Korean syllables that can be a word alone."""
+    singles = [character for character in run if character >= "\u3400" or len(run) == 1]
+    return [*(run[at : at + 2] for at in range(len(run) - 1)), *singles]

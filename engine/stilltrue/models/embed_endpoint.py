@@ -1,0 +1,84 @@
+"""Embeddings from OpenAI, or from any server that speaks its protocol."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from stilltrue.models.embedders import EmbedderError, prefixes
+from stilltrue.settings import Settings
+from stilltrue.store.secrets import redact
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+    from stilltrue.models.embedders import Vectors
+
+_OPENAI = "https://api.openai.com/v1"
+_DEFAULT = "text-embedding-3-small"
+_LONGEST_TEXT = 2000
+
+
+class EndpointEmbedder:
+    hosted = True
+
+    def __init__(self, settings: Settings, timeout: float | None = None) -> None:
+        """With a `timeout`, somebody is waiting: a failed request is not tried again."""
+        self._url = settings.embed_url.rstrip("/") or _OPENAI
+        self._model = settings.embed_name or _DEFAULT
+        self._timeout = settings.model_timeout if timeout is None else max(timeout, 0.01)
+        self._retries = 2 if timeout is None else 0
+        own_key = os.environ.get("OPENAI_API_KEY") if self._url == _OPENAI else "unused"  # the SDK insists on one
+        if not (key := settings.embed_api_key or own_key):
+            raise EmbedderError("the openai embedder has no key; set STILLTRUE_EMBED_API_KEY or OPENAI_API_KEY")
+        self._key = key
+        try:
+            address = urlsplit(self._url)
+        except ValueError:
+            raise EmbedderError("embed_url is not a URL; it looks like http://localhost:11434/v1") from None
+        self.identity = f"{self._model} at {address.netloc.rpartition('@')[2]}{address.path}"
+
+    def width(self) -> int:
+        return len(self.query("width"))
+
+    def query(self, text: str) -> Vectors:
+        vector: Vectors = self._embed([text], prefixes(self._model)[0])[0]
+        return vector
+
+    def passages(self, texts: Sequence[str]) -> Vectors:
+        return self._embed(texts, prefixes(self._model)[1])
+
+    @cached_property
+    def _client(self) -> OpenAI:
+        from openai import OpenAI
+
+        client = OpenAI(api_key=self._key, base_url=self._url, timeout=self._timeout, max_retries=self._retries)
+        if self._url != _OPENAI:
+            client.organization = client.project = None  # read from OPENAI_* variables, and meant for OpenAI
+        return client
+
+    def _embed(self, texts: Sequence[str], prefix: str) -> Vectors:
+        import numpy as np
+        import openai
+
+        inputs = [prefix + redact(text[: 2 * _LONGEST_TEXT])[:_LONGEST_TEXT] for text in texts]
+        try:
+            rows = self._client.embeddings.create(model=self._model, input=inputs).data
+            vectors = np.array([row.embedding for row in sorted(rows, key=lambda row: row.index or 0)], np.float32)
+            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        except openai.APIStatusError as error:  # its body may quote the key
+            raise self._failed(f"answered HTTP {error.status_code}") from None
+        except openai.OpenAIError:
+            raise self._failed("gave no answer") from None
+        except (ValueError, TypeError, AttributeError):
+            raise self._failed("answered with something other than embeddings") from None
+        if len(vectors) != len(texts) or not np.isfinite(lengths).all() or not lengths.all():
+            raise self._failed("answered with missing or empty embeddings")
+        vectors /= lengths
+        return vectors
+
+    def _failed(self, how: str) -> EmbedderError:
+        return EmbedderError(f"{self.identity} {how}; check embed_url, embed_name and embed_api_key")

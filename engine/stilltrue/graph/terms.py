@@ -46,6 +46,10 @@ def cues(text: str) -> list[str]:
     return [CUE + ending for name in names for ending in _endings(name.lower().replace("\\", "/"))]
 
 
+def words_and_cues(text: str) -> list[str]:
+    return words(text) + cues(text)
+
+
 def _endings(name: str) -> Iterator[str]:
     yield name
     if re.fullmatch(r"v\d+\.[\d.]+", name):

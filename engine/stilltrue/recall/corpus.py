@@ -38,10 +38,22 @@ class Corpus:
     embedder: Embedder | None = None
     why_no_vectors: str = "embed_kind is none"
     notes: list[str] = field(default_factory=list)
+    _postings: dict[str, list[tuple[Key, int, int]]] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
         return sum(len(shelf.served) for shelf in self.shelves)
+
+    def postings(self, term: str) -> list[tuple[Key, int, int]]:
+        """Each served memory that has the term, how often, and its length."""
+        if term not in self._postings:
+            self._postings[term] = [
+                ((place, memory), count, shelf.served[memory])
+                for place, shelf in enumerate(self.shelves)
+                for memory, count in shelf.graph.postings(term)
+                if memory in shelf.served
+            ]
+        return self._postings[term]
 
     def give_up_vectors(self, why: object) -> None:
         self.embedder, self.why_no_vectors = None, str(why)

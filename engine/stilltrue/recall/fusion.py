@@ -9,10 +9,11 @@ from stilltrue.recall.corpus import Corpus, Key
 from stilltrue.recall.lanes import Scores
 
 RRF_K = 10
-WEIGHTS = {"keyword": 1.0, "vector": 1.0, "exact": 0.5}
-HOP = 0.25
+WEIGHTS = {"keyword": 1.0, "vector": 1.0, "exact": 0.3}
+HOP = 0.15
 _SEEDS = 3
 _DEPTH = 50
+_LEAST_LEAD = 0.01
 
 
 class Credit(NamedTuple):
@@ -28,13 +29,16 @@ Credits = dict[Key, list[Credit]]
 
 
 def fuse(lanes: Mapping[str, Scores], k: int) -> Credits:
+    """Each reciprocal rank is scaled by the memory's lead in that lane: a distant second is not a close one."""
     credits: Credits = defaultdict(list)
     for lane, scores in lanes.items():
+        top, floor = _range(lane, scores)
         for rank, key in _ranks(scores, max(k, _DEPTH)):
             weight = WEIGHTS[lane]
             if lane == "keyword" and "vector" in lanes and key not in lanes["vector"]:
                 weight += WEIGHTS["vector"]  # it has no vector yet, or may not have one, and must not lose by that
-            credits[key].append(Credit(lane, rank, weight / (RRF_K + rank)))
+            lead = max((scores[key] - floor) / (top - floor), _LEAST_LEAD) if top > floor else 1
+            credits[key].append(Credit(lane, rank, weight * lead / (RRF_K + rank)))
     return dict(credits)
 
 
@@ -74,6 +78,12 @@ def _steps(corpus: Corpus, trail: tuple[Key, ...]) -> Iterator[tuple[Key, float]
     for other in neighbours:
         if (place, other) not in trail:
             yield (place, other), HOP / len(neighbours) ** 0.5
+
+
+def _range(lane: str, scores: Scores) -> tuple[float, float]:
+    """A lane's best score, and that of an also-ran. Every memory has a cosine, and most have no keyword score."""
+    top = heapq.nlargest(_DEPTH, scores.values()) or [0]
+    return top[0], top[-1] if lane == "vector" or len(top) == _DEPTH else 0
 
 
 def _ranks(scores: Scores, depth: int) -> Iterator[tuple[int, Key]]:

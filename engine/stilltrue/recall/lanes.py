@@ -34,20 +34,19 @@ def bm25(corpus: Corpus, wanted: Iterable[str]) -> Scores:
     size = corpus.size
     mean_length = sum(sum(shelf.served.values()) for shelf in corpus.shelves) / max(size, 1)
     for term in wanted:
-        postings = [
-            ((place, memory), count, shelf.served[memory])
-            for place, shelf in enumerate(corpus.shelves)
-            for memory, count in shelf.graph.postings(term)
-            if memory in shelf.served
-        ]
+        postings = corpus.postings(term)
         rarity = idf(len(postings), size)
         for key, count, length in postings:
-            scores[key] += rarity * count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * length / mean_length))
+            scores[key] += rarity * saturation(count, length / mean_length)
     return dict(scores)
 
 
 def idf(having: int, size: int) -> float:
     return math.log(1 + (size - having + 0.5) / (having + 0.5))
+
+
+def saturation(count: int, relative_length: float) -> float:
+    return count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * relative_length))
 
 
 def cosines(corpus: Corpus, embedder: Embedder, query: Vectors) -> Scores:

@@ -39,7 +39,7 @@ def pack(
     """Every memory gets its most telling section before any gets a second. None comes without its warning."""
     if budget < 1:
         raise UsageError("the budget must be 1 token or more")
-    wanted = set(_terms(search.trim(query)))
+    wanted = set(terms.words_and_cues(search.trim(query)))
     with open_corpus(stores, settings, as_of=as_of, types=types, tags=tags) as corpus:
         ranked = search.rank(corpus, search.score(corpus, query), k, hops)
         found = search.report(corpus, ranked)
@@ -70,11 +70,7 @@ def _header(result: Result) -> str:
 
 def _by_relevance(sections: list[Section], wanted: set[str]) -> list[tuple[int, str]]:
     """Each section's number and text. A term counts for less the more sections have it."""
-    matches = [wanted.intersection(_terms(section.text)) for section in sections]
+    matches = [wanted.intersection(terms.words_and_cues(section.text)) for section in sections]
     spread = {term: sum(term in found for found in matches) for term in wanted}
     order = sorted(range(len(sections)), key=lambda at: -math.fsum(1 / spread[term] for term in matches[at]))
     return [(at, sections[at].text) for at in order]
-
-
-def _terms(text: str) -> list[str]:
-    return terms.words(text) + terms.cues(text)

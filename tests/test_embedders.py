@@ -1,13 +1,13 @@
 import httpx2
 import huggingface_hub
 import pytest
-from conftest import write
-from embedding import endpoint as endpoint
 from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, Truncation
 
 import stilltrue
+from conftest import write
+from embedding import endpoint as endpoint
 from stilltrue.models import embed_local
 from stilltrue.models.embed_local import LocalEmbedder
 from stilltrue.models.embedders import NoModel
@@ -64,7 +64,12 @@ def test_our_wordpiece_agrees_with_the_library(model):
 
 def test_offline_both_commands_work_by_keyword_and_say_so(store, tmp_path, monkeypatch, cli):
     asked = []
-    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda url, **_: asked.append(url) or open("/absent"))
+
+    def unreachable(url, **_):
+        asked.append(url)
+        raise httpx2.ConnectError("no network")
+
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", unreachable)
     monkeypatch.setenv("STILLTRUE_EMBED_KIND", "local")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     run = cli("recall", "car", "--store", store, "--json")

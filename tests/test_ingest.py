@@ -7,12 +7,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from conftest import write
-from embedding import endpoint as endpoint
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stilltrue
+from conftest import write
+from embedding import endpoint as endpoint
 from stilltrue.graph import sync
 from stilltrue.graph.graph import Graph
 from stilltrue.graph.ingest import ingest

@@ -4,12 +4,12 @@ from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
-from conftest import EPOCH, write
-from embedding import endpoint as endpoint
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import stilltrue
+from conftest import EPOCH, write
+from embedding import endpoint as endpoint
 from stilltrue.graph.standings import publish
 from stilltrue.ledger.events import Standing
 from stilltrue.ledger.ledger import Ledger

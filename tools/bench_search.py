@@ -121,6 +121,7 @@ def main():
         scratch = Path(name)
         os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
         os.environ.update(HOME=name, STILLTRUE_HOME=str(scratch / "state"), STILLTRUE_EMBED_KIND="local")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
         os.chdir(scratch)
         run(*STILLTRUE, "ingest", "--store", write_store(scratch / "download", 1, 1))
         for size in options.sizes:

@@ -107,7 +107,6 @@ class Database:
         if version < VERSION:
             raise GraphDamaged(self.path, f"the graph has an older format; {_REBUILD}")
         self.run("PRAGMA synchronous = NORMAL")  # a power cut may lose the last ingest, and the next one redoes it
-        self.run("PRAGMA secure_delete = FAST")
 
     def _is_blank(self) -> bool:
         return not self.run("SELECT 1 FROM sqlite_master LIMIT 1")

@@ -25,6 +25,8 @@ _POINTER = re.compile(r"^[ \t]*(?:[-*+|]|\d+\.)[ \t*]*(?:\[[^\]\n]*\]\([^)\n]*\.
 
 
 def document(memory: Memory) -> Document:
+    keys = {key: value for key, value in memory.front.keys.items() if key not in _HOST_STAMPS}
+    content = digest(json.dumps(keys, sort_keys=True), memory.body.strip())
     if memory.is_index:  # its pointers would match every query; the facts between them are a memory like any other
         memory = Memory(memory.path, replace(memory.file, text=_POINTER.sub("", memory.text)))
     summary = redact(memory.description or memory.title)[:_LONGEST_DESCRIPTION]
@@ -34,9 +36,8 @@ def document(memory: Memory) -> Document:
     text = "\n".join([*[head] * _HEAD_WEIGHT, *(section.text for section in sections)]) if sections else ""
     words = terms.words(text)
     born = next(filter(None, (find_date(memory.front.text(key)) for key in _BIRTH_KEYS)), memory.date)
-    keys = {key: value for key, value in memory.front.keys.items() if key not in _HOST_STAMPS}
     return Document(
-        content=digest(json.dumps(keys, sort_keys=True), memory.body.strip()),
+        content=content,
         slug=memory.slug,
         description=summary,
         type=memory.type,

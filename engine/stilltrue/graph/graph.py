@@ -156,9 +156,10 @@ class Graph:
         self._run("UPDATE stores SET embedder = ?, width = ? WHERE id = ?", *(space or (None, None)), self._id)
 
     def unembedded(self, withheld: Collection[str]) -> list[str]:
-        """The passages that wait for a vector, newest first, but for those in memories of the `withheld` types."""
+        """The passages that wait for a vector, newest first, but for the archived and the `withheld` types."""
         sql = f"""SELECT passage FROM sections INDEXED BY sections_waiting CROSS JOIN memories ON id = memory
-                  WHERE sections.store = ? AND NOT embedded AND type NOT IN ({_marks(withheld)}) ORDER BY memory DESC"""
+                  WHERE sections.store = ? AND NOT embedded AND archived IS NULL AND type NOT IN ({_marks(withheld)})
+                  ORDER BY memory DESC"""
         return list(dict.fromkeys(passage for (passage,) in self._run(sql, self._id, *withheld)))
 
     def add_vectors(self, vectors: Mapping[str, bytes]) -> None:

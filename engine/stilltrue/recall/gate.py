@@ -7,9 +7,10 @@ long memory has most words somewhere. The constants are measured by tools/bench_
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from stilltrue.graph import terms
+from stilltrue.models.embed_local import DEFAULT
 from stilltrue.recall import lanes, search
 from stilltrue.recall.corpus import Corpus, Key, open_corpus
 from stilltrue.recall.search import Recall, Result
@@ -17,18 +18,33 @@ from stilltrue.recall.smalltalk import is_small_talk
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
 
-_NEEDED, _NEEDED_BY_WORDS_ALONE = 2.8, 2.1
-_USUAL_PROMPT, _PER_EXTRA_WORD = 12, 0.12
-"""A long prompt shares a few words with anything."""
+_NEEDED = 0.95
+_FOR_STRANGENESS, _STRANGENESS_RANGE = 3, (0.2, 0.6)
+_USUAL_PROMPT, _PER_EXTRA_WORD = 14, 0.12
+_USUAL_MEANING = 0.75
+"""What a memory is credited with when no vector speaks for or against it."""
 _USUAL_SECTION = 110
 _IMAGINED = 10
 """Unrelated memories that a store is taken to have besides its own. In a store of two, no word would be rare."""
-_CHARACTER = 0.3
 _OPENING = 300
 _RUNNER_UP = 0.5
 _CROWD = 80
-_E5_UNRELATED, _E5_WORDS_PER_COSINE = 0.80, 39
-_WORDS_PER_DEVIATION = 0.6
+_E5_UNRELATED, _E5_IMAGINED, _E5_WORDS_PER_COSINE = 0.80, 5, 40.0
+_WORDS_PER_DEVIATION = 0.4
+_EVERYDAY = """
+    able actually add almost already always another anything around ask away back bad best better big bit call change
+    check come couple different else enough even ever every everything explain feel few find fine first fix get give
+    go going gone good got great help idea instead keep kind know last later least less let like little long look lot
+    make many may maybe mean might more most much must need never new next nothing now off ok old once one only other
+    out over own please pretty probably proper put quite rather real really right said same say see seem show since
+    somebody someone something soon still stuff sure take tell thing think though thought through time today try two
+    under until up down use want way well went whether without wonder work wrong write yet
+    怎么 什么 为什 是不 不是 能不 不能 会不 不会 可以 一下 一个 这个 那个 这样 帮我 看下 看看 有没
+    没有 我们 现在 然后 的话
+"""
+"""Words that people say about any subject. Notes are terse, so a store alone would take them for rare."""
+_EVERYDAY_TERMS = frozenset(term for word in _EVERYDAY.split() for term in terms.words(word)[:1])
+_FAINT = 0.3
 
 
 def worth_showing(
@@ -45,13 +61,11 @@ def worth_showing(
         ranked = search.rank(corpus, scores, k)
         words, cues = lanes.query_terms(search.trim(prompt))
         weights = {term: _weight(corpus, term) for term in words + cues}
-        meaning = _meaning(corpus, scores.get("vector", {}))
-        needed = _NEEDED if meaning else _NEEDED_BY_WORDS_ALONE
-        needed += _PER_EXTRA_WORD * max(0, sum(weights.values()) - _USUAL_PROMPT)
+        needed, meaning = _needed(corpus, weights), _meaning(corpus, scores.get("vector", {}))
         passed = {
             key
             for key, result in ranked.items()
-            if _has_evidence(corpus, key, result, weights, needed - (meaning(key) if meaning else 0))
+            if _has_evidence(corpus, key, result, weights, needed - meaning.get(key, _USUAL_MEANING))
         }
         close = _RUNNER_UP * max((result.receipt.score for result in ranked.values()), default=0)
         shown = {key: result for key, result in ranked.items() if key in passed or result.receipt.score > close}
@@ -59,9 +73,20 @@ def worth_showing(
 
 
 def _weight(corpus: Corpus, term: str) -> float:
+    """From 0 to 1, by how rare the term is. A lone Chinese character is mostly half of a word."""
     size = corpus.size + _IMAGINED
     rarity = lanes.idf(max(len(corpus.postings(term)), 1), size) / lanes.idf(1, size)
-    return rarity * (_CHARACTER if len(term) == 1 else 1)
+    return rarity * (_FAINT if len(term) == 1 or term in _EVERYDAY_TERMS else 1)
+
+
+def _needed(corpus: Corpus, weights: dict[str, float]) -> float:
+    """More for a prompt whose words the store has never heard, and for a long one, which shares a few with anything.
+
+    A huge store has heard every word and a tiny one hardly any, so that share counts only within a range.
+    """
+    total, (least, most) = sum(weights.values()), _STRANGENESS_RANGE
+    strange = sum(weight for term, weight in weights.items() if not corpus.postings(term)) / total if total else 1
+    return _NEEDED + _FOR_STRANGENESS * min(max(strange, least), most) + _PER_EXTRA_WORD * max(total - _USUAL_PROMPT, 0)
 
 
 def _has_evidence(corpus: Corpus, key: Key, result: Result, weights: dict[str, float], needed: float) -> bool:
@@ -78,20 +103,21 @@ def _has_evidence(corpus: Corpus, key: Key, result: Result, weights: dict[str, f
     return False
 
 
-def _meaning(corpus: Corpus, cosines: lanes.Scores) -> Callable[[Key], float] | None:
-    """What a memory's lead over the crowd is worth in words, if that can be told.
+def _meaning(corpus: Corpus, cosines: lanes.Scores) -> lanes.Scores:
+    """What each memory's lead over the crowd is worth in words, where that can be told.
 
-    The crowd is the nearest few dozen: the best of thousands is far ahead of their median by chance alone.
+    The crowd is the nearest few dozen: the best of thousands is far ahead of their median by chance alone. We know the
+    scale of the default model's cosines. Another's must be learned from the crowd, if there is one.
     """
     crowd = heapq.nlargest(_CROWD, cosines.values())
     if not (crowd and corpus.embedder):
-        return None
+        return {}
     usual, size = crowd[len(crowd) // 2], len(crowd)
-    if corpus.embedder.identity.startswith("intfloat/e5-small-v2 "):
-        imagined = _IMAGINED // 2
-        usual, worth = (usual * size + _E5_UNRELATED * imagined) / (size + imagined), float(_E5_WORDS_PER_COSINE)
+    if corpus.embedder.identity.startswith(f"{DEFAULT} "):
+        usual = (usual * size + _E5_UNRELATED * _E5_IMAGINED) / (size + _E5_IMAGINED)
+        worth = _E5_WORDS_PER_COSINE
     elif size >= _IMAGINED and (variance := sum((cosine - usual) ** 2 for cosine in crowd) / size):
         worth = _WORDS_PER_DEVIATION / variance**0.5
     else:
-        return None
-    return lambda key: worth * (cosines[key] - usual) if key in cosines else _NEEDED - _NEEDED_BY_WORDS_ALONE
+        return {}
+    return {key: worth * (cosine - usual) for key, cosine in cosines.items()}

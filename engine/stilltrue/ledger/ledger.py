@@ -62,6 +62,10 @@ class Ledger:
         for record in records:
             self._records[record["type"]].append(record)
 
+    def refresh(self) -> None:
+        """Read the files again at the next use, for what other processes have appended."""
+        vars(self).pop("_records", None)
+
     @cached_property
     def _records(self) -> defaultdict[str, list[dict[str, Any]]]:
         unique = {record["event"]: record for file in sorted(self.folder.glob("*.jsonl")) for record in _parse(file)}

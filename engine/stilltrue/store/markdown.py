@@ -111,6 +111,13 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark", {"maxNesting": 60}).enable("table").disable(["inline", "reference", "text_join"])
 
 
+def _unwrapped(body: str) -> str:
+    """Agents sometimes save a whole file inside the ```markdown fence of their reply. Lines keep their numbers."""
+    if re.match(r"\s*```(?:markdown|md)\s", body) and body.rstrip().endswith("\n```"):
+        return re.sub(r"```\w+", "", body.rstrip().removesuffix("```"), count=1)
+    return body
+
+
 class _Walk:
     """One pass over markdown-it's tokens, which remembers the headings and lists that it is inside."""
 
@@ -125,7 +132,7 @@ class _Walk:
 
     def blocks(self) -> Iterator[Block]:
         outer_end = 0
-        for number, token in enumerate(_parser().parse(self._memory.body)):
+        for number, token in enumerate(_parser().parse(_unwrapped(self._memory.body))):
             if token.level == 0 and token.map:
                 outer_end = self._starts[token.map[1]]
             if token.type.removesuffix("_open") in _CONTAINERS:

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from stilltrue.files import TextFile
+from stilltrue.files import TextFile, digest
 from stilltrue.store import frontmatter
 from stilltrue.store.dates import find_date
 
@@ -39,6 +39,11 @@ class Memory:
     @property
     def body(self) -> str:
         return self.text[self.front.end :]
+
+    @property
+    def body_key(self) -> str:
+        """Unchanged when a host rewrites the frontmatter, or an editor the line ends."""
+        return digest(*self.body.split())
 
     @property
     def stem(self) -> str:

@@ -1,0 +1,77 @@
+"""Every change to every file, from one `git log`.
+
+Time is counted in ages. Age 0 is the uncommitted work, 1 the newest commit, and no commit is older than its parent.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from stilltrue.evidence.tree import Paths
+from stilltrue.store.secrets import redact
+
+COMMIT_LIMIT = 20_000
+LOG = (
+    *("log", "-z", "--raw", "--root", "--relative", "--no-abbrev", "--no-renames", "--date-order", "--no-color"),
+    *("--encoding=UTF-8", "--format=%x00%x00%H %T %ct %s"),
+)
+_HEADER = re.compile(r"\0\0([0-9a-f]{40,64}) ([0-9a-f]+) (\d*) ([^\0]*)")
+_CHANGE = re.compile(r":\d+ \d+ (?:0+|([0-9a-f]+)) (?:0+|([0-9a-f]+)) \w+\0([^\0]+)")
+
+
+class Commit(NamedTuple):
+    id: str
+    """Empty for the uncommitted work."""
+    tree: str
+    time: float
+    subject: str
+
+    @property
+    def title(self) -> str:
+        """The subject, fit to be shown."""
+        subject = redact(self.subject[:1000])
+        return subject if len(subject) <= 80 else f"{subject[:79]}…"
+
+
+class Change(NamedTuple):
+    age: int
+    path: str
+    old: str
+    """A blob, or empty where there was no file. Likewise `new`."""
+    new: str
+
+
+class History:
+    def __init__(self, log: bytes, uncommitted: Iterable[Change] = ()) -> None:
+        parts = _HEADER.split(os.fsdecode(log))
+        self.commits = [Commit("", "", float("inf"), "")]
+        self.by_age = [list(uncommitted)]
+        for age, at in enumerate(range(1, len(parts), 5), 1):
+            self.commits.append(Commit(parts[at], parts[at + 1], int(parts[at + 2] or 0), parts[at + 3]))
+            self.by_age.append([Change(age, path, old, new) for old, new, path in _CHANGE.findall(parts[at + 4])])
+        self._by_path: dict[str, list[Change]] = defaultdict(list)
+        for changes in self.by_age:
+            for change in changes:
+                self._by_path[change.path].append(change)
+        self.paths = Paths(self._by_path)
+        """All that ever existed."""
+
+    def of(self, path: str) -> list[Change]:
+        """A file's changes, newest first."""
+        return self._by_path.get(path, [])
+
+    def blob_at(self, path: str, age: int) -> str:
+        return next((change.new for change in self.of(path) if change.age >= age), "")
+
+    def age_of(self, commit: str = "", tree: str = "", time: float = 0) -> int:
+        """The age of a commit; failing that, of its content after a squash or rebase; failing that, of its time."""
+        if known := self._ages.get(commit) or self._ages.get(tree):
+            return known
+        return next((age for age, commit in enumerate(self.commits) if commit.time <= time), len(self.commits))
+
+    @cached_property
+    def _ages(self) -> dict[str, int]:
+        return {name: age for age, commit in enumerate(self.commits) if age for name in (commit.id, commit.tree)}

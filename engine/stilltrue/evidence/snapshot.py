@@ -1,0 +1,174 @@
+"""One scope at one moment: its worktree as it is now, or a commit."""
+
+import os
+import stat
+from collections.abc import Callable, Collection
+from functools import cached_property, lru_cache
+from itertools import groupby
+from pathlib import Path
+from threading import Thread
+
+from stilltrue.errors import FileError
+from stilltrue.evidence.history import COMMIT_LIMIT, LOG, Change, History
+from stilltrue.evidence.tree import Tree
+from stilltrue.files import TextFile
+from stilltrue.git import repo as git
+from stilltrue.git.batch import Blobs, Ignores
+from stilltrue.store.store import SKIPPED_FOLDERS
+
+FILE_LIMIT = 2 * 1024 * 1024
+REWIND_LIMIT = 300
+_ON_DISK = "disk:"
+"""Stands in for the blob id of content that git does not hold."""
+_OPAQUE = "opaque:"
+"""Likewise for a symlink or a submodule, which we never look into."""
+
+
+class _Background(Thread):
+    """A git command that runs while we do something else."""
+
+    def __init__(self, folder: Path, *args: str) -> None:
+        super().__init__(daemon=True)
+        self._folder, self._process = folder, git.start(folder, *args)
+        self._result: bytes | git.GitError = b""
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self._result = git.finish(self._process, self._folder)
+        except git.GitError as error:
+            self._result = error
+
+    def result(self) -> bytes:
+        self.join()
+        if isinstance(self._result, git.GitError):
+            raise self._result
+        return self._result
+
+
+class Snapshot:
+    """Without `commit`, the worktree. Close it when done."""
+
+    def __init__(self, root: Path, commit: str | None = None) -> None:
+        self.root, self.is_worktree = root, commit is None
+        self.repo = git.Repo.holding(root)
+        self._blobs, self._ignores = Blobs(root), Ignores(root)
+        if self.repo and self.repo.root != root and self._ignores.covers(""):
+            self.repo = None  # a folder that the repository around it knows nothing of
+        self.commit = commit or (self.repo and self.repo.commit("HEAD"))
+        self.text: Callable[[str, str], str] = lru_cache(maxsize=512)(self._text)
+        if self.commit:
+            self._log = _Background(root, *LOG, f"--max-count={COMMIT_LIMIT}", self.commit, "--")
+            self._committed = _Background(root, "ls-tree", "-r", "-z", self.commit)
+        if self.repo and self.is_worktree:
+            self._listing = _Background(root, "ls-files", "-z", "-t", "-s", "-m", "-d", "-o", "--exclude-standard")
+
+    def close(self) -> None:
+        self._blobs.close()
+        self._ignores.close()
+
+    @cached_property
+    def tree(self) -> Tree:
+        if not self.is_worktree:
+            return Tree(self._committed_blobs, self.text)
+        return Tree(self._listed_blobs() if self.repo else self._walked_blobs(), self.text)
+
+    @cached_property
+    def history(self) -> History:
+        if not self.commit:
+            return History(b"")
+        then, now = self._committed_blobs, self.tree.blobs
+        paths = sorted({path for path, _ in then.items() ^ now.items()})
+        return History(self._log.result(), (Change(0, path, then.get(path, ""), now.get(path, "")) for path in paths))
+
+    @cached_property
+    def unmerged(self) -> History:
+        """The commits of other branches that this one lacks."""
+        if not self.commit:
+            return History(b"")
+        others = ("--max-count=2000", "--branches", "--remotes", "--not", self.commit, "--")
+        return History(os.fsencode(git.run(self.root, *LOG, *others)))
+
+    @property
+    def is_shallow(self) -> bool:
+        return bool(self.repo and self.repo.shallow_commits)
+
+    def read(self, path: str, blob: str) -> bytes:
+        """One version of a file. Empty if it is absent, a link, or over the limit."""
+        if not blob or blob.startswith(_OPAQUE):
+            return b""
+        if self.is_worktree and self.tree.blobs.get(path) == blob and (data := self._from_disk(path)) is not None:
+            return data
+        return b"" if blob.startswith(_ON_DISK) else self._blobs.read(blob, FILE_LIMIT) or b""
+
+    def ignores(self, path: str) -> bool:
+        return bool(self.repo) and (self._ignores.covers(path) or self._ignores.covers(f"{path}/"))
+
+    def beyond_link(self, path: str) -> bool:
+        """Whether `path` lies behind a symlink or inside a submodule or a nested repository."""
+        while path := path.rpartition("/")[0]:
+            if self.tree.blobs.get(path, "").startswith(_OPAQUE):
+                return True
+        return False
+
+    def broke(self, sources: Collection[str], held: Callable[[Tree], bool]) -> Change | None:
+        """Undo the changes to `sources`, newest first, until `held` is true of them. The last one undone broke it."""
+        blobs = {path: self.tree.blobs[path] for path in sources if path in self.tree.blobs}
+        changes = sorted(change for path in sources for change in self.history.of(path))[:REWIND_LIMIT]
+        for _, group in groupby(changes, key=lambda change: change.age):
+            undone = list(group)
+            blobs = {path: blob for path, blob in (blobs | {c.path: c.old for c in undone}).items() if blob}
+            if held(Tree(blobs, self.text)):
+                return undone[0]
+        return None
+
+    def _text(self, path: str, blob: str) -> str:
+        try:
+            return TextFile.decode(self.read(path, blob), path).text.replace("\r\n", "\n")
+        except FileError:
+            return ""
+
+    def _from_disk(self, path: str) -> bytes | None:
+        file = f"{self.root}/{path}"
+        try:
+            found = os.lstat(file)
+            if not stat.S_ISREG(found.st_mode) or found.st_size > FILE_LIMIT:
+                return b""
+            with open(file, "rb", buffering=0) as opened:
+                return opened.readall()
+        except OSError:
+            return None  # as in a sparse checkout
+
+    @cached_property
+    def _committed_blobs(self) -> dict[str, str]:
+        entries = (entry.split("\t", 1) for entry in os.fsdecode(self._committed.result()).split("\0") if entry)
+        return {path: _blob(about[:6], about.rpartition(" ")[2]) for about, path in entries}
+
+    def _listed_blobs(self) -> dict[str, str]:
+        blobs, removed = {}, set()
+        for entry in os.fsdecode(self._listing.result()).split("\0")[:-1]:
+            tag, rest = entry[0], entry[2:]
+            if tag == "?":
+                opaque = rest.endswith("/") or os.path.islink(self.root / rest)
+                blobs[rest.rstrip("/")] = (_OPAQUE if opaque else _ON_DISK) + rest
+                continue
+            about, path = rest.split("\t", 1)
+            mode, blob, _ = about.split()
+            blobs[path] = _blob(mode, blob if tag in "HS" or not mode.startswith("10") else _ON_DISK + path)
+            if tag == "R":
+                removed.add(path)
+        return {path: blob for path, blob in blobs.items() if path not in removed}
+
+    def _walked_blobs(self) -> dict[str, str]:
+        blobs = {}
+        for parent, folders, files in os.walk(self.root):
+            folders[:] = [name for name in folders if name not in SKIPPED_FOLDERS]
+            for name in (*files, *(name for name in folders if os.path.islink(os.path.join(parent, name)))):
+                file = Path(parent, name)
+                path = file.relative_to(self.root).as_posix()
+                blobs[path] = (_OPAQUE if file.is_symlink() else _ON_DISK) + path
+        return blobs
+
+
+def _blob(mode: str, blob: str) -> str:
+    return blob if mode.startswith("10") else _OPAQUE + blob

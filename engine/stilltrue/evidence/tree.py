@@ -1,0 +1,78 @@
+"""A set of files at one moment, and ways to look a path up in it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+
+
+class Paths:
+    """Files and the folders above them, searchable by how they end."""
+
+    def __init__(self, files: Collection[str]) -> None:
+        self.files = files
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    @cached_property
+    def folders(self) -> set[str]:
+        found = {""}
+        for path in self.files:
+            while (path := path.rpartition("/")[0]) not in found:
+                found.add(path)
+        return found
+
+    def ending_with(self, tail: str, *, any_case: bool = False) -> list[str]:
+        """The files and folders whose last segments are `tail`, shallowest first."""
+        fold = str.lower if any_case else str
+        alike = self._by_name.get(tail.rpartition("/")[2].lower(), ())
+        return sorted((path for path in alike if fold(f"/{path}").endswith(fold(f"/{tail}"))), key=_depth)
+
+    def with_stem(self, tail: str) -> list[str]:
+        """The files that `tail` names if an extension is added, as in an import."""
+        alike = self._by_stem.get(tail.rpartition("/")[2], ())
+        return sorted((path for path in alike if f"/{path}".rpartition(".")[0].endswith(f"/{tail}")), key=_depth)
+
+    def below(self, folder: str) -> list[str]:
+        return [path for path in self.files if path.startswith(f"{folder}/")]
+
+    def named(self, *names: str) -> list[str]:
+        """The files with one of these names, in any letter case. `*.ext` stands for an extension."""
+        by = {True: self._by_extension, False: self._by_name}
+        found = (path for name in names for path in by["*" in name].get(name.lower().removeprefix("*."), ()))
+        return sorted((path for path in found if path in self.files), key=_depth)
+
+    @cached_property
+    def _by_name(self) -> Mapping[str, list[str]]:
+        return _group([*self.files, *self.folders], lambda name: name.lower())
+
+    @cached_property
+    def _by_stem(self) -> Mapping[str, list[str]]:
+        return _group(self.files, lambda name: name.rpartition(".")[0])
+
+    @cached_property
+    def _by_extension(self) -> Mapping[str, list[str]]:
+        return _group(self.files, lambda name: name.rpartition(".")[2].lower())
+
+
+class Tree(Paths):
+    """Paths with their content."""
+
+    def __init__(self, blobs: Mapping[str, str], read: Callable[[str, str], str]) -> None:
+        super().__init__(blobs)
+        self.blobs, self._read = blobs, read
+
+    def text(self, path: str) -> str:
+        """Empty for a file that is absent, binary or too large."""
+        return self._read(path, self.blobs[path]) if path in self.blobs else ""
+
+
+def _depth(path: str) -> tuple[int, str]:
+    return path.count("/"), path
+
+
+def _group(paths: Collection[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path.rpartition("/")[2])].append(path)
+    return groups

@@ -1,0 +1,161 @@
+"""The versions of runtimes and dependencies that a repository's manifests declare."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from stilltrue.evidence import manifests
+from stilltrue.evidence.manifests import table
+from stilltrue.evidence.tree import Paths, Tree
+
+_ALIASES = {"nodejs": "node", "golang": "go", "net": "dotnet", "jdk": "java", "postgresql": "postgres"}
+_ALIASES |= {"rubyonrails": "rails", "nextjs": "next", "vuejs": "vue", "expressjs": "express", "threejs": "three"}
+_ALIASES |= {"laravelframework": "laravel", "angularcore": "angular", "nestjscore": "nestjs", "exposdk": "expo"}
+_PEP_508 = re.compile(r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)")
+
+
+class Declared(NamedTuple):
+    name: str
+    version: str
+    """As the manifest writes it: `^5.1.0`, `>=3.11`."""
+    is_minimum: bool = False
+    """It is the oldest runtime that the project supports."""
+    path: str = ""
+
+
+def name_key(name: str) -> str:
+    """What `Next.js` and `next`, or `Tailwind CSS` and `tailwindcss`, have in common."""
+    squashed = re.sub(r"[^a-z0-9]", "", name.lower())
+    return _ALIASES.get(squashed, squashed)
+
+
+def sources(paths: Paths) -> list[str]:
+    return [path for path in paths.named(*_READERS) if manifests.is_ours(path)]
+
+
+def declared(tree: Tree) -> dict[str, list[Declared]]:
+    """By `name_key`, the shallowest manifest first."""
+    found = defaultdict(list)
+    for path in sources(tree):
+        for key, entry in _read(path, tree.text(path)):
+            found[key].append(entry)
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _read(path: str, text: str) -> list[tuple[str, Declared]]:
+    name = path.rpartition("/")[2].lower()
+    reader = _READERS.get(name) or _READERS[f"*.{name.rpartition('.')[2]}"]
+    usable = (entry for entry in reader(path, text) if re.match(r"[\s<>=~^v]*\d", entry.version))
+    return [(name_key(entry.name), entry._replace(version=entry.version.strip(), path=path)) for entry in usable]
+
+
+def _entries(versions: dict[str, Any], *, is_minimum: bool = False) -> Iterator[Declared]:
+    for name, version in versions.items():
+        version = table(version).get("version", version)
+        if isinstance(version, str):
+            yield Declared(name, version, is_minimum or name in ("python", "php"))
+
+
+def _package_json(path: str, text: str) -> Iterator[Declared]:
+    document = table(manifests.parse(path, text))
+    yield from _entries(table(document, "engines"), is_minimum=True)
+    for section in ("dependencies", "devDependencies", "peerDependencies", "volta", "require", "require-dev"):
+        yield from _entries(table(document, section))
+    name, _, version = str(document.get("packageManager", "")).partition("@")
+    yield Declared(name, version.partition("+")[0])
+
+
+def _pyproject(path: str, text: str) -> Iterator[Declared]:
+    document = manifests.parse(path, text)
+    project = table(document, "project")
+    yield Declared("python", str(project.get("requires-python", "")), True)
+    groups = (table(project, "optional-dependencies") | table(document, "dependency-groups")).values()
+    lines = (str(line) for group in (project.get("dependencies"), *groups) if isinstance(group, list) for line in group)
+    yield from _requirements(path, "\n".join(lines))
+    yield from _entries(table(document, "tool", "poetry", "dependencies"))
+
+
+def _requirements(path: str, text: str) -> Iterator[Declared]:
+    return (Declared(found[1], found[2]) for line in text.splitlines() if (found := _PEP_508.match(line)))
+
+
+def _cargo(path: str, text: str) -> Iterator[Declared]:
+    document = table(manifests.parse(path, text))
+    for part in (document, table(document, "workspace")):
+        yield Declared("rust", str(table(part, "package").get("rust-version", "")), True)
+        for entry in _entries(table(part, "dependencies") | table(part, "dev-dependencies")):
+            yield entry._replace(version=re.sub(r"^(?=\d)", "^", entry.version))  # Cargo's default
+
+
+def _tables(*keys: str) -> Callable[[str, str], Iterable[Declared]]:
+    return lambda path, text: [entry for key in keys for entry in _entries(table(manifests.parse(path, text), key))]
+
+
+def _msbuild(path: str, text: str) -> Iterator[Declared]:
+    for element in _xml(text):
+        if element.tag.startswith("TargetFramework"):
+            yield from (Declared("dotnet", version) for version in re.findall(r"\bnet(\d+\.\d+)", element.text or ""))
+        elif element.tag in ("PackageReference", "PackageVersion"):
+            yield Declared(element.get("Include", ""), element.get("Version", ""))
+
+
+def _pom(path: str, text: str) -> Iterator[Declared]:
+    for element in _xml(text):
+        if element.tag.endswith(("java.version", "maven.compiler.release", "maven.compiler.source")):
+            yield Declared("java", (element.text or "").removeprefix("1."), True)
+        elif element.tag.endswith(("dependency", "parent")):
+            name = element.findtext("{*}artifactId", "").removesuffix("-starter-parent")
+            yield Declared(name, element.findtext("{*}version", ""))
+
+
+def _xml(text: str) -> Iterable[Any]:
+    from xml.etree import ElementTree
+
+    try:
+        return [] if "<!ENTITY" in text else ElementTree.fromstring(text).iter()
+    except (ElementTree.ParseError, ValueError):
+        return []
+
+
+def _lines(*patterns: str, minimum: str = "") -> Callable[[str, str], Iterable[Declared]]:
+    """For line formats, and for manifests that are programs. Each pattern captures a name and a version."""
+    return lambda path, text: [
+        Declared(name, version, name == minimum)
+        for pattern in patterns
+        for name, version in re.findall(pattern, text, re.M)
+    ]
+
+
+def _pinned(name: str) -> Callable[[str, str], Iterable[Declared]]:
+    return lambda path, text: [Declared(name, text.strip().removeprefix(f"{name}-").partition("\n")[0])]
+
+
+_READERS: dict[str, Callable[[str, str], Iterable[Declared]]] = {
+    "package.json": _package_json,
+    "composer.json": _package_json,
+    "pnpm-workspace.yaml": _tables("catalog"),
+    "pyproject.toml": _pyproject,
+    "requirements.txt": _requirements,
+    "cargo.toml": _cargo,
+    "go.mod": _lines(r"^(go) (\S+)", r"^(?:require |\t)\S*/([\w.-]+?)(?:/v\d+)? (v[\d.]+)$", minimum="go"),
+    "gemfile": _lines(r"^(ruby) [\"']([^\"']+)", r"^[ \t]*gem [\"']([\w-]+)[\"'], *[\"']([^\"']+)"),
+    "gemfile.lock": _lines(r"^    ([\w-]+) \(([\d.]+)\)"),
+    "mix.exs": _lines(r"\b(elixir): \"([^\"]+)", r"\{:(\w+), \"([^\"]+)", minimum="elixir"),
+    "pubspec.yaml": _tables("dependencies", "dev_dependencies"),
+    "libs.versions.toml": _tables("versions"),
+    "pom.xml": _pom,
+    "*.csproj": _msbuild,
+    "directory.build.props": _msbuild,
+    "directory.packages.props": _msbuild,
+    "mise.toml": _tables("tools"),
+    ".mise.toml": _tables("tools"),
+    ".tool-versions": _lines(r"^([\w-]+)[ \t]+(\S+)"),
+    ".nvmrc": _pinned("node"),
+    ".node-version": _pinned("node"),
+    ".python-version": _pinned("python"),
+    ".ruby-version": _pinned("ruby"),
+    "dockerfile": _lines(r"^FROM (?:\S*/)?(python|node|golang|ruby|rust|php|elixir):(\d[\d.]*)"),
+}

@@ -1,0 +1,128 @@
+"""A chat model that answers in JSON, within a daily cap. No provider is used unless the user chose it."""
+
+import json
+from collections.abc import Callable, Mapping
+from datetime import date
+from importlib import import_module
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from stilltrue.errors import StilltrueError
+from stilltrue.files import digest, make_private_folder
+from stilltrue.ledger.events import Spent
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.settings import Settings
+
+MAX_OUTPUT_TOKENS = 2000
+_FAILURES_IN_A_ROW = 3
+_MODULES = {"anthropic": "chat_anthropic", "openai": "chat_openai", "claude": "chat_command", "codex": "chat_command"}
+
+
+class Request(NamedTuple):
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+
+
+class Reply(NamedTuple):
+    text: str
+    tokens: int
+    problem: str = ""
+    """Why the text is no answer: a refusal, or running out of tokens."""
+
+
+class NoAnswer(Exception):
+    """An outage, a refusal, a malformed answer or a reached cap. It says nothing about what was asked."""
+
+
+class BadAnswer(NoAnswer):
+    """The model was reached, and this is the best that it did."""
+
+
+Provider = Callable[[Request], Reply]
+
+
+class Model:
+    def __init__(self, settings: Settings, provider: Provider | None = None) -> None:
+        if settings.model_kind in ("anthropic", "openai") and not settings.model_name:
+            raise StilltrueError(f"STILLTRUE_MODEL_KIND is {settings.model_kind}, so set STILLTRUE_MODEL_NAME too")
+        self._settings, self._provider = settings, provider
+        self.name = f"{settings.model_kind}:{settings.model_name or 'default'}"
+        self.id = f"{self.name}@{digest(settings.model_url, length=8)}"
+        """The same name on another server is another model."""
+        self.calls = self.tokens = self._failures = 0
+        self.stopped = ""
+        """Why no more calls will be made in this run."""
+
+    @property
+    def may_read_identity(self) -> bool:
+        is_api = self._settings.model_kind in ("anthropic", "openai")
+        is_local = is_api and urlsplit(self._settings.model_url).hostname in ("localhost", "127.0.0.1", "::1")
+        return is_local or self._settings.send_identity
+
+    def ask(self, system: str, prompt: str, fields: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+        """An answer with these text `fields`. A field that lists choices holds one of them."""
+        if self.stopped:
+            raise NoAnswer(self.stopped)
+        estimate = len((system + prompt).encode()) // 3 + MAX_OUTPUT_TOKENS
+        self._book(Spent(self.name, 1, estimate), within_cap=True)
+        self.calls += 1
+        used = 0
+        try:
+            reply = self._connect()(Request(system, prompt, _schema(fields)))
+            used = reply.tokens or estimate
+            answer = _parse(reply, fields)
+        except NoAnswer as failure:
+            self._failures += 1
+            if self._failures >= _FAILURES_IN_A_ROW:
+                self.stopped = f"{self.name} failed {self._failures} times in a row ({failure})"
+            raise
+        finally:
+            self.tokens += used
+            self._book(Spent(self.name, 0, used - estimate), within_cap=False)
+        self._failures = 0
+        return answer
+
+    def _connect(self) -> Provider:
+        if not self._provider:
+            module = import_module(f"stilltrue.models.{_MODULES[self._settings.model_kind]}")
+            self._provider = module.connect(self._settings)
+        assert self._provider
+        return self._provider
+
+    def _book(self, spent: Spent, *, within_cap: bool) -> None:
+        """Booked before the call and under a lock, so that neither a crash nor a second process can overspend."""
+        from filelock import FileLock
+
+        settings = self._settings
+        folder = settings.home / "spend" / date.today().isoformat()
+        make_private_folder(folder)
+        with FileLock(folder / "lock"):
+            ledger = Ledger(folder)
+            today = [*ledger.read(Spent), spent]
+            for unit, cap in (("calls", settings.daily_calls), ("tokens", settings.daily_tokens)):
+                if within_cap and sum(getattr(event, unit) for event in today) > cap:
+                    self.stopped = f"the daily cap of {cap:,} {unit} is reached (STILLTRUE_DAILY_{unit.upper()})"
+                    raise NoAnswer(self.stopped)
+            ledger.append(spent)
+
+
+def _schema(fields: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:
+    properties = {name: {"type": "string"} | ({"enum": choices} if choices else {}) for name, choices in fields.items()}
+    return {"type": "object", "properties": properties, "required": list(fields), "additionalProperties": False}
+
+
+def _parse(reply: Reply, fields: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+    if reply.problem:
+        raise BadAnswer(reply.problem)
+    try:
+        answer = json.loads(reply.text.strip().removeprefix("```json").strip("`"))
+        texts = {name: answer[name].strip() for name in fields}
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise BadAnswer("the answer was malformed") from None
+    for name, choices in fields.items():
+        if choices:
+            texts[name] = texts[name].upper()  # servers do not all keep an enum's case
+            if texts[name] not in choices:
+                raise BadAnswer(f"the answer had an unknown {name}")
+    return texts

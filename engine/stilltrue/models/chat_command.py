@@ -1,0 +1,79 @@
+"""The user's own `claude` or `codex` command, under their own login. We never see a token.
+
+It runs in an empty folder with its tools and the user's configuration off. Otherwise it would load the very memory
+that it is asked about, and fire our hooks.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from stilltrue.models.chat import NoAnswer, Provider, Reply, Request
+from stilltrue.settings import Settings
+
+JUDGING = "STILLTRUE_JUDGING"
+"""Set for the command, so that a hook of ours that it starts all the same can stay silent."""
+
+
+def connect(settings: Settings) -> Provider:
+    def complete(request: Request) -> Reply:
+        with tempfile.TemporaryDirectory(prefix="stilltrue-") as folder:
+            return (_claude if settings.model_kind == "claude" else _codex)(request, settings, Path(folder))
+
+    return complete
+
+
+def _claude(request: Request, settings: Settings, folder: Path) -> Reply:
+    isolation = ["--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
+    shape = ["--system-prompt", request.system, "--output-format", "json", "--json-schema", json.dumps(request.schema)]
+    out = _run(["claude", "-p", *isolation, *shape, *_model(settings)], request.prompt, settings, folder)
+    try:
+        result = json.loads(out)
+        tokens = sum(count for name, count in result.get("usage", {}).items() if name.endswith("put_tokens"))
+        succeeded = result["subtype"] == "success" and not result["is_error"] and "structured_output" in result
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise NoAnswer("claude printed no result") from None
+    problem = "" if succeeded else f"claude gave no structured answer ({result['subtype']})"
+    return Reply(json.dumps(result.get("structured_output")), tokens, problem)
+
+
+def _codex(request: Request, settings: Settings, folder: Path) -> Reply:
+    schema, answer = folder / "schema.json", folder / "answer.json"
+    schema.write_text(json.dumps(request.schema))
+    isolation = ["--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--ignore-user-config"]
+    no_tools = ["--disable", "shell_tool", "-c", 'web_search="disabled"']
+    shape = ["--output-schema", str(schema), "-o", str(answer)]
+    command = ["codex", "exec", *isolation, *no_tools, *shape, *_model(settings), "-"]
+    _run(command, f"{request.system}\n\n{request.prompt}", settings, folder)
+    return Reply(answer.read_text("utf-8", "replace") if answer.exists() else "", 0)
+
+
+def _model(settings: Settings) -> list[str]:
+    return [f"--model={settings.model_name}"] if settings.model_name else []
+
+
+def _run(command: list[str], stdin: str, settings: Settings, folder: Path) -> bytes:
+    name, program = command[0], shutil.which(command[0])
+    if not program:
+        raise NoAnswer(f"{name} is not on PATH")
+    # A key in the environment would override the login that the user chose, and be billed.
+    environment = {key: value for key, value in os.environ.items() if key not in ("ANTHROPIC_API_KEY", "CODEX_API_KEY")}
+    try:
+        done = subprocess.run(
+            [program, *command[1:]],
+            input=stdin.encode(),
+            capture_output=True,
+            cwd=folder,
+            env=environment | {JUDGING: "1"},
+            timeout=settings.model_timeout,
+        )
+    except subprocess.TimeoutExpired:
+        raise NoAnswer(f"{name} gave no answer in {settings.model_timeout} s") from None
+    except OSError as error:
+        raise NoAnswer(f"{name} could not be started ({error.strerror})") from None
+    if done.returncode:
+        raise NoAnswer(f"{name} exited with {done.returncode}")
+    return done.stdout

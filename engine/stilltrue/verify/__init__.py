@@ -1,0 +1,1 @@
+"""Checking what memories assert against the evidence."""

@@ -1,0 +1,114 @@
+"""When each reference was written.
+
+git knows that for text that is committed: it is the first version of the memory that holds the reference, so a
+reformat, a repair of a neighbour or a reset file time cannot advance it, and a squash only finds it again. The ledger
+remembers it for all other text, and for what a person has confirmed.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+from functools import cached_property
+
+from stilltrue.evidence.history import Commit
+from stilltrue.evidence.moves import predecessor
+from stilltrue.evidence.snapshot import Snapshot
+from stilltrue.evidence.syntax import is_whole
+from stilltrue.ledger.events import Anchored
+from stilltrue.store.memory import Memory
+from stilltrue.store.store import Store
+from stilltrue.verify.mentions import Mention
+from stilltrue.verify.reference import Anchor
+
+_VERSION_LIMIT = 300
+
+
+@dataclass(frozen=True)
+class Past:
+    """One memory's past."""
+
+    store: Store
+    memory: Memory
+    home: Snapshot | None
+    """The repository that holds the store."""
+    recorded: dict[str, Anchored]
+    """By the reference's text."""
+    watched: bool
+    """Whether we have looked at the store before, so that text we have not seen must be new."""
+
+    def anchor(self, text: str, scope: Snapshot) -> Anchor:
+        event = self.recorded.get(text)
+        commit = None if event and event.confirmed else self._first_with(text)
+        if commit and not (event and event.written < commit.time and not event.exact):
+            return Anchor(scope.history.age_of(commit.id, commit.tree, commit.time), commit.time, "git")
+        event = event or self._sighting((text,))
+        age = scope.history.age_of(event.commit, event.tree, event.written)
+        return Anchor(
+            age, event.written, "confirmed" if event.confirmed else "first seen" if event.exact else "file time"
+        )
+
+    def reworded(self, mention: Mention, scope: Snapshot) -> int | None:
+        """The age at which the words around a reference became what they are. None if git cannot tell."""
+        words = set(mention.sentence.words)
+        for commit, version in self._versions:
+            at = _find(mention.text, version)
+            while at >= 0:
+                nearby = version[max(0, at - len(mention.sentence.text)) : at + len(mention.sentence.text)].lower()
+                if all(word in nearby for word in words):
+                    return scope.history.age_of(commit.id, commit.tree, commit.time)
+                at = _find(mention.text, version, at + len(mention.sentence.text))
+        return 0 if self._versions else None
+
+    def unrecorded(self, texts: Iterable[str], scope: Snapshot) -> Anchored | None:
+        """The event that dates those of `texts` that nothing dates yet."""
+        new = tuple(text for text in dict.fromkeys(texts) if text not in self.recorded and not self._first_with(text))
+        if not new:
+            return None
+        event = self._sighting(new)
+        age = scope.history.age_of(time=event.written)
+        commit = scope.history.commits[age] if age < len(scope.history.commits) else Commit("", "", 0, "")
+        return Anchored(event.path, new, event.written, commit.id, commit.tree, event.exact)
+
+    def _sighting(self, texts: tuple[str, ...]) -> Anchored:
+        try:
+            written = (self.store.root / self.memory.path).stat().st_mtime
+        except OSError:
+            written = datetime.now(UTC).timestamp()
+        is_new = self.watched or bool(self._versions)
+        if not is_new and (day := self.memory.date):
+            written = min(written, datetime.combine(day, time.max, UTC).timestamp())
+        return Anchored(self.memory.path, texts, written, exact=is_new)
+
+    def _first_with(self, text: str) -> Commit | None:
+        return next((commit for commit, version in self._versions if _find(text, version) >= 0), None)
+
+    @cached_property
+    def _versions(self) -> list[tuple[Commit, str]]:
+        """The committed versions, oldest first."""
+        return list(self._walk_back())[::-1]
+
+    def _walk_back(self) -> Iterator[tuple[Commit, str]]:
+        if not (self.home and self.home.repo):
+            return
+        history, path, age = self.home.history, self.home.repo.relative(self.store.root / self.memory.path), 0
+        while changes := [change for change in history.of(path) if change.new and change.age >= age]:
+            step = len(changes) // _VERSION_LIMIT + 1
+            for change in (*changes[:-1:step], changes[-1]):
+                if change.age:
+                    yield history.commits[change.age], self.home.text(path, change.new)
+            if changes[-1].old or not (renamed := predecessor(self.home, changes[-1])):
+                return
+            path, age = renamed.path, renamed.age + 1
+
+
+def _find(text: str, version: str, start: int = 0) -> int:
+    """Where `text` stands in `version` as itself, and not as part of a longer name or path."""
+    text = text.replace("\r\n", "\n")
+    at = version.find(text, start)
+    while at >= 0 and not (
+        is_whole(version[at - 1 : at], text, version[at + len(text) : at + len(text) + 1])
+        and not (re.match(r"\w/", version[max(0, at - 2) : at]) and "/" in text)
+    ):
+        at = version.find(text, at + 1)
+    return at

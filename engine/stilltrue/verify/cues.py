@@ -1,0 +1,66 @@
+"""Words that show a sentence is not about how things stand now.
+
+History and structure decide most cases, in any language. These lists settle the rest. Words in scripts that have no
+spaces, or that inflect, are matched as fragments.
+"""
+
+import re
+from collections.abc import Iterable
+
+
+class Cue:
+    def __init__(self, words: str, fragments: str = "") -> None:
+        self._words, self._fragments = frozenset(words.split()), fragments.split()
+
+    def among(self, words: Iterable[str]) -> bool:
+        words = list(words)
+        if not self._words.isdisjoint(words):
+            return True
+        foreign = " ".join(word for word in words if not word.isascii())
+        return bool(foreign) and any(fragment in foreign for fragment in self._fragments)
+
+    def in_text(self, text: str) -> bool:
+        return self.among(re.findall(r"[^\W\d_]+(?:['.][a-z]\b)?", text.lower()))
+
+
+GONE = Cue(
+    "removed deleted dropped retired renamed replaced gone eliminated superseded collapsed folded inlined obsolete "
+    "removido removida removidos eliminado eliminada eliminados borrado renomeado renombrado substituído reemplazado "
+    "entfernt gelöscht umbenannt ersetzt supprimé supprimée renommé remplacé rimosso",
+    "删 刪 移除 废弃 廢棄 退役 改名 重命名 取消 并入 削除 廃止 撤去 リネーム 삭제 제거 폐기 удал переимен",
+)
+FORMER = Cue(
+    "formerly previously former old originally ex replaces supersedes remove delete drop antigo antiguo ehemals ancien",
+    "原 旧 舊 以前 之前 かつて 기존 이전 ранее бывш стар",
+)
+DENIAL = Cue(
+    "no not never without avoid don't doesn't isn't aren't nor instead unlike sem sin não kein keine nicht pas sans",
+    "不要 不存在 没有 沒有 不再 禁止 无需 しない ません 存在しない 不要 없 않 금지 не нет",
+)
+EXAMPLE = Cue(
+    "e.g eg example examples like such sample hypothetical imagine suppose naming template placeholder kebab snake "
+    "pascalcase camelcase ex exemplo ejemplo beispiel z.b exemple",
+    "例 比如 命名 예시 예 명명 네이밍 например пример",
+)
+PLAN = Cue(
+    "todo plan plans planned planning proposed proposal future roadmap backlog upcoming will would could might should "
+    "consider create creates add introduce implement extract new optional optionally if once eventually later yet "
+    "pending missing needs next idea ideas draft criar crear futuro geplant erstellen créer",
+    "计划 計画 計劃 予定 今後 将来 未来 待 新增 新建 创建 作成 追加 検討 次の "
+    "계획 예정 추가 생성 향후 다음 план созда добав",
+)
+GENERATED = Cue(
+    "generated generates gitignored ignored untracked output outputs writes written produces produced emits saved "
+    "saves created downloaded installed copy copied cache cached runtime gerado generado generiert",
+    "生成 出力 输出 保存 출력 저장 генер",
+)
+FOREIGN = Cue("upstream external repo repos repository sibling vendor library", "仓库 リポジトリ 저장소 레포 репозитор")
+DONE = Cue(
+    "added updated implemented fixed created refactored migrated moved changed completed restored introduced "
+    "extracted resolved rewrote overhauled built had",
+    "完成 已 修复 完了 しました した 완료 했 함 исправл",
+)
+LOG = Cue(
+    "changelog journal journals diary worklog devlog history sessions archive archived progress retrospective",
+    "日志 履歴 変更点 作業ログ 更新记录 이력 일지 журнал",
+)

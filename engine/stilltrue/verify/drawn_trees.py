@@ -1,0 +1,40 @@
+"""Directory trees drawn in a code block, with box characters or by indentation."""
+
+import re
+from typing import NamedTuple
+
+_LINE = re.compile(r"(?P<lead>[\s│|├└┣┗┃─━┬`+\\>\u00a0-]*+(?:[📁📂📄] ?)?)(?P<name>[^\s#←,(]\S{0,200})(?P<rest>.*)")
+_BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
+_NAME = re.compile(r"[\w.@/\[\]()+*<>{}$-]+")
+
+
+class Entry(NamedTuple):
+    column: int
+    name: str
+    parent: str
+
+
+def tree_entries(lines: list[str]) -> dict[int, Entry] | None:
+    """Each line's entry, by the line's number. None if the lines are no tree of files."""
+    parsed = {number: found for number, line in enumerate(lines) if (found := _LINE.match(line))}
+    names = [found["name"] for found in parsed.values()]
+    drawn = sum(bool(_BRANCH.search(found["lead"])) for found in parsed.values()) >= 2
+    file_like = sum(name.endswith("/") or bool(re.search(r"[\w\]]\.[A-Za-z]\w*$", name)) for name in names)
+    indented = any(name.endswith("/") for name in names[:2]) and len(names) >= 3
+    if not (file_like >= len(names) * (0.3 if drawn else 0.7) and (drawn or indented)):
+        return None
+    entries: dict[int, Entry] = {}
+    above: list[Entry] = []
+    for number, found in parsed.items():
+        name, column = found["name"].rstrip(",:"), found.start("name")
+        is_remark = drawn and column and "│" in found["lead"] and not _BRANCH.search(found["lead"])
+        if is_remark or not _NAME.fullmatch(name) or not name.strip("."):
+            continue
+        while above and above[-1].column >= column:
+            above.pop()
+        parent = f"{above[-1].parent}/{above[-1].name}".strip("/") if above else ""
+        if len(above) < 30:
+            above.append(Entry(column, name, parent))
+            if re.search(r"[./]", name) or not re.match(r" \w", found["rest"]):  # not a line of prose
+                entries[number] = above[-1]
+    return entries

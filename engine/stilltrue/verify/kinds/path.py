@@ -1,0 +1,161 @@
+"""Files and folders, named from the root, from a package, from the memory, or from a folder just mentioned."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from stilltrue.evidence.moves import Fate, fate
+from stilltrue.store.markdown import Span
+from stilltrue.verify.mentions import Mention
+from stilltrue.verify.reference import Lookup, Outcome, Reference, part
+from stilltrue.verify.spelling import EXTENSIONS, SOURCE_EXTENSIONS, WELL_KNOWN, extension, is_generated, read_path
+
+_OUTSIDE = Outcome("uncheckable", "outside the scope")
+_IGNORED = Outcome("uncheckable", "ignored or generated")
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.form == "link":
+        yield Reference("path", mention, Span("link", 0, mention.text).target)
+    elif mention.form not in ("sentence", "command") and (spelled := read_path(mention.text)):
+        path = spelled.path.replace("\\", "/").removesuffix("/...")
+        if mention.form == "entry":
+            yield Reference("path", mention, posixpath.join(mention.folders[0], path.lstrip("/")))
+        elif re.search(r"[./]", path.strip(".")) or path.startswith(".") or path in WELL_KNOWN:
+            yield Reference("path", part(mention, 0, len(path)), path, spelled.lines)
+    elif mention.form == "code" and "/" in mention.text and extension(mention.text) in EXTENSIONS:
+        yield Reference("path", mention, mention.text)  # with spaces in it, perhaps
+
+
+def check(reference: Reference, lookup: Lookup) -> Outcome | None:
+    snapshot, form = lookup.snapshot, reference.mention.form
+    tail = _tail(reference, lookup)
+    places = _places(reference, lookup, tail)
+    if not tail.strip("./"):
+        return None
+    if lookup.in_store(reference.target):
+        return Outcome("ok")
+    if not places or re.match(r"~|\$|%|[A-Za-z]:/", reference.target):
+        return _OUTSIDE if _is_plainly_a_path(reference) else None
+    if here := next((place for place in places if place in snapshot.tree), None):
+        return Outcome("ok", where=here)
+    alike = snapshot.tree.ending_with(tail) or _imported(reference, tail, lookup)
+    if gone := _left_its_place(places, tail, [] if form == "link" else alike, lookup):
+        return _unless_ignored(*gone, lookup)
+    if alike and (form != "link" or "/" not in tail):
+        return Outcome("ok", where=alike[0] if len(alike) == 1 else "")
+    if any(snapshot.beyond_link(place) for place in places):
+        return Outcome("uncheckable", "behind a symlink or in a submodule")
+    if gone := _last_namesake(reference, tail, lookup):
+        return _unless_ignored(*gone, lookup)
+    return _never_existed(reference, places, tail, lookup)
+
+
+def _tail(reference: Reference, lookup: Lookup) -> str:
+    """The path without what only says where it starts: `./`, an alias such as `@/`, or the project's own name."""
+    snapshot = lookup.snapshot
+    path = reference.target.removeprefix(f"{snapshot.root.as_posix()}/")
+    path = re.sub(r"^(?:\.{0,2}/|@/|@(?=[\w.]+/.*\.\w+$))+", "", posixpath.normpath(path) if path else "")
+    first, _, rest = path.partition("/")
+    if not rest or first in snapshot.tree or not (first == snapshot.root.name or reference.mention.form == "entry"):
+        return path
+    is_a_subfolder = snapshot.history.paths.ending_with(first) and rest.partition("/")[0] not in snapshot.tree
+    return path if is_a_subfolder or snapshot.tree.ending_with(path) else rest
+
+
+def _places(reference: Reference, lookup: Lookup, tail: str) -> list[str]:
+    """Where exactly the path could point, likeliest first. Empty if that is outside the scope."""
+    mention, tree, target = reference.mention, lookup.snapshot.tree, reference.target
+    if any(folder.startswith(("/", "~", "../")) and folder.endswith("/") for folder in mention.folders[:1]):
+        return []  # after a `cd` to somewhere else
+    named = [posixpath.normpath(folder) for folder in mention.folders[mention.form == "entry" :]]
+    folders = [found for name in named for found in ([name] if name in tree else tree.ending_with(name)[:2])]
+    home = [] if lookup.home is None else [lookup.home]
+    bases = [*home, "", *folders] if mention.form in ("link", "import") else [*folders, "", *home]
+    paths = (posixpath.normpath(posixpath.join(base, target if target.startswith("../") else tail)) for base in bases)
+    return [path for path in dict.fromkeys(paths) if not path.startswith("..")]
+
+
+def _imported(reference: Reference, tail: str, lookup: Lookup) -> list[str]:
+    """The files that an import of this path would find: `a/b` and `a/b.js` both name `a/b.ts`."""
+    tree = lookup.snapshot.tree
+    if not tail.endswith(".js"):
+        return [] if reference.target.endswith("/") else tree.with_stem(tail)
+    sources = [path for path in tree.with_stem(tail.removesuffix(".js")) if path.endswith((".ts", ".tsx"))]
+    return [] if sources and lookup.snapshot.history.paths.ending_with(tail) else sources
+
+
+def _left_its_place(places: list[str], tail: str, alike: list[str], lookup: Lookup) -> tuple[str, Fate] | None:
+    """A path that was exactly right is not rescued by a namesake, which would hide its move."""
+    history = lookup.snapshot.history
+    for place in places:
+        if place in history.paths and (found := fate(lookup.snapshot, place)):
+            if not alike:
+                return place, found
+            since_written = found.removal.age < lookup.anchor.age or (not lookup.anchor.exact and "/" in tail)
+            is_the_only_one = alike == [found.now] and (place == tail or "/" in tail)
+            if since_written and is_the_only_one:
+                return place, found
+    return None
+
+
+def _last_namesake(reference: Reference, tail: str, lookup: Lookup) -> tuple[str, Fate] | None:
+    if reference.target.startswith("/") and not extension(tail):
+        return None  # a route
+    paths = lookup.snapshot.history.paths
+    past = paths.ending_with(tail) or (paths.with_stem(tail) if "/" in tail else [])
+    fates = [(path, found) for path in past[:20] if (found := fate(lookup.snapshot, path))]
+    return min(fates, key=lambda pair: pair[1].removal.age, default=None)
+
+
+def _unless_ignored(path: str, found: Fate, lookup: Lookup) -> Outcome:
+    if found.now:
+        return Outcome("moved", "moved", path, found.now, found.removal, doubtful=found.doubtful)
+    # Data that left git in the commit that taught git to ignore something most likely lives on outside it.
+    is_data = bool(extension(path)) and extension(path) not in SOURCE_EXTENSIONS
+    changed_with_it = (change.path for change in lookup.snapshot.history.by_age[found.removal.age])
+    if lookup.snapshot.ignores(path) or _on_disk(path, lookup) or (is_data and ".gitignore" in changed_with_it):
+        return _IGNORED
+    return Outcome("missing", "deleted", path, broke=found.removal)
+
+
+def _on_disk(path: str, lookup: Lookup) -> bool:
+    return lookup.snapshot.is_worktree and os.path.lexists(lookup.snapshot.root / path)
+
+
+def _never_existed(reference: Reference, places: list[str], tail: str, lookup: Lookup) -> Outcome | None:
+    tree, form = lookup.snapshot.tree, reference.mention.form
+    parent, name = posixpath.split(tail)
+    at_home = bool(parent) and any(posixpath.dirname(place) in tree.folders for place in places)
+    if not _is_plainly_a_path(reference) and not (at_home and form in ("code", "argument")):
+        return None
+    if reference.target.startswith("/") and not at_home:
+        return _OUTSIDE if extension(tail) else None
+    if is_generated(tail) or any(lookup.snapshot.ignores(place) or _on_disk(place, lookup) for place in places):
+        return _IGNORED
+    if parent and (recased := tree.ending_with(tail, any_case=True)):
+        return Outcome("moved", "spelled in another letter case", now=recased[0], doubtful=True)
+    is_source = extension(name) in SOURCE_EXTENSIONS and bool(tree.named(f"*.{extension(name)}"))
+    is_folder = reference.target.endswith("/") or (reference.target.startswith("./") and not extension(name))
+    rooted = parent.partition("/")[0] in tree.folders - {""}
+    if rooted and is_source and len(namesakes := tree.named(name)) == 1:
+        return Outcome("moved", "not at this path, and one file has its name", now=namesakes[0], doubtful=True)
+    beside_others = at_home or (bool(parent) and len(tree.ending_with(parent)) == 1)
+    if form in ("link", "import") or (beside_others and (is_source or is_folder) and form != "entry"):
+        return Outcome("missing", "not in the repository, nor in its history")
+    could_be_ours = (form == "entry" and (beside_others or not parent)) or (is_source and (rooted or not parent))
+    return Outcome("uncheckable", "never in this repository; it may belong to another", suspect=could_be_ours)
+
+
+def _is_plainly_a_path(reference: Reference) -> bool:
+    """As opposed to `try/catch`, `origin/main`, `Node.js` or `user.name`."""
+    form, target = reference.mention.form, reference.target
+    if form in ("link", "entry"):
+        return True
+    if " " in target or re.match(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|io|net|dev|ai)/|\.\w+\.\w+$|[_-]", target):
+        return False
+    has_extension = extension(target) in EXTENSIONS
+    if form == "word":
+        return has_extension and ("/" in target or not target.endswith(".js")) and not re.search(r"\.\w{1,4}/", target)
+    return has_extension or (target.endswith("/") and not target.startswith("/")) or target.startswith(("~/", "../"))

@@ -1,0 +1,25 @@
+"""Words such as "pending" and "DONE". No repository can confirm one, so all we can give is its age."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from stilltrue.verify.mentions import Mention
+from stilltrue.verify.reference import Lookup, Outcome, Reference, part
+
+_STATUS = re.compile(
+    r"\b(?:DONE|WIP|PENDING|BLOCKED|IN PROGRESS)\b"
+    r"|(?:\b(?:is|are|still)|[:(—]) ?\**(?i:pending|in progress|done|blocked)\b"
+)
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.form == "sentence" and (found := _STATUS.search(mention.sentence.prose)):
+        clause = re.search(r"\w[^\n]*\Z", mention.text[max(0, found.end() - 60) : found.end()])
+        yield Reference("status", part(mention, found.end() - len(clause[0] if clause else ""), found.end()), found[0])
+
+
+def check(reference: Reference, lookup: Lookup) -> Outcome:
+    written = date.fromtimestamp(lookup.anchor.time)
+    days = max((date.today() - written).days, 0)
+    return Outcome("uncheckable", f"a status, which nothing can confirm, from {written} ({days} days ago)")

@@ -1,0 +1,54 @@
+"""Functions, classes, constants and keys."""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.verify.mentions import Mention
+from stilltrue.verify.names import look_for
+from stilltrue.verify.reference import Lookup, Outcome, Reference, part
+from stilltrue.verify.spelling import EXTENSIONS
+
+_SYMBOL = re.compile(
+    r"(?:(?:class|def|fn|func|function|struct|enum|interface|type|trait) |[@<.#:])?"
+    r"(?P<chain>(?:[A-Za-z_]\w*(?:\.|::|#|->)){0,5}(?P<name>[A-Za-z_]\w{2,80}))[!?]?"
+    r"(?P<call>(?:<[^()]{0,80}>)?\(.*| ?/?>|/\d|<.*>|\[\])?(?:(?:: | ?= ?).*)?",
+    re.A | re.S,
+)
+_COINED = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|[A-Z]{2}[a-z]{2}")
+"""No dictionary has it, so it must be a name."""
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.form not in ("code", "word", "argument"):
+        return
+    if mention.form == "code" and re.fullmatch(r"\w+(?:\(\))?(?: ?[/|,] ?\w+(?:\([^()]*\))?){1,20}", mention.text):
+        listed = list(
+            re.finditer(r"(?:^|(?<=[/|, ]))\w+", re.sub(r"\([^()]*\)", lambda call: "." * len(call[0]), mention.text))
+        )
+        if all(_COINED.search(name[0]) for name in listed):  # `openFile/closeFile`
+            yield from (Reference("symbol", part(mention, *name.span()), name[0], names=(name[0],)) for name in listed)
+        return
+    offset = mention.text.rfind("::") + 2 if re.search(r"\.\w+::\w", mention.text) else 0  # tests/a.py::test_b
+    found = _SYMBOL.fullmatch(mention.text, offset)
+    if not found or (found["name"].lower() in EXTENSIONS and found["chain"] != found["name"] and not found["call"]):
+        return
+    name, chain = found["name"], re.split(r"\.|::|#|->", found["chain"])
+    owner = chain[-2] if chain[1:] and _COINED.search(chain[-2]) and chain[-2][0].isupper() else ""
+    is_call = (found["call"] or "").startswith("(")
+    if _COINED.search(name) or owner or (mention.form == "code" and (is_call or (name.istitle() and len(name) > 3))):
+        end = found.end("chain") + (2 if found["call"] == "()" else 0)
+        yield Reference("symbol", part(mention, found.start("chain"), end), name, owner, (name, *filter(None, [owner])))
+
+
+def check(reference: Reference, lookup: Lookup) -> Outcome | None:
+    name, owner, tree = reference.target, reference.detail, lookup.snapshot.tree
+    for step in (owner, name):
+        if step and not lookup.code.find(step) and not (tree.with_stem(step) or tree.ending_with(step)):
+            outcome = look_for(step, lookup, must_be_defined=True)
+            break
+    else:
+        outcome = look_for(name, lookup) if lookup.code.find(name) else Outcome("ok")
+    if reference.mention.form != "code" and not (outcome.ours if outcome.status == "ok" else outcome.broke):
+        return None  # `GitHub`, `iPhone`
+    is_qualified = reference.mention.text.removesuffix("()") != name
+    return outcome._replace(suspect=outcome.suspect and bool(_COINED.search(name)) and not is_qualified)

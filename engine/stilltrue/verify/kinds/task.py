@@ -1,0 +1,94 @@
+"""Scripts and tasks: `npm run lint`, `make test`, `just deploy` and the like."""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.evidence.tasks import RUNNERS, UNKNOWN
+from stilltrue.verify import shell
+from stilltrue.verify.mentions import Mention
+from stilltrue.verify.reference import Lookup, Outcome, Reference, part
+
+_CALLS = {
+    # what is typed: the runner, and whether what follows can only be a task
+    **dict.fromkeys(("npm run", "npm run-script", "pnpm run"), ("npm", True)),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "yarn run", "bun", "bun run"), ("npm", False)),
+    "composer run": ("composer", True),
+    "composer": ("composer", False),
+    "deno task": ("deno", True),
+    "make": ("make", True),
+    "just": ("just", True),
+    "task": ("task", True),
+    "mise run": ("mise", True),
+    "poe": ("poe", True),
+    "pdm run": ("pdm", False),
+    "pixi run": ("pixi", False),
+    "tox -e": ("tox", False),
+    "nox -s": ("nox", False),
+    "rake": ("rake", False),
+}
+_BUILT_IN = frozenset(
+    "install i ci add remove rm update up upgrade audit outdated publish pack link init create exec dlx x why list ls "
+    "version info config cache run workspace workspaces store prune require dump-autoload".split()
+)
+_TAKES_A_VALUE = (
+    "-C",
+    "-f",
+    "--file",
+    "--filter",
+    "-F",
+    "-w",
+    "--workspace",
+    "--prefix",
+    "--cwd",
+    "--dir",
+    "-d",
+    "-t",
+    "-j",
+)
+_NAME = re.compile(r"[A-Za-z][\w.:-]*(?<![.:-])")
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.form != "command" or any(folder.startswith(("/", "~", "../")) for folder in mention.folders[:1]):
+        return
+    words = next(shell.commands(mention.text), [])
+    if [word.text for word in words[:2]] in (["uv", "run"], ["poetry", "run"], ["bundle", "exec"]):
+        words = words[2:]
+    plain = [word for before, word in zip([None, *words], words, strict=False) if _is_operand(word, before)]
+    for length in (2, 1):
+        call = " ".join(word.text for word in plain[:length])
+        if call in _CALLS and len(plain) > length:
+            name, is_closed = plain[length], _CALLS[call][1]
+            if _NAME.fullmatch(name.text) and (is_closed or name.text not in _BUILT_IN):
+                yield Reference("task", part(mention, words[0].start, name.start + len(name.text)), name.text, call)
+            return
+
+
+def _is_operand(word: shell.Word, before: shell.Word | None) -> bool:
+    is_option = (word.text.startswith("-") and word.text not in ("-e", "-s")) or "=" in word.text
+    return not is_option and not (before and before.text in _TAKES_A_VALUE)
+
+
+def check(reference: Reference, lookup: Lookup) -> Outcome | None:
+    name, snapshot = reference.target, lookup.snapshot
+    runner_name, is_closed = _CALLS[reference.detail]
+    runner = RUNNERS[runner_name]
+    if defined_in := runner.defining(snapshot.tree, name):
+        return Outcome("ok", f"defined in {defined_in}")
+    if reference.detail == "bun" and name in ("test", "build"):
+        return None
+    is_closed = is_closed or (runner_name == "npm" and (":" in name or (reference.detail, name) == ("npm", "test")))
+    tasks, files = runner.tasks(snapshot.tree), runner.sources(snapshot.tree)
+    if UNKNOWN in tasks and not tasks.keys() - {UNKNOWN}:
+        return Outcome("uncheckable", f"the tasks in {tasks[UNKNOWN]} cannot be read") if is_closed else None
+    if broke := snapshot.broke(runner.sources(snapshot.history.paths), lambda tree: bool(runner.defining(tree, name))):
+        reason = f"no longer in {broke.path}" if broke.new else f"{broke.path} was deleted"
+        is_open = UNKNOWN in tasks and runner_name != "rake"
+        return Outcome(
+            "missing", reason, broke.path, broke=broke, closed_list=is_closed and not is_open, doubtful=is_open
+        )
+    if not is_closed:
+        return None
+    if not files or UNKNOWN in tasks or (runner_name == "make" and snapshot.tree.named("CMakeLists.txt")):
+        return Outcome("uncheckable", f"no complete list of {runner_name} tasks is in the repository")
+    return Outcome("missing", f"{files[0]} has no such task", files[0], closed_list=True)

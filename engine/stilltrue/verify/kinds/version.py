@@ -1,0 +1,91 @@
+"""Stated versions of runtimes and dependencies: "Node 20+", "React 18", `astro@5.1`."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from stilltrue.evidence import versions
+from stilltrue.evidence.tree import Tree
+from stilltrue.evidence.versions import Declared, name_key
+from stilltrue.verify.mentions import Mention
+from stilltrue.verify.reference import Lookup, Outcome, Reference, part
+
+_NUMBER = re.compile(
+    r"(?<![\w.$#/-])(?:>=|≥|[\^~]|==)? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
+    r"(?:\+| or (?:later|higher|newer|above)|以上| 이상)?"
+    r"(?![A-Za-z0-9%/]|[.,-]\d| ?[-–] ?\d| (?:files|tests|errors|times|packages|components|workers|threads))"
+)
+_NAME = re.compile(
+    r"(?<![\w./@-])((?:[\w.@/-]+ ){0,2}[\w.@/-]*[A-Za-z])[*`]{0,3}(?: version|:|@)?[*`]{0,3} ?[(|]? ?[*`]{0,3}$", re.A
+)
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.form != "sentence":
+        return
+    for number in _NUMBER.finditer(mention.text.replace("==", " =")):
+        start = max(0, number.start() - 70)
+        if named := _NAME.search(mention.text[start : number.start()]):
+            words = named[1].removesuffix(" version").split(" ")
+            for first in range(len(words)):  # "React Native 0.79" is about React Native, and failing that Native
+                name = " ".join(words[first:])
+                at = start + named.start(1) + named[1].index(name)
+                yield Reference("version", part(mention, at, number.end()), name, number[0].strip())
+
+
+def check(reference: Reference, lookup: Lookup) -> Outcome | None:
+    key, stated, snapshot = name_key(reference.target), reference.detail, lookup.snapshot
+    declared = _declared(snapshot.tree).get(key)
+    is_bare_number = stated.isdigit() and reference.target.islower() and "@" not in reference.mention.text
+    if not declared or is_bare_number:  # "next 3 steps"
+        return None
+    if _agrees(stated, declared):
+        return Outcome("ok", f"{declared[0].path} has {declared[0].version}")
+
+    def held(tree: Tree) -> bool:
+        then = versions.declared(tree).get(key)
+        return then is not None and _agrees(stated, then)
+
+    broke = snapshot.broke({entry.path for entry in declared}, held)
+    if not broke and (_numbers(stated)[:2] == _numbers(declared[0].version)[:2] or _is_far_off(stated, declared[0])):
+        return None
+    now = next((entry for entry in declared if entry.is_minimum), declared[0])
+    return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke)
+
+
+_declared = lru_cache(maxsize=4)(versions.declared)
+
+
+def _agrees(stated: str, declared: list[Declared]) -> bool:
+    ours = _numbers(stated)
+    if re.search(r"[>≥+]|or |以上|이상", stated):
+        minimums = [_numbers(entry.version)[: len(ours)] for entry in declared if entry.is_minimum]
+        if minimums:  # "3.10+" is wrong once 3.10 no longer works
+            return min(minimums) <= ours
+        return any(_numbers(entry.version)[: len(ours)] >= ours[: len(_numbers(entry.version))] for entry in declared)
+    return any(_allows(choice, entry.is_minimum, ours) for entry in declared for choice in entry.version.split("||"))
+
+
+def _allows(constraint: str, is_minimum: bool, stated: tuple[int, ...]) -> bool:
+    base = _numbers(constraint)
+    shared = min(len(base), len(stated))
+    if base[:shared] == stated[:shared]:
+        return True
+    if stated < base:
+        return False
+    operator = constraint.strip()[:2]
+    if operator.startswith("^"):
+        return stated[: 1 if base[0] else 2] == base[: 1 if base[0] else 2]
+    if operator.startswith("~"):
+        return stated[: max(len(base) - 1, 1)] == base[: max(len(base) - 1, 1)]
+    return is_minimum or operator.startswith(">")
+
+
+def _is_far_off(stated: str, declared: Declared) -> bool:
+    """A bare number that was never the version is more likely a count."""
+    return stated.isdigit() and abs(int(stated) - _numbers(declared.version)[0]) > 4
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    found = re.search(r"\d{1,9}(?:\.\d{1,9}){0,3}", version)
+    return tuple(map(int, found[0].split("."))) if found else (0,)

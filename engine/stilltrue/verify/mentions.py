@@ -1,0 +1,173 @@
+"""The pieces of a memory that might refer to something. Each kind of reference picks out those that are its own."""
+
+import re
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from stilltrue.store.markdown import Block, Span, blank_out, blocks
+from stilltrue.store.memory import Memory
+from stilltrue.verify import shell
+from stilltrue.verify.drawn_trees import tree_entries
+from stilltrue.verify.notes import NOTE
+
+Form = Literal["sentence", "code", "word", "link", "import", "entry", "command", "argument"]
+_SHELLS = ("sh", "bash", "shell", "zsh", "fish", "console", "terminal", "powershell", "pwsh", "ps1", "cmd", "bat")
+_PLAIN = ("", "text", "txt", "plain", "plaintext", "tree", "ascii")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\betc)(?<!\bvs)(?<!\d)[.!?][*_)]{0,3}\s+|[。！？]\s*|\n")
+_WORD = re.compile(
+    r"(?<![A-Za-z0-9_@./\\:<>{}$~*-])(?:[a-z]{2,8}://\S+|[A-Za-z0-9_@./\\~+<>{}$-]+(?::\d+(?:-\d+)?|\(\))?)"
+)
+_UNUSUAL = re.compile(r"\w[./_]\.?\w|[a-z][A-Z]|\w/$|^--\w|\(\)$")
+_SENTENCE_LIMIT = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    start: int
+    text: str
+    prose: str
+    """The text with its code spans and link targets blanked out."""
+    block: Block
+
+    @cached_property
+    def words(self) -> list[str]:
+        return re.findall(r"[^\W\d_]+(?:['.][a-z]\b)?", self.prose.lower().replace("’", "'"))
+
+
+class Mention(NamedTuple):
+    form: Form
+    start: int
+    text: str
+    sentence: Sentence
+    folders: tuple[str, ...] = ()
+    """Folders that the text has just named, nearest first. For an entry of a drawn tree, the one that it is in."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def mentions(memory: Memory) -> Iterator[Mention]:
+    for block in blocks(memory):
+        folders = _named_folders((*block.headings, *block.leads))
+        if block.kind == "code":
+            yield from _in_fence(block, folders)
+        elif not NOTE.match(block.text):
+            yield from _in_prose(block, folders)
+
+
+def _in_prose(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
+    prose = _without_comments(blank_out(block.text, block.spans, block.start))
+    spans = block.spans[::-1]
+    for start, end in _sentence_bounds(prose, block):
+        sentence = Sentence(block.start + start, block.text[start:end], prose[start:end], block)
+        visible = sentence.prose.strip("\1 \t\r\n")
+        if visible and "\1" not in visible:
+            yield Mention("sentence", sentence.start, sentence.text, sentence)
+        while spans and spans[-1].start < block.start + end:
+            span = spans.pop()
+            if prose[span.start - block.start] != "\1":
+                yield from _in_span(span, sentence, folders)
+                if span.kind == "code" and "/" in span.text:
+                    folders = (*_named_folders([f"`{span.text}`"]), *folders)[:4]
+        yield from _words(sentence, folders)
+
+
+def _without_comments(prose: str) -> str:
+    """HTML comments, which hosts do not show the agent, overwritten so that offsets still hold."""
+    return (
+        re.sub(r"<!--.*?(?:-->|\Z)", lambda found: "\1" * len(found[0]), prose, flags=re.S)
+        if "<!--" in prose
+        else prose
+    )
+
+
+def _sentence_bounds(prose: str, block: Block) -> Iterator[tuple[int, int]]:
+    start = 0
+    for found in _SENTENCE_END.finditer(prose) if block.kind != "row" else ():
+        if found[0] != "\n" or not _wraps(prose, found.start()) or found.end() - start > _SENTENCE_LIMIT:
+            yield start, found.end()
+            start = found.end()
+    if start < len(prose):
+        yield start, len(prose)
+
+
+def _wraps(prose: str, newline: int) -> bool:
+    """Whether a line ends only because it was full."""
+    line = prose[max(0, newline - 60) : newline].rpartition("\n")[2]
+    following = prose[newline + 1 : newline + 40].lstrip(" \t>")
+    is_full = len(line) + sum(not char.isascii() for char in line) >= 60
+    return prose[newline - 1 : newline] == "\0" or following[:1].islower() or (is_full and following[:2] != "**")
+
+
+def _in_span(span: Span, sentence: Sentence, folders: tuple[str, ...]) -> Iterator[Mention]:
+    if span.kind == "link" and span.target:
+        path = span.text.removeprefix("mdc:")  # Cursor's way to link from the root
+        yield Mention("link", span.end - len(path), path.partition("#")[0], sentence, folders)
+    elif span.kind == "code" and len(span.text) <= 500:
+        yield Mention("code", span.start, span.text, sentence, folders)
+        if " " in span.text and shell.is_command(span.text):
+            yield from _in_command_line(span.text, span.start, sentence, folders)
+
+
+def _words(sentence: Sentence, folders: tuple[str, ...]) -> Iterator[Mention]:
+    for found in _WORD.finditer(sentence.prose):
+        word = found[0].rstrip(".-+~")
+        if len(word) <= 300 and _UNUSUAL.search(word) and "://" not in word:
+            is_import = word.startswith("@") and "." in word
+            start = sentence.start + found.start() + is_import
+            yield Mention("import" if is_import else "word", start, word[is_import:], sentence, folders)
+
+
+def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
+    """Shell commands and drawn trees are about this repository. Code in any other language is an illustration."""
+    if block.language not in (*_SHELLS, *_PLAIN):
+        return
+    lines = [
+        found
+        for found in re.finditer(r"[^\r\n]+", block.text)
+        if not re.match(r"[\s>]*(?:```|~~~|stilltrue \d)", found[0])
+    ]
+    entries = tree_entries([line[0] for line in lines])
+    for number, line in enumerate(lines):
+        start, text = block.start + line.start(), line[0][:_SENTENCE_LIMIT]
+        code, mark, comment = text.partition("# ")
+        if entries is not None:
+            if entry := entries.get(number):
+                end = entry.column + len(entry.name)
+                sentence = Sentence(start, text, "\0" * end + text[end:], block)
+                yield Mention("entry", start + entry.column, entry.name, sentence, (entry.parent, *folders))
+        elif block.language in _SHELLS or shell.is_command(code):
+            sentence = Sentence(start, text, "\0" * len(code) + mark + comment, block)
+            folders = yield from _in_command_line(code, start, sentence, folders)
+        else:
+            yield from _words(Sentence(start, text, text, block), folders)
+
+
+def _in_command_line(
+    line: str, start: int, sentence: Sentence, folders: tuple[str, ...]
+) -> Generator[Mention, None, tuple[str, ...]]:
+    """Returns the folders in force afterwards, since a `cd` outlasts its line."""
+    for command in shell.commands(line):
+        first, last = command[0], command[-1]
+        yield Mention(
+            "command", start + first.start, line[first.start : last.start + len(last.text)], sentence, folders
+        )
+        for word in shell.inputs(command):
+            yield Mention("argument", start + word.start, word.text, sentence, folders)
+        if first.text == "cd" and command[1:]:
+            folders = (command[1].text.rstrip("/") + "/", *folders)[:4]
+    return folders
+
+
+def _named_folders(texts: Sequence[str]) -> tuple[str, ...]:
+    named = (
+        name
+        for text in texts
+        if "/" in text
+        for name in re.findall(r"(?<![^\s`(*])[\w.@-]{1,80}/[\w./@-]{0,200}", text)
+    )
+    folders = [name.rpartition("/")[0] if "." in name.rpartition("/")[2] else name.rstrip("/") for name in named]
+    return tuple(dict.fromkeys(reversed(folders)))[:4]

@@ -1,0 +1,19 @@
+"""What symbols, flags and environment variables share: each is a name that the code either holds or does not."""
+
+from stilltrue.verify.reference import Lookup, Outcome
+
+
+def look_for(name: str, lookup: Lookup, *, must_be_defined: bool = False) -> Outcome:
+    if sighting := lookup.code.find(name):
+        return Outcome("ok", where=sighting.path if sighting.defined else "", ours=sighting.defined)
+    remains = lookup.code.files_with(name)
+    if removal := lookup.code.removal(name):
+        reason = f"left only in a comment, in {remains[0]}" if remains else "no longer in the code"
+        if must_be_defined and not removal.defined:
+            return Outcome("uncheckable", "once used here but never defined, so it is a third party's")
+        return Outcome("missing", reason, removal.change.path, broke=removal.change)
+    if lookup.code.exhausted:
+        return Outcome("uncheckable", "not in the code, and the history is too large to search for it")
+    if remains:
+        return Outcome("uncheckable", f"only ever in a comment, in {remains[0]}")
+    return Outcome("uncheckable", "never seen in this repository's code; it may be a third party's", suspect=True)

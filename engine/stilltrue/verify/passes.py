@@ -1,0 +1,91 @@
+"""The three ways to look at stores: the worktree, the default branch, and the base of a change."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from stilltrue.errors import StilltrueError
+from stilltrue.evidence.view import View
+from stilltrue.git.branches import default_branch
+from stilltrue.git.repo import Repo
+from stilltrue.ledger.events import Judged
+from stilltrue.store.memory import Memory
+from stilltrue.verify.report import CheckedMemory, memory_status
+from stilltrue.verify.strikes import flagged_paths
+from stilltrue.verify.survey import Subject, survey
+from stilltrue.verify.watched import Watched
+
+DEEPEN = "`git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
+
+
+class Pass:
+    """Some stores, checked in one view."""
+
+    def __init__(
+        self, stores: list[Watched], view: View, *, edits: bool = True, only: list[Memory] | None = None
+    ) -> None:
+        subjects = {watched.store.name: watched.subjects(view, only) for watched in stores}
+        checked = iter(survey([subject for group in subjects.values() for subject in group], edits=edits))
+        self._checked = {name: [(subject, next(checked)) for subject in group] for name, group in subjects.items()}
+
+    def of(self, watched: Watched) -> list[tuple[Subject, CheckedMemory]]:
+        """As code alone found them."""
+        return self._checked[watched.store.name]
+
+    def memories(self, watched: Watched) -> list[CheckedMemory]:
+        """With the verdicts and flags that the ledger holds at this moment."""
+        answers, flagged = answers_by_path(watched), flagged_paths(watched.ledger)
+        memories, last_word = [], watched.last_word()
+        for subject, memory in self.of(watched):
+            if memory.path in answers and subject.snapshot:
+                from stilltrue.verify.judge.claims import with_verdict
+
+                memory = with_verdict(memory, answers[memory.path], subject.snapshot, last_word)
+            memories.append(replace(memory, flagged=True) if memory.path in flagged else memory)
+        return memories
+
+
+def answers_by_path(watched: Watched) -> dict[str, list[Judged]]:
+    answers = defaultdict(list)
+    for event in watched.ledger.read(Judged):
+        answers[event.path].append(event)
+    return dict(answers)
+
+
+def repositories(stores: list[Watched]) -> list[Repo]:
+    roots = dict.fromkeys(
+        root for watched in stores for root in (*(s.root for s in watched.scopes), watched.store.root)
+    )
+    return list(dict.fromkeys(filter(None, map(Repo.holding, roots))))
+
+
+def default_view(stores: list[Watched]) -> View:
+    """Flags and repairs read this, so that a feature branch warns and no more."""
+    return View({repo: branch.commit for repo in repositories(stores) if (branch := default_branch(repo))})
+
+
+def base_view(stores: list[Watched], revision: str) -> View:
+    """Where the present work left `revision`."""
+    repos, commits = repositories(stores), {}
+    for repo in repos:
+        if (commit := repo.commit(revision)) and (fork := repo.ask("merge-base", commit, "HEAD")):
+            commits[repo] = fork
+    if not commits:
+        if any(repo.shallow_commits for repo in repos):
+            raise StilltrueError(f"this shallow clone does not reach {revision}; deepen it with {DEEPEN}")
+        raise StilltrueError(f"--base {revision} is no commit that HEAD shares history with; fetch it, or name another")
+    return View(commits)
+
+
+def only_new(now: list[CheckedMemory], before: list[CheckedMemory]) -> list[CheckedMemory]:
+    """`now` without the findings that were already there. A memory that was only renamed keeps its old ones."""
+    present = {memory.path for memory in now}
+    old = {(m.path if m.path in present else None, finding.key) for m in before for finding in m.findings}
+    earlier = {memory.path for memory in before}
+    memories = []
+    for memory in now:
+        path = memory.path if memory.path in earlier else None
+        kept = tuple(ref for ref in memory.references if not (ref.is_finding and (path, ref.key) in old))
+        status = memory_status(kept)
+        verdict, reason = (memory.verdict, memory.reason) if status == "drift" else (None, "")
+        memories.append(replace(memory, references=kept, status=status, verdict=verdict, reason=reason))
+    return memories

@@ -1,0 +1,100 @@
+"""From what a kind found to what we are prepared to say: proven, likely, or nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import Literal, NamedTuple
+
+from stilltrue.evidence.syntax import is_code, occurrences
+from stilltrue.verify.reference import FINDINGS, Lookup, Outcome, Reference
+from stilltrue.verify.stance import PAST, RECALLED, Stance
+
+
+class Weighed(NamedTuple):
+    outcome: Outcome
+    confidence: Literal["proven", "likely"] | None = None
+    silent: str = ""
+    """Why the text turns out to assert nothing."""
+
+
+def weigh(
+    reference: Reference, outcome: Outcome, stance: Stance, lookup: Lookup, reworded: Callable[[], int | None]
+) -> Weighed:
+    """`reworded` gives the age at which the sentence took its present wording."""
+    if outcome.status not in FINDINGS:
+        return Weighed(outcome)
+    broke, anchor = outcome.broke, lookup.anchor
+    if broke and broke.age < anchor.age:
+        return _broken_since(outcome, stance, reworded)
+    if anchor.source == "confirmed":
+        return Weighed(Outcome("uncheckable", "absent, but you confirmed the sentence as it is"))
+    if stance.hedged and not ((broke or outcome.now) and stance.hedged in _HARMLESS_IF_ONCE_TRUE):
+        return Weighed(outcome, silent=f"reads as {stance.hedged}")
+    if broke and broke.age == anchor.age and anchor.source == "git" and reference.kind in ("symbol", "env", "flag"):
+        return Weighed(outcome, silent="written in the commit that removed it, to tell of that")
+    if _on_another_branch(reference, lookup):
+        return Weighed(Outcome("uncheckable", "only on a branch that is not merged here"))
+    return Weighed(outcome, "proven" if outcome.closed_list else "likely")
+
+
+_HARMLESS_IF_ONCE_TRUE = ("an example", "a plan", "a generated file")
+"""These explain why a name never existed here. They do not explain one that did."""
+
+
+def _broken_since(outcome: Outcome, stance: Stance, reworded: Callable[[], int | None]) -> Weighed:
+    """It was true when written, so only the sentence's tense can still excuse it."""
+    assert outcome.broke
+    if stance.hedged in (PAST, RECALLED, "a renaming"):
+        age = reworded()
+        if age is not None and age <= outcome.broke.age:
+            return Weighed(outcome, silent="reworded after the change, to tell of it")
+    is_in_doubt = outcome.status != "moved" and (outcome.doubtful or stance.hedged == PAST)
+    return Weighed(outcome, "likely" if is_in_doubt or not outcome.broke.age else "proven")
+
+
+def _on_another_branch(reference: Reference, lookup: Lookup) -> bool:
+    snapshot, name = lookup.snapshot, reference.target
+    others = snapshot.unmerged
+    if reference.kind in ("path", "glob"):
+        return any(
+            others.of(path)[:1] != [] or path in others.paths.folders
+            for path in others.paths.ending_with(name.strip("./"))
+        )
+    if reference.kind in ("value", "version", "port"):
+        return False
+    newest = [others.of(path)[0] for path in others.paths.files if is_code(path)]
+    added = (change for change in sorted(newest)[:300] if name in snapshot.text(change.path, change.new))
+    return any(
+        any(occurrences(snapshot.text(change.path, change.new), name, change.path))
+        and name not in snapshot.text(change.path, others.of(change.path)[-1].old)
+        for change in added
+    )
+
+
+def by_company(found: list[tuple[Reference, Outcome]]) -> list[Outcome]:
+    """A name that never existed is missing if it stands among others like it that are nearly all ours."""
+    ours: Counter[Hashable] = Counter()
+    strangers: Counter[Hashable] = Counter()
+    for reference, outcome in found:
+        is_ours = outcome.ours and (outcome.status == "ok" or outcome.broke)
+        if is_ours or outcome.status != "uncheckable" or outcome.suspect or outcome.reason.startswith("never"):
+            (ours if is_ours else strangers).update({_company(reference), reference.kind})
+    outcomes = []
+    for reference, outcome in found:
+        company, is_symbol = _company(reference), reference.kind == "symbol"
+        in_a_list = ours[company] >= max(2, strangers[company] * (2 if is_symbol else 1))
+        in_this_memory = "/" in reference.mention.text.strip("/") and ours["path"] >= 3 * strangers["path"]
+        if outcome.suspect and (in_a_list or in_this_memory):
+            outcome = Outcome("missing", "not in the repository, unlike the others named with it")
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _company(reference: Reference) -> Hashable:
+    """Names keep company in a drawn tree, at the head of a list's items, or side by side in one sentence."""
+    mention, block = reference.mention, reference.mention.sentence.block
+    leads_its_item = mention.start - block.start < 24 and not any(
+        map(str.isalpha, block.text[: mention.start - block.start])
+    )
+    if block.kind == "code" or (leads_its_item and block.kind in ("item", "row")):
+        return reference.kind, block.group
+    return reference.kind, mention.sentence

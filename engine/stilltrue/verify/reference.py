@@ -1,0 +1,88 @@
+"""The interface between the checker and each kind of reference."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
+
+from stilltrue.evidence.code import CodeSearch
+from stilltrue.evidence.history import Change
+from stilltrue.evidence.snapshot import Snapshot
+from stilltrue.verify.mentions import Mention
+
+Status = Literal["ok", "changed", "moved", "missing", "differs", "elsewhere", "uncheckable"]
+FINDINGS = ("moved", "missing", "differs")
+
+
+class Reference(NamedTuple):
+    """Something that a memory asserts and that can be looked up."""
+
+    kind: str
+    mention: Mention
+    """Narrowed to the reference's own text."""
+    target: str
+    """What to look up."""
+    detail: str = ""
+    """Whatever else the kind needs: a stated value, a task's runner, a range of lines."""
+    names: tuple[str, ...] = ()
+    """What `check` will look for in the code, so that one pass can find them all."""
+
+
+class Outcome(NamedTuple):
+    status: Status
+    reason: str = ""
+    where: str = ""
+    """The file in which it was found, or had been."""
+    now: str | None = None
+    broke: Change | None = None
+    closed_list: bool = False
+    """A list of all such things lacks it, which is proof without history."""
+    doubtful: bool = False
+    """For a finding: history points to it, but does not prove it."""
+    suspect: bool = False
+    """For `uncheckable`: it is missing if the things listed with it turn out to be this repository's."""
+    ours: bool = True
+    """For `ok`: it is defined here, not merely used."""
+
+
+class Anchor(NamedTuple):
+    age: int
+    """Where in the scope's history the text first appeared, or was confirmed."""
+    time: float
+    source: Literal["git", "first seen", "file time", "confirmed"]
+
+    @property
+    def exact(self) -> bool:
+        return self.source != "file time"
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """What a kind may consult about one reference."""
+
+    snapshot: Snapshot
+    code: CodeSearch
+    home: str | None
+    """The memory's own folder, if that lies in the scope."""
+    in_store: Callable[[str], bool]
+    """Whether a path from the memory's folder leads to another memory."""
+    find_anchor: Callable[[], Anchor]
+
+    @cached_property
+    def anchor(self) -> Anchor:
+        """Found on demand, since it needs the history and most references do not."""
+        return self.find_anchor()
+
+
+class Kind(Protocol):
+    """A module in `kinds/`."""
+
+    def extract(self, mention: Mention) -> Iterable[Reference]:
+        """The references that a mention may be. Be generous: `check` has the last word."""
+
+    def check(self, reference: Reference, lookup: Lookup) -> Outcome | None:
+        """None if the evidence shows that it was no reference after all, like `and/or`."""
+
+
+def part(mention: Mention, start: int, end: int) -> Mention:
+    return mention._replace(start=mention.start + start, text=mention.text[start:end])

@@ -1,0 +1,111 @@
+"""A whole-store verify: check, ask the judge, count strikes, and record what changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from stilltrue.evidence.history import COMMIT_LIMIT
+from stilltrue.evidence.view import View
+from stilltrue.store import registry
+from stilltrue.verify.passes import DEEPEN, Pass, answers_by_path, base_view, default_view, only_new
+from stilltrue.verify.report import CheckedMemory, VerifyReport
+from stilltrue.verify.strikes import new_standings, new_strikes
+from stilltrue.verify.watched import Watched
+
+if TYPE_CHECKING:
+    from stilltrue.models.chat import Model
+    from stilltrue.verify.judge.hearing import Case, Hearing
+
+
+def verify(stores: list[Watched], view: View, model: Model | None, *, dry_run: bool = False) -> VerifyReport:
+    worktree = Pass(stores, view)
+    hearing = judged = None
+    if model:
+        from stilltrue.verify.judge.hearing import Hearing
+
+        hearing = Hearing(model, stores[0].settings, dry_run)
+        judged = hearing.hold([case for watched in stores for case in _cases(watched, worktree)])
+    if not dry_run:
+        with default_view(stores) as default:
+            settled = worktree if view.shows(default) else Pass(stores, default)
+            for watched in stores:
+                _strike(watched, settled, hearing)
+    memories = []
+    for watched in stores:
+        checked = worktree.memories(watched)
+        if not dry_run:
+            _record(watched, worktree, checked)
+        memories += [_with_outage(memory, hearing) for memory in checked]
+    report = _report(stores, view, memories)
+    return replace(report, notes=(*report.notes, *(hearing.notes if hearing else ())), judge=judged)
+
+
+def verify_change(stores: list[Watched], view: View, base: str) -> VerifyReport:
+    """Only what broke since `base`. It asks no judge and records nothing."""
+    with base_view(stores, base) as earlier:
+        now, before = Pass(stores, view, edits=False), Pass(stores, earlier, edits=False)
+        memories = [m for watched in stores for m in only_new(now.memories(watched), before.memories(watched))]
+    return _report(stores, view, memories)
+
+
+def _cases(watched: Watched, worktree: Pass) -> Iterator[Case]:
+    """Memories that code has not already found against."""
+    from stilltrue.verify.judge.hearing import Case
+
+    answers = answers_by_path(watched)
+    for (subject, by_code), memory in zip(worktree.of(watched), worktree.memories(watched), strict=True):
+        if subject.snapshot and not by_code.verdict:
+            has_claim = any(finding.kind == "claim" for finding in memory.findings)
+            last = answers[memory.path][-1] if memory.path in answers else None
+            yield Case(watched, replace(by_code, flagged=memory.flagged), subject.snapshot, last, has_claim)
+
+
+def _strike(watched: Watched, settled: Pass, hearing: Hearing | None) -> None:
+    answers = hearing.answers.items() if hearing else ()
+    judged_bad = {path for (store, path), answer in answers if store == watched.store.name and answer.claim}
+    unseen = {file.path for file in watched.loaded[1]}
+    unseen |= {memory.path for subject, memory in settled.of(watched) if not subject.snapshot}
+    watched.ledger.append(*new_strikes(watched.ledger, settled.memories(watched), judged_bad, unseen))
+
+
+def _record(watched: Watched, worktree: Pass, memories: list[CheckedMemory]) -> None:
+    anchors = (
+        subject.past.unrecorded((reference.text for reference in memory.references), subject.snapshot)
+        for subject, memory in worktree.of(watched)
+        if subject.snapshot
+    )
+    watched.ledger.append(*filter(None, anchors), *new_standings(watched.ledger, memories))
+    registry.enrol(watched.store, watched.state, {scope.name: scope.root for scope in watched.scopes})
+
+
+def _with_outage(memory: CheckedMemory, hearing: Hearing | None) -> CheckedMemory:
+    """An outage shows in this run's report, and nowhere else."""
+    answer = hearing.answers.get((memory.store, memory.path)) if hearing else None
+    return replace(memory, verdict=answer.verdict, reason=answer.reason) if answer and not memory.verdict else memory
+
+
+def _report(stores: list[Watched], view: View, memories: list[CheckedMemory]) -> VerifyReport:
+    skipped = tuple(file for watched in stores for file in watched.loaded[1])
+    notes = dict.fromkeys(note for watched in stores for note in _limits(watched, view))
+    names = tuple(watched.store.name for watched in stores)
+    return VerifyReport(names, tuple(memories), skipped, tuple(notes))
+
+
+def _limits(watched: Watched, view: View) -> Iterator[str]:
+    """What the evidence cannot show."""
+    snapshots = watched.snapshots(view)
+    for scope in watched.scopes:
+        snapshot = snapshots.get(scope.name)
+        if not snapshot:
+            yield f"scope {scope.name} is unreachable: {scope.root} is not a folder"
+        elif not snapshot.commit:
+            yield f"{scope.root} has no git history, so moves cannot be traced and few findings can be proven"
+        elif snapshot.is_shallow:
+            yield (
+                f"{scope.root} is a shallow clone, so names that went before its first commit cannot be proven "
+                f"missing or traced to where they moved; deepen it with {DEEPEN}"
+            )
+        elif len(snapshot.history.commits) > COMMIT_LIMIT:
+            yield f"only the newest {COMMIT_LIMIT:,} commits of {scope.root} were read"

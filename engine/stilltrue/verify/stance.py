@@ -1,0 +1,158 @@
+"""Whether a mention asserts that its subject exists now."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from stilltrue.store.dates import find_date
+from stilltrue.store.markdown import Block
+from stilltrue.verify import cues
+from stilltrue.verify.mentions import Mention, Sentence
+
+_PLACEHOLDER = re.compile(
+    r"[<>…]|\$\{|\{\{|\{[^,{}]*\}|\.\.\.(?!$)|path/to|(?<![A-Za-z])(?:foo|bar|baz|x{3,}|X{3,}|Xxx|YYYY|N{3,}|[Yy]our"
+    r"|[Mm]y(?=[-_A-Z])|some(?=[-_A-Z]))(?![a-z])|Foo(?![a-z])|Xxx|(?:Class|Component|Feature|Module|Screen|File)Name"
+)
+_CLAUSE_END = re.compile(r"[;；|—]| - |[.。!?](?:\s|$)")
+_ONWARD = ("to", "by", "with", "into", "in", "on", "at", "as", "for", "via", "and", "now", "use", "see", "por", "durch")
+"""After one of these, the name is what came next: "renamed to `x`"."""
+_LINKING = {"was", "were", "is", "are", "has", "have", "been", "now", "got", "since", "already", "also", "both", "all"}
+_LINKING |= {"the", "a", "an", "and", "or", "foi", "fue", "wurde", "été"}
+_REACH = 160
+PAST, RECALLED = "the past", "a recollection"
+
+
+class Stance(NamedTuple):
+    silent: str = ""
+    """Why the mention asserts nothing at all."""
+    hedged: str = ""
+    """Why it takes proof from history to believe that it asserts something."""
+
+    @property
+    def is_past(self) -> bool:
+        return self.silent in ("stated as past", "listed as removed") or self.hedged == "a renaming"
+
+
+def stance(mention: Mention, memory_path: str) -> Stance:
+    sentence = mention.sentence
+    if mention.form != "sentence" and _PLACEHOLDER.search(mention.text):
+        return Stance("a placeholder")
+    if reason := _is_record(memory_path) or _under_record(sentence.block) or _bound_cue(mention):
+        return Stance(reason)
+    if re.match(r"[`*\s]*(?:→|->|=>|⇒)", sentence.prose[mention.end - sentence.start :][:10]):
+        return Stance(hedged="a renaming")
+    return Stance(hedged=_hedge(sentence) or _hedge_above(sentence.block) or _hedge_in_name(memory_path))
+
+
+@cache
+def _is_record(path: str) -> str:
+    return "in a work log" if find_date(path.replace("_", "-")) or _is_log_name(path) else ""
+
+
+def _is_log_name(path: str) -> bool:
+    """A whole folder or file name says so: `progress.md`, but not `progress-bar.md`."""
+    return any(cues.LOG.among([part.lower()]) for part in path.rpartition(".")[0].split("/"))
+
+
+@lru_cache(maxsize=64)
+def _under_record(block: Block) -> str:
+    opening = block.text[:60]
+    if (
+        block.kind != "code"
+        and find_date(opening)
+        and re.match(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b", opening)
+    ):
+        return "in a dated entry"
+    titles = [re.sub(r"`[^`]*`", "", title) for title in (*block.headings[-3:], *block.leads)]
+    for title in titles:
+        label = re.sub(r"^[\W\d]+", "", title) if not find_date(title[:16]) else ""
+        if not label and find_date(title):
+            return "in a dated entry"
+        if re.match(r"(?i)(?:recent|latest|past|previous) (?:changes|work|updates|sessions?|fixes)|change ?log", label):
+            return "in a work log"
+        is_label = len(label) <= 40 or label.rstrip("* ").endswith((":", "："))
+        if is_label and cues.GONE.in_text(_CLAUSE_END.split(label)[-1][-80:]):
+            return "listed as removed"
+    return ""
+
+
+def _bound_cue(mention: Mention) -> str:
+    """A cue that is about this very name, or about a list that it is in."""
+    prose, at = mention.sentence.prose, mention.start - mention.sentence.start
+    left, right = prose[max(0, at - _REACH) : at], prose[at + len(mention.text) :][:_REACH]
+    if "~~" in prose[:at][-2000:] and prose.count("~~", 0, at) % 2:
+        return "struck out"
+    if "❌" in left:
+        return "denied"
+    before = _words(_CLAUSE_END.split(left)[-1])
+    after = _words(re.split(r"[,:，(（]\s*[^\W\d]{2}", _CLAUSE_END.split(right)[0])[0])
+    remark = _words(found[1]) if (found := re.match(r"[`*\s]*(?:[(（:：#—]|- )([^()（）]{0,40})", right)) else []
+    if _says_past(before, _CLAUSE_END.split(left)[-1]) or _says_gone(after) or _says_gone(remark):
+        return "stated as past"
+    return "denied" if _denies(before, after) else ""
+
+
+def _words(text: str) -> list[str]:
+    """Without the words that only link. A run of CJK characters is cut into pairs' worth of reach."""
+    return re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]{1,6}|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+(?:'t)?", text.lower())
+
+
+def _says_past(before: list[str], text: str) -> bool:
+    if before[-1:] in (["was"], ["were"]) or before[-3:] == ["used", "to", "be"]:
+        return True
+    if before[-1:] == ["from"]:
+        return not {"renamed", "moved", "migrated", "extracted", "split", "ported", "changed"}.isdisjoint(before[-3:])
+    near = [word for word in before if word not in _LINKING][-3:]
+    while any(word in _ONWARD for word in near):
+        near = near[1:]
+    label, colon, listed = text.replace("：", ":").rpartition(":")
+    heads_a_list = colon and len(_words(listed)) <= 6 and cues.GONE.among(_words(label)[-3:])
+    return bool(heads_a_list) or cues.GONE.among(near) or cues.FORMER.among(near[-2:])
+
+
+def _says_gone(after: list[str]) -> bool:
+    near = [word for word in after if word not in _LINKING][:3]
+    phrase = " ".join(near)
+    if re.search(r"no longer|(?:not|n't|never) exist|used to|^(?:moved|merged|split|became)", phrase):
+        return True
+    return not (near and near[0] in _ONWARD) and cues.GONE.among(near[:2])
+
+
+def _denies(before: list[str], after: list[str]) -> bool:
+    near = [word for word in before if word not in _LINKING and word not in ("use", "create", "add", "need", "for")]
+    return (
+        before[-2:] in (["instead", "of"], ["rather", "than"], ["no", "longer"], ["no", "more"])
+        or cues.DENIAL.among(near[-1:])
+        or cues.DENIAL.among(word for word in after[:2] if not word.isascii())
+    )
+
+
+@lru_cache(maxsize=64)
+def _hedge(sentence: Sentence) -> str:
+    if re.match(r"\s*[-*+] \[ \]", sentence.block.text[:20]):
+        return "a plan"
+    if not {"was", "were"}.isdisjoint(sentence.words):
+        return PAST
+    return next((reason for cue, reason in _HEDGES if cue.among(sentence.words)), "")
+
+
+@lru_cache(maxsize=64)
+def _hedge_above(block: Block) -> str:
+    above = re.sub(r"`[^`]*`", "", " ".join((*block.headings[-2:], *(lead[-200:] for lead in block.leads))))
+    return next((reason for cue, reason in _HEDGES[:4] if cue.in_text(above)), "")
+
+
+def _hedge_in_name(path: str) -> str:
+    return "a plan" if re.search(r"(?i)plan|todo|roadmap|proposal|backlog|template|example", path) else ""
+
+
+_HEDGES = (
+    (cues.GONE, PAST),
+    (cues.EXAMPLE, "an example"),
+    (cues.PLAN, "a plan"),
+    (cues.FOREIGN, "another repository"),
+    (cues.FORMER, RECALLED),
+    (cues.DONE, RECALLED),
+    (cues.DENIAL, "a denial"),
+    (cues.GENERATED, "a generated file"),
+)

@@ -1,0 +1,47 @@
+"""Bad verdicts on the same finding in two runs flag a memory."""
+
+from collections.abc import Iterator
+
+from stilltrue.ledger.events import Standing, Struck
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.verify.report import CheckedMemory, CheckedReference
+
+TO_FLAG = 2
+Key = tuple[str, str]
+"""A memory's path, and the key of a finding in it."""
+
+
+def is_bad(reference: CheckedReference) -> bool:
+    """Whether code or a trusted judge has found against it."""
+    return reference.status in ("missing", "differs") and (
+        reference.confidence == "proven" or reference.kind == "claim"
+    )
+
+
+def strikes(ledger: Ledger) -> dict[Key, int]:
+    counts = {(event.path, event.finding): event.strikes for event in ledger.read(Struck)}
+    return {key: count for key, count in counts.items() if count}
+
+
+def flagged_paths(ledger: Ledger) -> set[str]:
+    return {path for (path, _), count in strikes(ledger).items() if count >= TO_FLAG}
+
+
+def new_strikes(
+    ledger: Ledger, settled: list[CheckedMemory], judged_bad: set[str], unseen: set[str]
+) -> Iterator[Struck]:
+    """`settled` is the store as the default branch has it. Memories that could not be checked keep what they have."""
+    before = strikes(ledger)
+    bad = {(memory.path, ref.key): ref for memory in settled for ref in memory.references if is_bad(ref)}
+    for (path, finding), reference in bad.items():
+        count = before.get((path, finding), 0)
+        if count < TO_FLAG and (reference.kind != "claim" or path in judged_bad):
+            yield Struck(path, finding, count + 1)
+    yield from (Struck(*key, 0) for key in before if key not in bad and key[0] not in unseen)
+
+
+def new_standings(ledger: Ledger, memories: list[CheckedMemory]) -> Iterator[Standing]:
+    before = {event.path: (event.status, event.verdict, event.flagged, event.reason) for event in ledger.read(Standing)}
+    for memory in memories:
+        if (now := (memory.status, memory.verdict, memory.flagged, memory.reason)) != before.get(memory.path):
+            yield Standing(memory.path, *now)

@@ -1,0 +1,1 @@
+"""A proposal, and how it is recorded, applied and undone."""

@@ -1,0 +1,185 @@
+"""One store's proposals: each a branch of one commit, with its record in the ledger."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import unified_diff
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from stilltrue.changes.edits import FileEdit
+from stilltrue.changes.home import Home
+from stilltrue.errors import FileError, StilltrueError
+from stilltrue.files import TextFile, digest, make_private_folder
+from stilltrue.git import writer
+from stilltrue.ledger.events import Decided, Proposed
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.store import registry
+from stilltrue.store.store import Store
+
+PARKED_DAYS = 30
+Outcome = Literal["held", "merged", "rejected", "undone", "withdrawn"]
+_TRAILER = "Stilltrue-Proposal"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    store: str
+    kind: str
+    branch: str
+    paths: tuple[str, ...]
+    title: str
+    proof: str
+    state: str = "open"
+    """Or the outcome of the last decision."""
+    reason: str = ""
+    diff: str | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    id: str
+    store: str
+    outcome: Outcome
+    reason: str
+    title: str
+    commit: str | None = None
+
+
+class Proposals:
+    def __init__(self, store: Store, state: Path, ledger: Ledger) -> None:
+        self.store, self._state, self._ledger = store, state, ledger
+
+    @cached_property
+    def home(self) -> Home:
+        return Home.of(self.store, self._state)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One gardener or reviewer per store at a time."""
+        from filelock import FileLock, Timeout
+
+        make_private_folder(self._state)
+        try:
+            lock = FileLock(self._state / "lock").acquire(timeout=5)
+        except Timeout:
+            raise StilltrueError(f"another stilltrue is repairing {self.store.name}; try again when it ends") from None
+        with lock:
+            self._ledger.refresh()
+            yield
+
+    def all(self) -> list[Proposed]:
+        return list({event.id: event for event in self._ledger.read(Proposed)}.values())
+
+    def open(self) -> list[Proposed]:
+        closed = {event.id for event in self._ledger.read(Decided) if event.outcome != "held"}
+        return [proposed for proposed in self.all() if proposed.id not in closed]
+
+    def decisions(self, proposed: Proposed) -> list[Decided]:
+        return [event for event in self._ledger.read(Decided) if event.id == proposed.id]
+
+    def parked(self) -> set[str]:
+        """The memories for which a person turned a proposal down lately."""
+        since = time.time() - PARKED_DAYS * 86_400
+        refused = {e.id for e in self._ledger.read(Decided) if e.outcome in ("rejected", "undone") and e.time > since}
+        return {path for proposed in self.all() if proposed.id in refused for path in proposed.paths}
+
+    def describe(self, proposed: Proposed, edits: list[FileEdit] | None = None) -> Proposal:
+        """With `edits`, the description holds their diff."""
+        last = next(reversed(self.decisions(proposed)), Decided(proposed.id, "open"))
+        about = (proposed.kind, proposed.branch, proposed.paths, proposed.title, proposed.proof)
+        return Proposal(proposed.id, self.store.name, *about, last.outcome, last.reason, diff(edits) if edits else None)
+
+    def name(self, kind: str, cause: str) -> tuple[str, str]:
+        """A new proposal's id and branch. The branch depends on nothing but the store and the cause."""
+        branch = f"stilltrue/{registry.label(self.store)}/{kind}-{digest(cause, length=8)}"
+        earlier = sum(proposed.branch == branch for proposed in self.all())
+        return digest(self._state.name, branch, str(earlier), length=7), branch
+
+    def add(self, proposed: Proposed, edits: list[FileEdit]) -> Proposed | None:
+        """None if a branch of that name holds something else: it is not ours to move."""
+        existing = self.home.tip(proposed.branch)
+        if not existing:
+            tip = self.home.commit(proposed.base, edits, _message(proposed))
+            writer.move_branch(self.home.repo, proposed.branch, None, tip)
+        elif not self._with_trailer(proposed, f"{existing}^!"):  # else a run that was cut off left it
+            return None
+        else:
+            tip, proposed = existing, replace(proposed, base=self.home.repo.commit(f"{existing}^") or proposed.base)
+        self._ledger.append(proposed := replace(proposed, tip=tip))
+        return proposed
+
+    def edits(self, proposed: Proposed) -> list[FileEdit]:
+        """As they were drafted."""
+        return self.home.edits(proposed.base, proposed.tip, proposed.paths)
+
+    def carried(self, edits: list[FileEdit], base: str) -> list[FileEdit] | None:
+        """None if any of them no longer applies."""
+        current = self.home.read(base, [edit.path for edit in edits])
+        try:
+            carried = [edit.carried_onto(current[edit.path]) for edit in edits]
+        except FileError:
+            return None
+        return [edit for edit in carried if edit] if all(carried) else None
+
+    def is_ours(self, proposed: Proposed) -> bool:
+        """A person's edit to the branch ends our say over it."""
+        return self.home.tip(proposed.branch) == proposed.tip
+
+    def catch_up(self) -> None:
+        """Record what people did with git itself: merged a branch, or deleted one."""
+        base = self.home.base() if self.open() else ""
+        for proposed in self.open():
+            if commit := self._with_trailer(proposed, f"{proposed.base}..{base}"):
+                self.decide(proposed, "merged", "found on the default branch", commit)
+            elif not self.home.tip(proposed.branch):
+                self.decide(proposed, "rejected", "its branch was deleted")
+
+    def merge(self, proposed: Proposed, base: str, edits: list[FileEdit], reason: str) -> Decision:
+        commit = proposed.tip if base == proposed.base else self.home.commit(base, edits, _message(proposed))
+        self.home.land(base, commit, edits)
+        return self.decide(proposed, "merged", reason, commit)
+
+    def undo(self, proposed: Proposed) -> Decision:
+        last = next(reversed(self.decisions(proposed)), None)
+        if not last or last.outcome != "merged":
+            raise StilltrueError(f"proposal {proposed.id} is {last.outcome if last else 'open'}, not merged")
+        base, merged = self.home.base(), self.home.edits(f"{last.commit}^", last.commit, proposed.paths)
+        edits = self.carried([edit.undone() for edit in merged], base)
+        if edits is None or all(edit.before == edit.after for edit in edits):
+            where = f"`git -C {self.home.repo.root} show {last.commit[:10]}`"
+            raise StilltrueError(f"the words that {proposed.id} wrote were edited since; {where} has the old ones")
+        if obstacle := self.home.obstacle(proposed.paths):
+            raise StilltrueError(f"{proposed.id} cannot be undone now: {obstacle}")
+        commit = self.home.commit(base, edits, f"Undo: {proposed.title}\n\nThis reverts commit {last.commit}.\n")
+        self.home.land(base, commit, edits)
+        return self.decide(proposed, "undone", f"its memories are parked for {PARKED_DAYS} days", commit)
+
+    def decide(self, proposed: Proposed, outcome: Outcome, reason: str, commit: str = "") -> Decision:
+        """Record an outcome, unless it is the last one over again. A closed proposal's branch is pruned."""
+        last = self.decisions(proposed)[-1:]
+        if [(event.outcome, event.reason) for event in last] != [(outcome, reason)]:
+            self._ledger.append(Decided(proposed.id, outcome, reason, commit))
+        is_closed = outcome != "held" and self.is_ours(proposed)
+        if is_closed and proposed.branch not in (branch for _, branch in self.home.checkouts()):
+            writer.move_branch(self.home.repo, proposed.branch, proposed.tip, None)
+        return Decision(proposed.id, self.store.name, outcome, reason, proposed.title, commit or None)
+
+    def _with_trailer(self, proposed: Proposed, commits: str) -> str | None:
+        pattern = f"--grep={_TRAILER}: {proposed.id}"
+        return self.home.repo.ask("log", "-1", "--format=%H", "--fixed-strings", pattern, commits, "--") or None
+
+
+def diff(edits: list[FileEdit]) -> str:
+    lines: list[str] = []
+    for edit in edits:
+        before, after = (TextFile.decode(raw or b"", edit.path).text.splitlines() for raw in (edit.before, edit.after))
+        lines += unified_diff(before, after, f"a/{edit.path}", f"b/{edit.path}", lineterm="", n=1)
+    return "\n".join(lines)
+
+
+def _message(proposed: Proposed) -> str:
+    return f"{proposed.title}\n\n{proposed.proof}\n\n{_TRAILER}: {proposed.id}\n"

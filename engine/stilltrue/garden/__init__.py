@@ -1,0 +1,1 @@
+"""Drafting the smallest repair for each finding that is due one."""

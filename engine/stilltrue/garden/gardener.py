@@ -1,0 +1,206 @@
+"""Turning the findings that are due into proposals: one cause each, and none that was made before."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+
+from stilltrue.changes.edits import FileEdit
+from stilltrue.changes.proposals import Proposal, Proposals
+from stilltrue.files import Edit
+from stilltrue.garden import repairs
+from stilltrue.garden.drafts import draft
+from stilltrue.garden.repairs import Repair
+from stilltrue.ledger.events import Proposed
+from stilltrue.models.chat import Model
+from stilltrue.verify.notes import one_line
+from stilltrue.verify.passes import Pass
+from stilltrue.verify.report import CheckedMemory, CheckedReference
+from stilltrue.verify.strikes import TO_FLAG, is_bad, strikes
+from stilltrue.verify.survey import Subject
+from stilltrue.verify.watched import Watched
+
+Guard = Callable[[FileEdit, bool], str]
+"""Why an edit must wait for a person, given whether a model drafted it. Empty if it need not."""
+_Due = tuple[Subject, CheckedMemory, CheckedReference]
+_TITLES = {
+    "move": "Follow moved paths in {memories}",
+    "note": "Note what is out of date in {memories}",
+    "rewrite": "Correct what is out of date in {memories}",
+    "retract": "Retract notes that no longer apply in {memories}",
+}
+
+
+@dataclass(frozen=True)
+class GardenReport:
+    proposals: tuple[Proposal, ...]
+    """The new ones."""
+    notes: tuple[str, ...]
+
+
+def needs_repair(finding: CheckedReference) -> bool:
+    return not finding.noted and (is_bad(finding) or (finding.status, finding.confidence) == ("moved", "proven"))
+
+
+def finding_id(memory: CheckedMemory, finding: CheckedReference) -> str:
+    return f"{finding.key}:{memory.path}"
+
+
+def is_still_needed(proposed: Proposed, memories: list[CheckedMemory]) -> bool:
+    """Whether the findings that a proposal answers all hold, for the same reasons."""
+    if proposed.kind == "retract":
+        return set(proposed.paths) <= {memory.path for memory in memories if any(repairs.retractions(memory))}
+    standing = {_with_answer(memory, ref) for memory in memories for ref in memory.findings if needs_repair(ref)}
+    return set(proposed.findings) <= standing
+
+
+def _with_answer(memory: CheckedMemory, finding: CheckedReference) -> str:
+    """A file that moves again calls for another repair."""
+    return f"{finding_id(memory, finding)}\n{finding.now or ''}"
+
+
+@dataclass
+class Gardener:
+    """One run over any number of stores, which share its cap."""
+
+    guard: Callable[[Watched], Guard]
+    model: Model | None
+    room: int
+    now: bool = False
+    dry_run: bool = False
+    proposals: list[Proposal] = field(default_factory=list)
+    left: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    """How many findings got no proposal, by reason."""
+
+    def report(self) -> GardenReport:
+        notes = (f"{count} finding{'s' * (count != 1)} left: {reason}" for reason, count in self.left.items())
+        return GardenReport(tuple(self.proposals), tuple(notes))
+
+    def tend(self, watched: Watched, settled: Pass) -> None:
+        desk = Proposals(watched.store, watched.state, watched.ledger)
+        pairs = list(zip((subject for subject, _ in settled.of(watched)), settled.memories(watched), strict=True))
+        memories = [memory for _, memory in pairs]
+        with desk.locked():
+            kept = desk.open() if self.dry_run else list(_keep_or_withdraw(desk, memories))
+            causes = self._causes(watched, desk, pairs, kept)
+            for cause, due in causes.items():
+                if self.room <= 0:
+                    self.left["this run's cap on proposals is reached"] += len(due)
+                else:
+                    self._propose(watched, desk, cause, list(self._repairs(due)))
+            skipped = desk.parked() | {
+                path for proposed in kept if proposed.kind == "retract" for path in proposed.paths
+            }
+            stale = chain.from_iterable(repairs.retractions(m) for m in memories if m.path not in skipped)
+            self._propose(watched, desk, "notes", list(stale))
+
+    def _causes(
+        self, watched: Watched, desk: Proposals, pairs: list[tuple[Subject, CheckedMemory]], kept: list[Proposed]
+    ) -> dict[str, list[_Due]]:
+        """The findings that are due, by the commit that broke them, or else by memory. Moves come first."""
+        answered = {finding for proposed in kept for finding in proposed.findings}
+        struck, parked = strikes(watched.ledger), desk.parked()
+        causes = defaultdict(list)
+        for subject, memory in pairs:
+            for finding in memory.findings:
+                if not needs_repair(finding) or _with_answer(memory, finding) in answered:
+                    continue
+                is_flagged = struck.get((memory.path, finding.key), 0) >= TO_FLAG
+                if memory.path in parked:
+                    self.left["the memory is parked after a rejection"] += 1
+                elif finding.status != "moved" and not (is_flagged or self.now):
+                    self.left["a second run must find the same (--now waives that)"] += 1
+                else:
+                    causes[finding.commit or memory.path].append((subject, memory, finding))
+        return dict(sorted(causes.items(), key=lambda item: all(due[2].status != "moved" for due in item[1])))
+
+    def _repairs(self, due: list[_Due]) -> Iterator[Repair]:
+        for subject, memory, finding in due:
+            assert subject.snapshot
+            if finding.status == "moved":
+                yield repairs.move(memory, finding, subject.folder_in(subject.snapshot))
+            elif self.model and not self.dry_run and (drafted := draft(self.model, memory, finding, subject.snapshot)):
+                yield drafted
+            else:
+                yield repairs.noting(memory, finding)
+
+    def _propose(self, watched: Watched, desk: Proposals, cause: str, drafted: list[Repair]) -> None:
+        """What the guard keeps for a person goes in a proposal of its own, so that it holds nothing else up."""
+        by_file = defaultdict(list)
+        for repair in drafted:
+            by_file[repair.kind, repair.memory.path, bool(repair.caution)].append(repair)
+        groups: dict[tuple[bool, str], dict[str, list[Repair]]] = defaultdict(lambda: defaultdict(list))
+        for (kind, path, is_doubtful), together in by_file.items():
+            is_held = is_doubtful or bool(self.guard(watched)(_applied(together), kind == "rewrite"))
+            groups[is_held, kind][path] += together
+        for (is_held, kind), files in sorted(groups.items()):
+            findings = sum(len(repair.findings) for together in files.values() for repair in together)
+            if self.room <= 0:
+                self.left["this run's cap on proposals is reached"] += findings
+            elif reason := self._record(watched, desk, f"{cause}{' held' * is_held}", kind, files):
+                self.left[reason] += findings
+
+    def _record(self, watched: Watched, desk: Proposals, cause: str, kind: str, files: dict[str, list[Repair]]) -> str:
+        """Returns why no proposal was made, if none was."""
+        name, branch = desk.name(kind, cause)
+        if rival := next((proposed for proposed in desk.open() if proposed.branch == branch), None):
+            return f"proposal {rival.id} for the same cause is still open"
+        base = "" if self.dry_run else desk.home.base()
+        edits = [_applied(together) for together in files.values()]
+        if base:
+            current = desk.home.read(base, files)
+            edits = [edit for edit in edits if edit.before == current[edit.path]]
+        if not edits:
+            return "the memory is not on the default branch, or was edited just now"
+        made = [repair for edit in edits for repair in files[edit.path]]
+        proposed = _proposed(name, branch, base, made, tuple(map(str, watched.scopes)))
+        if not self.dry_run and not desk.add(proposed, edits):
+            return f"the branch {branch} exists, and is not ours"
+        self.room -= 1
+        self.proposals.append(desk.describe(proposed, edits))
+        return ""
+
+
+def _keep_or_withdraw(desk: Proposals, memories: list[CheckedMemory]) -> Iterator[Proposed]:
+    desk.catch_up()
+    base = desk.home.base() if desk.open() else ""
+    for proposed in desk.open():
+        if not desk.is_ours(proposed):
+            yield proposed
+        elif not is_still_needed(proposed, memories):
+            desk.decide(proposed, "withdrawn", "what it answered has changed")
+        elif desk.carried(desk.edits(proposed), base) is None:
+            desk.decide(proposed, "withdrawn", "the same words were edited since")
+        else:
+            yield proposed
+
+
+def _applied(together: list[Repair]) -> FileEdit:
+    """One memory's repairs. A name gets one note however often it occurs, and a sentence one rewrite."""
+    memory = together[0].memory._memory
+    edits: dict[object, Edit] = {}
+    for repair in together:
+        edits.setdefault(repair.findings[0].text if repair.kind == "note" else repair.edit.start, repair.edit)
+    return FileEdit(memory.path, memory.file.raw, memory.file.splice(edits.values()))
+
+
+def _proposed(name: str, branch: str, base: str, made: list[Repair], scopes: tuple[str, ...]) -> Proposed:
+    paths = tuple(dict.fromkeys(repair.memory.path for repair in made))
+    first = next((finding for repair in made for finding in repair.findings), None)
+    cause = [one_line(f'Since {first.commit[:10]} ("{first.subject}"):'), ""] if first and first.commit else []
+    return Proposed(
+        name,
+        made[0].kind,
+        branch,
+        base,
+        tip="",
+        paths=paths,
+        title=one_line(
+            _TITLES[made[0].kind].format(memories=paths[0] if len(paths) == 1 else f"{len(paths)} memories")
+        ),
+        proof="\n".join([*cause, *dict.fromkeys(repair.proof for repair in made)]),
+        findings=tuple(dict.fromkeys(_with_answer(r.memory, finding) for r in made for finding in r.findings)),
+        scopes=scopes,
+        caution=next((repair.caution for repair in made if repair.caution), ""),
+        drafted_by=made[0].drafted_by,
+    )

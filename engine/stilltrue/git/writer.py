@@ -1,0 +1,79 @@
+"""Every git command that writes, run through GitPython. None touches the user's index unless it is a fast-forward."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment
+
+_BOT = {"NAME": "stilltrue", "EMAIL": "stilltrue@localhost"}
+
+
+def commit(repo: Repo, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
+    """A commit of `parent` with these files written, or removed where None. No branch moves."""
+    with tempfile.TemporaryDirectory(prefix="stilltrue-") as scratch:
+        index, written = Path(scratch, "index"), [path for path, data in files.items() if data is not None]
+        for number, path in enumerate(written):
+            Path(scratch, str(number)).write_bytes(files[path] or b"")
+        names = "".join(f"{Path(scratch, str(number))}\n" for number in range(len(written)))
+        ids = _run(repo, "hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
+        blobs = dict(zip(written, ids, strict=True))
+        _run(repo, "read-tree", parent or "--empty", index=index)
+        staged = (entry.split("\t", 1) for entry in _run(repo, "ls-files", "-sz", index=index).split("\0") if entry)
+        before = {path: about.split() for about, path in staged}
+        entries = [f"{before.get(path, ['100644'])[0]} {blob}\t{path}\0" for path, blob in blobs.items()]
+        entries += [f"0 {before[path][1]}\t{path}\0" for path in files if path not in blobs and path in before]
+        _run(repo, "update-index", "-z", "--index-info", stdin="".join(entries), index=index)
+        tree = _run(repo, "write-tree", "--missing-ok", index=index)
+    return _run(repo, "commit-tree", "--no-gpg-sign", *(["-p", parent] if parent else []), tree, stdin=message)
+
+
+def move_branch(repo: Repo, branch: str, old: str | None, new: str | None) -> None:
+    """Compare and swap. None stands for no branch, so this also creates and deletes."""
+    ref = f"refs/heads/{branch}"
+    _run(repo, "update-ref", "-m", "stilltrue", *([ref, new] if new else ["-d", ref]), old or "")
+
+
+def fast_forward(worktree: Repo, new: str) -> None:
+    """A branch that is checked out must move together with its index and files."""
+    _run(worktree, "merge", "--ff-only", "--no-autostash", "--no-verify-signatures", "--quiet", new)
+
+
+def create_bare(folder: Path) -> Repo:
+    repo = Repo(folder, folder, folder)
+    if not (folder / "refs/heads").is_dir():
+        _run(repo, "init", "--bare", "--quiet", "--template=", "--initial-branch=main")
+    return repo
+
+
+def _run(repo: Repo, *args: str, stdin: str = "", index: Path | None = None) -> str:
+    from git import Git
+
+    # GitPython can override the caller's variables but not drop them, so each is pointed at this repository or blanked.
+    ours = environment() | {
+        f"GIT_{role}_{part}": text for role in ("AUTHOR", "COMMITTER") for part, text in _BOT.items()
+    }
+    ours |= {
+        "GIT_DIR": str(repo.git_dir),
+        "GIT_COMMON_DIR": str(repo.common_dir),
+        "GIT_OBJECT_DIRECTORY": str(repo.common_dir / "objects"),
+        "GIT_INDEX_FILE": str(index or repo.git_dir / "index"),
+    }
+    if repo.root != repo.git_dir or "GIT_WORK_TREE" in os.environ:
+        ours["GIT_WORK_TREE"] = str(repo.root)
+    blanked = {name: "" for name in os.environ if name.startswith("GIT_")}
+    with tempfile.TemporaryFile() as file:
+        file.write(os.fsencode(stdin))
+        file.seek(0)
+        status, out, err = Git(repo.root).execute(
+            [*COMMAND, "-c", "core.splitIndex=false", *args] if index else [*COMMAND, *args],
+            istream=file,
+            with_extended_output=True,
+            with_exceptions=False,
+            env=blanked | ours,
+            kill_after_timeout=TIMEOUT if os.name == "posix" else None,
+        )
+    if status:
+        raise GitError(f"{repo.root}: git {args[0]} failed: {' '.join(err.split())}")
+    return str(out)

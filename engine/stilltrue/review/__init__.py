@@ -1,0 +1,1 @@
+"""Deciding which proposals merge and which wait for a person."""

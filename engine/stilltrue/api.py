@@ -3,24 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stilltrue import settings as settings_module
-from stilltrue.errors import StilltrueError
-from stilltrue.settings import Settings
-from stilltrue.store.discover import discover, distinct
-from stilltrue.store.store import Store
+from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.evidence.scope import parse_scopes
+from stilltrue.selection import Selection
 
 if TYPE_CHECKING:
+    from stilltrue.changes.proposals import Decision, Proposal
+    from stilltrue.garden.gardener import GardenReport
     from stilltrue.graph.ingest import IngestReport
     from stilltrue.graph.vectors import Progress
+    from stilltrue.ledger.events import Proposed
+    from stilltrue.models.chat import Model
+    from stilltrue.night import NightReport
     from stilltrue.recall.pack import Pack
     from stilltrue.recall.search import Recall
+    from stilltrue.review.reviewer import Reviewer, ReviewReport
     from stilltrue.store.lint import LintReport
+    from stilltrue.verify.decide import Explanation
+    from stilltrue.verify.judge.calibration import Calibration
+    from stilltrue.verify.report import CheckedReference, VerifyReport
 
 StrPath = str | os.PathLike[str]
 
@@ -31,32 +39,40 @@ def open(
     evidence: StrPath | Iterable[StrPath] | Mapping[str, StrPath] | None = None,
     graph: StrPath | None = None,
 ) -> Workspace:
-    """Open one store or several; with none, those of the repository that holds the working folder."""
+    """Open one store or several; with none, those of the repository that holds the working folder.
+
+    `evidence` is one or more of `PATH` and `NAME=PATH`, or a mapping of names to paths.
+    """
     here = Path.cwd()
     settings = settings_module.load(here)
-    warnings = list(settings.warnings)
-    named = [Path(path).expanduser() for path in _several(store)] or settings.stores
-    stores = distinct(map(Store.at, named)) if named else discover(here, warnings)
-    return Workspace(stores, replace(settings, graph=os.fspath(graph or settings.graph)), warnings)
+    settings = replace(settings, graph=os.fspath(graph or settings.graph))
+    scopes = (
+        [f"{name}={path}" for name, path in evidence.items()] if isinstance(evidence, Mapping) else _several(evidence)
+    )
+    return Workspace(Selection.make(here, settings, [Path(path) for path in _several(store)], parse_scopes(scopes)))
 
 
-def _several(paths: StrPath | Iterable[StrPath] | None) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+def _several(paths: StrPath | Iterable[StrPath] | None) -> list[str]:
+    return [os.path.expanduser(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths or ())]
 
 
 class Workspace:
-    """Some stores, and everything that can be done with them. Made by `stilltrue.open`."""
+    """Some stores, and everything that can be done with them. Made by `stilltrue.open`.
 
-    def __init__(self, stores: list[Store], settings: Settings, warnings: list[str]) -> None:
-        self._stores, self._settings = stores, settings
-        self.warnings = tuple(warnings)
+    Every call reads the files afresh. One that cannot run raises `StilltrueError`.
+    """
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._stores, self._settings = selection.stores, selection.settings
+        self.warnings = selection.warnings
 
     def lint(self) -> LintReport:
         from stilltrue.store.lint import lint
 
         report = lint(self._stores)
         if not report.checked and not report.problems:
-            raise StilltrueError("no memories")
+            raise self._selection.no_memories()
         return report
 
     def ingest(self, *, rebuild: bool = False, progress: Progress | None = None) -> IngestReport:
@@ -96,3 +112,105 @@ class Workspace:
         return pack(
             self._stores, self._settings, query, budget=budget, k=k, as_of=as_of, types=types, tags=tags, hops=hops
         )
+
+    def verify(self, *, judge: bool = True, base: str | None = None, dry_run: bool = False) -> VerifyReport:
+        """With `base`, report only what broke since that revision. A dry run sends nothing and records nothing."""
+        with self._selection.looking() as (stores, view):
+            from stilltrue.verify.run import verify, verify_change
+
+            if base is not None:
+                return verify_change(stores, view, base)
+            report = verify(stores, view, self._model() if judge else None, dry_run=dry_run)
+        self._selection.publish()
+        return report
+
+    def explain(self, path: StrPath) -> Explanation:
+        from stilltrue.verify.decide import explain
+
+        return explain(*self._selection.memory(path))
+
+    def dismiss(self, path: StrPath, text: str, *, reason: str) -> tuple[CheckedReference, ...]:
+        """Silence the finding with this text, or on this line, until its sentence changes."""
+        from stilltrue.verify.decide import dismiss
+
+        if not reason.strip():
+            raise UsageError("a dismissal needs a reason")
+        dismissed = dismiss(*self._selection.memory(path), text, reason)
+        self._selection.publish()
+        return dismissed
+
+    def confirm(self, path: StrPath) -> tuple[CheckedReference, ...]:
+        """Say that a memory is right as it stands. Returns what the evidence contradicts all the same."""
+        from stilltrue.verify.decide import confirm
+
+        remaining = confirm(*self._selection.memory(path))
+        self._selection.publish()
+        return remaining
+
+    def test_judge(self) -> Calibration:
+        from stilltrue.models.chat import NoAnswer
+        from stilltrue.verify.judge.calibration import calibrate
+
+        if not (model := self._model()):
+            raise StilltrueError("no judge is chosen; set STILLTRUE_MODEL_KIND and STILLTRUE_MODEL_NAME")
+        try:
+            return calibrate(model, self._settings)
+        except NoAnswer as failure:
+            raise StilltrueError(f"{model.name} could not be calibrated: {failure}") from None
+
+    def garden(self, *, now: bool = False, dry_run: bool = False) -> GardenReport:
+        """Propose repairs. `now` waives the second strike, and nothing else."""
+        from stilltrue.night import garden
+
+        return garden(self._selection.watched(), self._model(), now=now, dry_run=dry_run)
+
+    def review(self, *, ask: Callable[[Proposal], bool] | None = None) -> ReviewReport:
+        """Merge the proposals that pass, and hold the rest. `ask` has the last word on each that would merge."""
+        from stilltrue.night import review
+
+        return review(self._selection.unscoped(), self._model(), "all" if self._settings.merge else "unshared", ask)
+
+    def night(self, *, merge: bool | None = None) -> NightReport:
+        """Lint, ingest, verify, garden and review. It only proposes, unless `merge` or the setting says otherwise."""
+        from stilltrue.night import night
+
+        return night(self._selection.watched(), self._model(), merge=self._settings.merge if merge is None else merge)
+
+    def proposals(self, *, closed: bool = False) -> tuple[Proposal, ...]:
+        """The open proposals; with `closed`, all that were ever made."""
+        desks = [reviewer.desk for reviewer in self._reviewers()]
+        return tuple(desk.describe(one) for desk in desks for one in (desk.all() if closed else desk.open()))
+
+    def show(self, id: str) -> Proposal:
+        reviewer, proposed = self._find(id)
+        return reviewer.desk.describe(proposed, reviewer.desk.edits(proposed))
+
+    def approve(self, id: str) -> Decision:
+        reviewer, proposed = self._find(id)
+        return reviewer.approve(proposed)
+
+    def reject(self, id: str) -> Decision:
+        reviewer, proposed = self._find(id)
+        return reviewer.reject(proposed)
+
+    def undo(self, id: str) -> Decision:
+        reviewer, proposed = self._find(id)
+        return reviewer.undo(proposed)
+
+    def _model(self) -> Model | None:
+        if self._settings.model_kind == "none":
+            return None
+        from stilltrue.models.chat import Model
+
+        return Model(self._settings)
+
+    def _reviewers(self) -> list[Reviewer]:
+        from stilltrue.review.reviewer import Reviewer
+
+        return [Reviewer(watched) for watched in self._selection.unscoped()]
+
+    def _find(self, id: str) -> tuple[Reviewer, Proposed]:
+        found = [(reviewer, one) for reviewer in self._reviewers() for one in reviewer.desk.all() if one.id == id]
+        if not found:
+            raise StilltrueError(f"there is no proposal {id} here; `stilltrue review list --closed` shows them all")
+        return found[0]

@@ -10,8 +10,6 @@ import click
 from stilltrue import api
 from stilltrue.cli.output import warn
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-
 
 def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | None]:
     """Add the shared options, and pass the command the workspace that they name. It returns its exit code."""
@@ -29,10 +27,16 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
         help="A repository or folder to check against. Repeatable. Default: the one holding the store.",
     )
     @click.option("--graph", metavar="PATH", help="The SQLite file of the search index. Default: in the state folder.")
-    @json_option
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
     @functools.wraps(command)
     def wrapper(store: tuple[Path, ...], evidence: tuple[str, ...], graph: str | None, **options: Any) -> int | None:
-        workspace = api.open(store, evidence=evidence, graph=graph)
+        context = click.get_current_context()
+        if context.invoked_subcommand:
+            return None
+        outer = context.parent.params if context.parent else {}  # `review --store S list` is `review list --store S`
+        options["as_json"] = options["as_json"] or outer.get("as_json", False)
+        store, evidence = store or outer.get("store", ()), evidence or outer.get("evidence", ())
+        workspace = api.open(store, evidence=evidence, graph=graph or outer.get("graph"))
         for warning in workspace.warnings:
             warn(warning)
         return command(workspace, **options)

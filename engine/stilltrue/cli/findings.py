@@ -1,0 +1,65 @@
+"""`stilltrue explain`, `dismiss` and `confirm`."""
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, place, print_json, say
+from stilltrue.cli.verify import describe
+
+_COLOURS = {"missing": "red", "differs": "red", "moved": "yellow", "ok": "green"}
+
+
+@click.command()
+@click.argument("path")
+@with_workspace
+def explain(workspace: Workspace, as_json: bool, path: str) -> None:
+    """Show each reference in a memory, its anchor, and why it has its status."""
+    memory = workspace.explain(path)
+    if as_json:
+        return print_json(memory)
+    verdict = f", {memory.verdict}{', flagged' * memory.flagged}: {memory.reason}" if memory.verdict else ""
+    say(f"{place(memory.store, memory.path)}: {memory.status}{verdict}", bold=True)
+    for ref in memory.references:
+        say(f"{ref.line:>5}  {ref.status:<11} {ref.kind:<7} {ref.text}", fg=_COLOURS.get(ref.status))
+        why = describe(ref) if ref.is_finding else ref.reason or (f"found in {ref.where}" if ref.where else "found")
+        broke = ref.commit and f"broken by {ref.commit[:7]} {ref.subject}"
+        say(f"{'':7}{'; '.join(filter(None, [why, broke, ref.anchor]))}", dim=True)
+    if memory.unasserted:
+        say("Not references:", bold=True)
+    for ref in memory.unasserted:
+        say(f"{ref.line:>5}  {ref.text}: {ref.reason}")
+    return None
+
+
+@click.command()
+@click.argument("path")
+@click.argument("text")
+@click.option("--reason", required=True, help="Why the finding is wrong, or does not matter.")
+@with_workspace
+def dismiss(workspace: Workspace, as_json: bool, path: str, text: str, reason: str) -> None:
+    """Silence one finding until its sentence changes.
+
+    TEXT is the reference as the report shows it, or its line number. Put -- before one that starts with a dash.
+    """
+    dismissed = workspace.dismiss(path, text, reason=reason)
+    if as_json:
+        print_json({"dismissed": dismissed})
+    for finding in () if as_json else dismissed:
+        say(f"Dismissed {finding.text} on line {finding.line}, until its sentence changes.")
+
+
+@click.command()
+@click.argument("path")
+@with_workspace
+def confirm(workspace: Workspace, as_json: bool, path: str) -> None:
+    """Say that a memory is right as it stands, and anchor it to today's code."""
+    remaining = workspace.confirm(path)
+    if as_json:
+        return print_json({"remaining": remaining})
+    say(f"Confirmed {path}.")
+    if remaining:
+        say(f"The repository still disagrees in {count(len(remaining), 'place')}; `stilltrue dismiss` silences one:")
+    for finding in remaining:
+        say(f"{finding.line:>5}  {describe(finding)}")
+    return None

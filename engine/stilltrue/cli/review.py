@@ -1,0 +1,102 @@
+"""`stilltrue review` and its subcommands."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, place, print_json, say
+
+if TYPE_CHECKING:
+    from stilltrue.changes.proposals import Decision, Proposal
+
+
+@click.group(invoke_without_command=True)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before merging.")
+@with_workspace
+def review(workspace: Workspace, as_json: bool, yes: bool) -> None:
+    """Merge the proposals that pass, and hold the rest for you."""
+    is_attended = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or as_json)
+    _decided(workspace.review(ask=_ask if is_attended else None).decisions, as_json)
+
+
+@review.command("list")
+@click.option("--closed", is_flag=True, help="Also those that were merged, rejected, undone or withdrawn.")
+@with_workspace
+def list_proposals(workspace: Workspace, as_json: bool, closed: bool) -> None:
+    """List the proposals that wait."""
+    proposals = workspace.proposals(closed=closed)
+    if as_json:
+        return print_json({"proposals": proposals})
+    for proposal in proposals:
+        say(f"{proposal.id}  {proposal.state:<9} {proposal.title}  ({place(proposal.store)})")
+        if proposal.reason:
+            say(f"{'':19}{proposal.reason}", dim=True)
+    return say(f"{count(len(proposals), 'proposal')}.")
+
+
+@review.command()
+@click.argument("id")
+@with_workspace
+def show(workspace: Workspace, as_json: bool, id: str) -> None:
+    """Show a proposal's proof and its diff."""
+    (print_json if as_json else show_proposal)(workspace.show(id))
+
+
+@review.command()
+@click.argument("id")
+@with_workspace
+def approve(workspace: Workspace, as_json: bool, id: str) -> None:
+    """Merge a proposal, also one that was held."""
+    _decided([workspace.approve(id)], as_json)
+
+
+@review.command()
+@click.argument("id")
+@with_workspace
+def reject(workspace: Workspace, as_json: bool, id: str) -> None:
+    """Turn a proposal down. Its memories get no others for 30 days."""
+    _decided([workspace.reject(id)], as_json)
+
+
+@review.command()
+@click.argument("id")
+@with_workspace
+def undo(workspace: Workspace, as_json: bool, id: str) -> None:
+    """Take back a merged proposal. This counts as a rejection."""
+    _decided([workspace.undo(id)], as_json)
+
+
+def show_proposal(proposal: Proposal) -> None:
+    say(f"{proposal.id}  {proposal.title}  ({place(proposal.store)})", bold=True)
+    say(f"{proposal.state}: {proposal.reason or proposal.branch}\n\n{proposal.proof}\n")
+    for line in (proposal.diff or "").splitlines():
+        say(line, fg={"+": "green", "-": "red"}.get(line[:1]))
+    say()
+
+
+def show_decisions(decisions: Iterable[Decision]) -> None:
+    for decision in decisions:
+        colour = {"merged": "green", "held": "yellow"}.get(decision.outcome)
+        say(f"{decision.id}  {decision.outcome:<9} {decision.title}", fg=colour)
+        undo = f"; `stilltrue review undo {decision.id}` takes it back" if decision.outcome == "merged" else ""
+        say(f"{'':19}{decision.reason}{undo}", dim=True)
+
+
+def _decided(decisions: Iterable[Decision], as_json: bool) -> None:
+    if as_json:
+        print_json({"decisions": decisions})
+    elif decisions:
+        show_decisions(decisions)
+    else:
+        say("No proposal waits.")
+
+
+def _ask(proposal: Proposal) -> bool:
+    show_proposal(proposal)
+    return click.confirm("Merge it?")

@@ -1,0 +1,138 @@
+"""`stilltrue verify`."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, place, print_json, say, warn
+
+if TYPE_CHECKING:
+    from stilltrue.verify.report import CheckedMemory, CheckedReference, JudgeReport, VerifyReport
+
+    Found = tuple[CheckedMemory, CheckedReference]
+
+
+@click.command()
+@click.option("--no-judge", is_flag=True, help="Ask no model, even if one is chosen.")
+@click.option("--base", metavar="REV", help="Report only what broke since this revision.")
+@click.option("--dry-run", is_flag=True, help="Show what would be sent to the judge. Send and record nothing.")
+@click.option("--format", "form", type=click.Choice(["text", "github", "sarif", "markdown"]), default="text")
+@with_workspace
+def verify(workspace: Workspace, as_json: bool, no_judge: bool, base: str | None, dry_run: bool, form: str) -> int:
+    """Check memories against the repository. No memory is edited."""
+    if as_json and form != "text":
+        raise click.UsageError("--json and --format each choose the output; give one of them")
+    report = workspace.verify(judge=not no_judge, base=base, dry_run=dry_run)
+    if as_json or form != "text":
+        for caveat in caveats(report):
+            warn(caveat)
+    if as_json:
+        print_json(report)
+    elif form == "text":
+        show_verify(report)
+    else:
+        from stilltrue.cli import formats
+
+        say(getattr(formats, form)(report))
+    return report.found_something
+
+
+def show_verify(report: VerifyReport) -> None:
+    for heading, colour, causes in sections(report):
+        say(heading, bold=True, fg=colour)
+        for cause, found in causes.items():
+            say(f"\n  {cause}", bold=True)
+            for memory, finding in found:
+                say(f"    {place(memory.store, memory.path)}:{finding.line}  {describe(finding, memory)}")
+                if finding.kind != "claim":
+                    say(f"      {finding.sentence}", dim=True)
+        say()
+    for question in report.judge.would_send if report.judge else ():
+        say(f"Would send, about {place(question.store, question.path)}:", bold=True)
+        say(f"{question.prompt}\n")
+    for line in summary(report):
+        say(line)
+    for caveat in caveats(report):
+        say(f"Note: {caveat}.", fg="yellow")
+
+
+def sections(report: VerifyReport) -> list[tuple[str, str, dict[str, list[Found]]]]:
+    """Drift, then moves, each by cause, the proven first."""
+    once = {(m.store, m.path, f.line, f.text): (m, f) for m in report.memories for f in m.findings}  # [a.py](a.py)
+    found = list(once.values())
+    result = []
+    for heading, colour, is_move in (("Drift", "red", False), ("Moved", "yellow", True)):
+        causes = defaultdict(list)
+        for memory, finding in sorted(found, key=lambda pair: pair[1].confidence != "proven"):
+            if (finding.status == "moved") == is_move:
+                causes[_cause(finding)].append((memory, finding))
+        result += [(heading, colour, dict(causes))] if causes else []
+    return result
+
+
+def describe(finding: CheckedReference, memory: CheckedMemory | None = None) -> str:
+    if finding.status == "moved":
+        what = f"{finding.text} is now {finding.now}"
+    elif finding.kind == "claim":
+        what = f'"{finding.text}" was judged wrong: {finding.reason} Evidence: {finding.now}'
+    else:
+        what = f"{finding.text} {'differs' if finding.status == 'differs' else 'is missing'}: {finding.reason}"
+    is_flagged = memory and memory.flagged and finding.status != "moved"
+    marks = [finding.confidence == "likely" and "likely", finding.noted and "noted", is_flagged and "flagged"]
+    return what + (f" [{', '.join(mark for mark in marks if isinstance(mark, str))}]" if any(marks) else "")
+
+
+def summary(report: VerifyReport) -> list[str]:
+    references = [reference for memory in report.memories for reference in memory.references]
+    statuses: Counter[str] = Counter(reference.status for reference in references)
+    unchecked = statuses.pop("uncheckable", 0) + statuses.pop("elsewhere", 0)
+    memories, stores = count(len(report.memories), "memory", "memories"), list(map(place, report.stores))
+    order = ("missing", "differs", "moved", "changed", "ok")
+    tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if status in statuses)
+    checked = f"{count(statuses.total(), 'reference')} checked: {tally}" if statuses else "no reference was checked"
+    lines = [f"{memories} in {', '.join(stores)}; {checked}."]
+    if unchecked:
+        reasons = Counter(_kind_of_doubt(ref) for ref in references if ref.status in ("uncheckable", "elsewhere"))
+        listed = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common(4))
+        lines.append(f"{unchecked:,} could not be checked ({listed}). `stilltrue explain PATH` lists them.")
+    if bare := sum(memory.status == "unverifiable" for memory in report.memories):
+        lines.append(f"{count(bare, 'memory names', 'memories name')} nothing that can be looked up.")
+    return [*lines, *([_spend(report.judge)] if report.judge else [])]
+
+
+def caveats(report: VerifyReport) -> list[str]:
+    notes = [*(f"{place(file.store, file.path)} {file.reason}" for file in report.skipped), *report.notes]
+    if all(memory.status in ("uncheckable", "unverifiable") for memory in report.memories):
+        notes.append("nothing here could be checked, so this is no clean bill of health")
+    return notes
+
+
+def _cause(finding: CheckedReference) -> str:
+    if finding.commit:
+        return f"{finding.commit[:7]} {finding.subject}"
+    if finding.kind == "claim":
+        return "Found by the judge"
+    return "Uncommitted changes" if finding._outcome and finding._outcome.broke else "No commit explains these"
+
+
+def _kind_of_doubt(reference: CheckedReference) -> str:
+    if reference.dismissed or reference.status == "elsewhere":
+        return "dismissed" if reference.dismissed else "found in another scope"
+    if reference.kind == "status":
+        return "status words"
+    return (
+        "not this repository's"
+        if "third party" in reference.reason or "another" in reference.reason
+        else reference.reason.partition(",")[0]
+    )
+
+
+def _spend(judge: JudgeReport) -> str:
+    if judge.would_send:
+        return f"Judge {judge.model}: {count(len(judge.would_send), 'call')} would be made."
+    return f"Judge {judge.model}: {count(judge.calls, 'call')}, {count(judge.tokens, 'token')}, {judge.cached} cached."

@@ -2,6 +2,7 @@
 """Time ingest and search as whole processes, beside a bare `python -c pass` and, if given, basic-memory.
 
 "gate" is what a hook must do for one prompt: start Python, load the settings and call `worth_showing`.
+As a hook can, it runs without the garbage collector and exits without tidying up.
 A search costs the same whatever its vectors say, so the large stores get random ones unless you pass --embed.
 """
 
@@ -17,7 +18,8 @@ from pathlib import Path
 
 PROMPT = "why does the billing worker retry failed invoices before the nightly export?"
 GATE = """
-import sys
+import gc, os, sys
+gc.disable()
 from stilltrue.recall.smalltalk import is_small_talk
 if not is_small_talk(sys.argv[2]):
     import time, pathlib
@@ -25,8 +27,9 @@ if not is_small_talk(sys.argv[2]):
     from stilltrue.recall.gate import worth_showing
     from stilltrue.store.store import Store
     stores, chosen = [Store.at(pathlib.Path(sys.argv[1]))], settings.load(pathlib.Path.cwd(), dotenv=False)
-    found = worth_showing(stores, chosen, sys.argv[2], deadline=time.monotonic() + 2)
+    found = worth_showing(stores, chosen, sys.argv[2], deadline=time.monotonic() + 20)
     assert found.mode == "hybrid" and not found.notes, found
+os._exit(0)
 """
 RANDOM_VECTORS = """
 import sys, numpy, stilltrue
@@ -72,7 +75,7 @@ def run(*command):
     return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def show(label, *command, runs=7):
+def show(label, *command, runs=11):
     """Each run follows a bare one, so that a busy machine slows both."""
     trials = [(run(sys.executable, "-c", "pass")[0], *run(*command)) for _ in range(runs)]
     bare, seconds, megabytes = map(statistics.median, zip(*trials, strict=True))
@@ -92,7 +95,7 @@ def measure(store, embed):
 
 
 def compare(peer, scratch):
-    """basic-memory gets the fastest embedder that it offers. It rewrites notes, so it has a copy of its own."""
+    """basic-memory gets MiniLM, which has half the layers of ours. It rewrites notes, so it has a copy of its own."""
     ours, theirs = (write_store(scratch / name, 1000, 1) for name in ("ours", "theirs"))
     os.environ.update(
         BASIC_MEMORY_CONFIG_DIR=str(scratch / "peer"),

@@ -48,7 +48,7 @@ class Graph:
 
     # Memories
 
-    def stamps(self) -> dict[str, str]:
+    def stamps(self) -> dict[str, int]:
         """Of every memory that is not archived, by path."""
         return dict(self._run("SELECT path, stamp FROM memories WHERE store = ? AND archived IS NULL", self._id))
 

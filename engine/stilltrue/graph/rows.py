@@ -37,8 +37,8 @@ class Document:
 class Seen(NamedTuple):
     """A file as it was when it was read."""
 
-    stamp: str
-    """Its size and times; empty if they cannot be trusted to show the next edit."""
+    stamp: int
+    """A hash of its size and times; 0 if they cannot be trusted to show the next edit."""
     digest: str
     day: str
 

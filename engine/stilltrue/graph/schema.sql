@@ -12,7 +12,7 @@ CREATE TABLE memories (
     id INTEGER PRIMARY KEY,
     store INTEGER NOT NULL,
     path TEXT NOT NULL,
-    stamp TEXT NOT NULL,
+    stamp INTEGER NOT NULL,
     digest TEXT NOT NULL,
     content TEXT NOT NULL,
     slug TEXT NOT NULL,
@@ -25,7 +25,8 @@ CREATE TABLE memories (
     description TEXT NOT NULL,
     UNIQUE (store, path)
 );
-CREATE INDEX memories_by_store ON memories (store);
+-- Holds all that every search scans, so that it reads no descriptions.
+CREATE INDEX memories_present ON memories (store, archived, path, stamp, length, type);
 
 CREATE TABLE postings (
     store INTEGER NOT NULL,

@@ -74,8 +74,9 @@ def apply(
     return counts
 
 
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+def _stamp(status: os.stat_result) -> int:
+    """Python hashes integers alike in every process. If a later one differs, the files are merely read again."""
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def _read(store: Store, path: str) -> tuple[Memory, Seen]:
@@ -88,7 +89,7 @@ def _read(store: Store, path: str) -> tuple[Memory, Seen]:
     settled = all(abs(now - then) > tick for then in (status.st_mtime_ns, status.st_ctime_ns))
     memory = store.read(path)
     day = date.fromtimestamp(max(0, min(status.st_mtime, now / _SECOND)))
-    return memory, Seen(_stamp(status) if settled else "", digest(memory.file.raw), day.isoformat())
+    return memory, Seen(_stamp(status) if settled else 0, digest(memory.file.raw), day.isoformat())
 
 
 def _absorb(graph: Graph, memory: Memory, seen: Seen, force: bool) -> str:

@@ -121,5 +121,5 @@ def _download(name: str) -> Path:
         *_, weights = (hub.hf_hub_download(name, file) for file in _FILES)
         return Path(weights).parent
     except Exception as error:  # the client lets through those of whichever HTTP library it uses
-        cause = str(error).partition("\n")[0][:120] or type(error).__name__
+        cause = str(error).partition("\n")[0].partition(". ")[0][:160] or type(error).__name__
         raise NoModel(f"{name} could not be downloaded ({cause}); `stilltrue ingest` tries again") from None

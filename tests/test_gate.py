@@ -64,6 +64,12 @@ def test_past_its_deadline_it_answers_from_what_it_has_and_catches_up_later(stor
     assert (in_time.results[0].path, in_time.mode) == ("new.md", "hybrid")
 
 
+def test_a_huge_file_is_left_to_an_ingest(store):
+    write(store.root, {"huge.md": "word " * 50_000})
+    answer = shown(store, "webhooks")
+    assert (answer.results[0].path, "`stilltrue ingest`" in answer.notes[0]) == ("retry-policy.md", True)
+
+
 def test_verdicts_reach_the_gate_through_the_graph_alone(store):
     settings = load(store.root)
     ingest([store], settings)

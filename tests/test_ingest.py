@@ -1,6 +1,8 @@
 import os
 import sqlite3
 import stat
+import subprocess
+import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -104,6 +106,15 @@ def test_an_interrupted_ingest_changes_nothing(store, tmp_path, monkeypatch, reb
         with pytest.raises(KeyboardInterrupt):
             workspace.ingest(rebuild=rebuild)
         assert list(database.iterdump()) == before
+
+
+def test_processes_that_all_start_on_a_new_graph_all_succeed(store):
+    commands = [["ingest"], ["recall", "apples"], ["ingest", "--rebuild"], ["recall", "apples"]]
+    start = [sys.executable, "-m", "stilltrue"]
+    running = [subprocess.Popen([*start, *command, "--store", store], stdout=subprocess.PIPE) for command in commands]
+    printed = [process.communicate()[0] for process in running]
+    assert [process.returncode for process in running] == [0] * 4
+    assert b"a.md" in printed[1] and b"a.md" in printed[3]
 
 
 def test_a_bad_file_is_named_and_its_old_text_is_not_served(store, cli):

@@ -13,6 +13,8 @@ from stilltrue.graph.rows import Seen
 from stilltrue.store.memory import Memory
 from stilltrue.store.store import Skipped, Store
 
+_PARSED_IN_TIME = 200_000
+"""Parsing cannot be interrupted, so whoever has a deadline leaves larger files to an ingest."""
 _SECOND = 10**9
 _FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
 
@@ -47,7 +49,7 @@ def survey(graph: Graph, store: Store, *, everything: bool = False) -> Survey:
 def apply(
     graph: Graph, store: Store, found: Survey, *, force: bool = False, deadline: float | None = None
 ) -> Counter[str]:
-    """Count each file as `added`, `updated`, `unchanged` or `archived`, or as `waiting` once past the deadline.
+    """Count each file as `added`, `updated`, `unchanged` or `archived`, or as `waiting` if there is no time for it.
 
     It runs inside the caller's transaction, and adds the files that it cannot read to `found.skipped`.
     """
@@ -63,14 +65,15 @@ def apply(
             found.skipped.append(Skipped(store.name, path, error.cause))
             gone.append(path)  # whatever we hold is no longer its text
         else:
-            counts[_absorb(graph, memory, seen, force)] += 1
+            too_slow = deadline is not None and len(memory.file.raw) > _PARSED_IN_TIME
+            counts["waiting" if too_slow else _absorb(graph, memory, seen, force)] += 1
     for path in gone:
         if any(graph.digests(path)):
             graph.archive(path, date.today().isoformat())
             counts["archived"] += 1
-    if force or counts["added"] or counts["updated"] or counts["archived"] or counts["restamped"]:
+    if counts["added"] or counts["updated"] or counts["archived"] or counts["reformatted"]:
         _aim_edges(graph)
-    counts["unchanged"] += counts.pop("restamped", 0)
+    counts["unchanged"] += counts.pop("reformatted", 0)
     return counts
 
 
@@ -103,7 +106,7 @@ def _absorb(graph: Graph, memory: Memory, seen: Seen, force: bool) -> str:
     graph.put(memory.path, seen, parsed)
     if force or not known_content:
         return "added"
-    return "restamped" if parsed.content == known_content else "updated"
+    return "reformatted" if parsed.content == known_content else "updated"
 
 
 def _aim_edges(graph: Graph) -> None:

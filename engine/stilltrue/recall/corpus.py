@@ -116,7 +116,7 @@ def _refresh(graph: Graph, store: Store, settings: Settings, deadline: float | N
         with graph.writing():
             counts = sync.apply(graph, store, found, deadline=deadline)
         if counts["waiting"]:
-            yield f"{counts['waiting']:,} files of {store.name} are not read yet; `stilltrue ingest` reads them"
+            yield f"{store.name} has files that are not read yet ({counts['waiting']:,}); `stilltrue ingest` reads them"
     if deadline is None:
         from stilltrue.graph.standings import copy_standings
 
@@ -135,7 +135,7 @@ def _catch_up(graphs: list[Graph], embedder: Embedder, settings: Settings, deadl
         left += len(passages) - done
     if not left:
         return []
-    behind = f"{left:,} sections have no vector yet; `stilltrue ingest` makes them"
+    behind = f"some sections have no vector yet ({left:,}); `stilltrue ingest` makes them"
     if left > _TOLERATED * sum(len(graph.stamps()) for graph in graphs):
         raise EmbedderError(behind)
     return [behind]

@@ -100,8 +100,10 @@ def summary(report: VerifyReport) -> list[str]:
         reasons = Counter(_kind_of_doubt(ref) for ref in references if ref.status in ("uncheckable", "elsewhere"))
         listed = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common(4))
         lines.append(f"{unchecked:,} could not be checked ({listed}). `stilltrue explain PATH` lists them.")
-    if bare := sum(memory.status == "unverifiable" for memory in report.memories):
-        lines.append(f"{count(bare, 'memory names', 'memories name')} nothing that can be looked up.")
+    if bare := [memory for memory in report.memories if memory.status == "unverifiable"]:
+        records = sum(bool(memory.reason) for memory in bare)
+        among = f" ({count(records, 'is a plan or a work log', 'are plans or work logs')})" if records else ""
+        lines.append(f"{count(len(bare), 'memory asserts', 'memories assert')} nothing that can be looked up{among}.")
     return [*lines, *([_spend(report.judge)] if report.judge else [])]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.evidence.history import Change
 from stilltrue.evidence.snapshot import Snapshot
-from stilltrue.evidence.syntax import Occurrence, is_code, is_test, occurrences
+from stilltrue.evidence.syntax import Occurrence, Role, is_code, is_test, occurrences
 
 PAST_LIMIT = 128 * 1024 * 1024
 """How many bytes of earlier versions one run reads."""
@@ -18,13 +18,13 @@ _WORD_BYTES = frozenset(b"0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQ
 
 class Sighting(NamedTuple):
     path: str
-    defined: bool
+    role: Role
 
 
 class Removal(NamedTuple):
     change: Change
-    defined: bool
-    """Whether the name had been defined here, rather than only used."""
+    role: Role
+    """The strongest that it had."""
 
 
 class CodeSearch:
@@ -56,9 +56,9 @@ class CodeSearch:
             best, read = None, set()
             for path, found in self.uses(name):
                 read.add(path)
-                if found.is_definition or not best:
-                    best = Sighting(path, found.is_definition)
-                if best.defined or len(read) > _FILES_READ:
+                if not best or found.role > best.role:
+                    best = Sighting(path, found.role)
+                if best.role == Role.DEFINITION or len(read) > _FILES_READ:
                     break
             self._sightings[name] = best
         return self._sightings[name]
@@ -70,17 +70,17 @@ class CodeSearch:
         return self._removals[name]
 
     def _trace(self, name: str) -> Removal | None:
-        history, last, defined = self._snapshot.history, None, False
+        history, last, role = self._snapshot.history, None, Role.USE
         todo = list(dict.fromkeys(self._past.get(name, ())))[:_FILES_READ]
         for path in todo:  # grows while we go, as the name is followed into the files that it moved to
             for change in history.of(path):
                 if found := list(occurrences(self._snapshot.text(path, change.old), name, path)):
-                    defined = defined or any(place.is_definition for place in found)
+                    role = max(role, *(place.role for place in found))
                     if not last or change.age < last.age:
                         last = change
                         todo += [path for path in self._gained(change.age, name) if path not in todo]
                     break
-        return Removal(last, defined) if last else None
+        return Removal(last, role) if last else None
 
     def _gained(self, age: int, name: str) -> Iterator[str]:
         for change in self._snapshot.history.by_age[age][:200]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 _NOT_CODE = re.compile(
@@ -20,14 +21,25 @@ _KEYWORD = re.compile(
     r"|static|module|mod|namespace|record|protocol|object|actor|message|service|rpc|model|case|define|TABLE|EXISTS)"
     r"|\bfunc \([^()]*\))[ \t]+(?:self\.|mut )?[&*$]?$"
 )
-_DECLARATION = re.compile(
-    r"[ \t]*(?:(?:export|pub|public|private|protected|internal|static|readonly|async|final)\b.*)?"
+_EXPORTED = re.compile(
+    r"[ \t]*(?:(?:export|default|pub|public|private|protected|static|readonly|async|get|set)[ \t]+)+"
 )
 _ASSIGNED = re.compile(r"[\"']?\??[ \t]*(?::(?!:)|=(?![=>]))|[ \t]+[\w.\[\]*]+[ \t]*(?:=|`|$)")
-_SIGNATURE = re.compile(r"(?:<.*>)?[ \t]*\(.*(?:\{|=>.*)[ \t]*$")
-_TYPED = re.compile(r"[ \t]*(?!return|await|new|else|throw|yield|import|from)(?:[\w<>\[\]?,.:]+[ \t*&]+){1,5}")
+_SIGNATURE = re.compile(r"(?:<.*>)?[ \t]*(?:\(\) ?\{|\(.*(?:\{|->)[ \t]*$)")
+_TYPED = re.compile(
+    r"[ \t]*(?!(?:return|await|new|else|throw|yield|import|from|if|while|for|case|and|or|not|with|raise|assert)\b)(?:[\w<>\[\]?,.:]+[ \t*&]+){1,5}"
+)
 _LINE_LIMIT = 400
 _BLOCK_LIMIT = 60
+
+
+class Role(IntEnum):
+    """How far an occurrence shows that a name is this repository's own."""
+
+    USE = 0
+    KEY = 1
+    """A string, a field or a named argument: ours as often as a library's."""
+    DEFINITION = 2
 
 
 class Occurrence(NamedTuple):
@@ -37,13 +49,22 @@ class Occurrence(NamedTuple):
     after: str
 
     @property
-    def is_definition(self) -> bool:
+    def role(self) -> Role:
         if _KEYWORD.search(self.before[-120:]):
-            return not self.before.lstrip().startswith("import")
+            return Role.USE if self.before.lstrip().startswith("import") else Role.DEFINITION
         opening = self.before.rstrip("\"'")
-        if _DECLARATION.fullmatch(opening):
-            return bool(opening.strip() or _ASSIGNED.match(self.after) or _SIGNATURE.match(self.after))
-        return bool(_TYPED.fullmatch(opening)) and self.after.lstrip()[:1] in ("(", "=", "{", ";")
+        if not opening.strip():
+            is_argument = self.after.rstrip().endswith(",") or opening != self.before
+            if _SIGNATURE.match(self.after) or (_ASSIGNED.match(self.after) and not is_argument):
+                return Role.DEFINITION
+            return Role.KEY if _ASSIGNED.match(self.after) else self._if_quoted()
+        is_typed = _TYPED.fullmatch(opening) and self.after.lstrip()[:1] in ("(", "=", "{", ";", ":")
+        return Role.DEFINITION if is_typed or _EXPORTED.fullmatch(opening) else self._if_quoted()
+
+    def _if_quoted(self) -> Role:
+        is_quoted = self.before[-1:] in ("'", '"') and self.after[:1] == self.before[-1:]
+        is_field = self.before.endswith(("self.", "this.", "env.", "@", "$", "${")) and not self.after.startswith("(")
+        return Role.KEY if is_quoted or is_field else Role.USE
 
 
 def is_code(path: str) -> bool:

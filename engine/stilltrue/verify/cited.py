@@ -7,7 +7,7 @@ a symbol's definition, or the few lines that share a rare word with the sentence
 import re
 from typing import NamedTuple
 
-from stilltrue.evidence.syntax import block_at, occurrences
+from stilltrue.evidence.syntax import Role, block_at, occurrences
 from stilltrue.files import digest
 from stilltrue.verify.reference import Lookup, Reference
 
@@ -44,7 +44,9 @@ def span(reference: Reference, path: str, text: str) -> str:
     if len(text) > _SIZE_LIMIT:
         return ""
     if reference.kind != "path":
-        place = next((place for place in occurrences(text, reference.target, path) if place.is_definition), None)
+        place = next(
+            (place for place in occurrences(text, reference.target, path) if place.role == Role.DEFINITION), None
+        )
         return block_at(text, place.offset) if place else ""
     if reference.detail:
         first, _, last = reference.detail.partition("-")

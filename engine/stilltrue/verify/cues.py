@@ -64,3 +64,14 @@ LOG = Cue(
     "changelog journal journals diary worklog devlog history sessions archive archived progress retrospective",
     "日志 履歴 変更点 作業ログ 更新记录 이력 일지 журнал",
 )
+LOG_HEADING = Cue("", "最近の変更 変更履歴 更新履歴 最近变更 变更记录 更新记录 更新日志 이력 журнал")
+PLAN_DOCUMENT = Cue(
+    "plan plans todo todos roadmap backlog proposal reflection handoff checkpoint completed plano",
+    "計画 计划 계획 план",
+)
+DEED = Cue(
+    "added updated implemented fixed created refactored migrated restored introduced extracted rewrote built "
+    "adicionado criado corrigido agregado añadido creado hinzugefügt ajouté",
+    "新增 修复 完成",
+)
+DEED_ENDINGS = ("완료", "했다", "했음", "했습니다", "しました", "した", "済み", "完了", "を追加", "を修正")

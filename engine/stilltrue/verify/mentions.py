@@ -48,6 +48,10 @@ class Mention(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.text)
 
+    @property
+    def prose(self) -> str:
+        return self.sentence.prose[self.start - self.sentence.start : self.end - self.sentence.start]
+
 
 def mentions(memory: Memory) -> Iterator[Mention]:
     for block in blocks(memory):
@@ -131,6 +135,7 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
         if not re.match(r"[\s>]*(?:```|~~~|stilltrue \d)", found[0])
     ]
     entries = tree_entries([line[0] for line in lines])
+    passed_over = shell.not_commands([line[0] for line in lines])
     for number, line in enumerate(lines):
         start, text = block.start + line.start(), line[0][:_SENTENCE_LIMIT]
         code, mark, comment = text.partition("# ")
@@ -139,8 +144,12 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
                 end = entry.column + len(entry.name)
                 sentence = Sentence(start, text, "\0" * end + text[end:], block)
                 yield Mention("entry", start + entry.column, entry.name, sentence, (entry.parent, *folders))
+        elif number in passed_over:
+            continue
         elif block.language in _SHELLS or shell.is_command(code):
             sentence = Sentence(start, text, "\0" * len(code) + mark + comment, block)
+            if comment:
+                yield Mention("sentence", start + len(code), mark + comment, sentence)
             folders = yield from _in_command_line(code, start, sentence, folders)
         else:
             yield from _words(Sentence(start, text, text, block), folders)

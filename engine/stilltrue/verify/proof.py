@@ -1,5 +1,6 @@
 """From what a kind found to what we are prepared to say: proven, likely, or nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Literal, NamedTuple
@@ -29,6 +30,8 @@ def weigh(
         return Weighed(Outcome("uncheckable", "absent, but you confirmed the sentence as it is"))
     if stance.hedged and not ((broke or outcome.now) and stance.hedged in _HARMLESS_IF_ONCE_TRUE):
         return Weighed(outcome, silent=f"reads as {stance.hedged}")
+    if broke and anchor.exact and reference.kind == "path" and _is_bare(reference):
+        return Weighed(outcome, silent="a common file name, whose last bearer here was gone before this was written")
     if broke and broke.age == anchor.age and anchor.source == "git" and reference.kind in ("symbol", "env", "flag"):
         return Weighed(outcome, silent="written in the commit that removed it, to tell of that")
     if _on_another_branch(reference, lookup):
@@ -38,6 +41,11 @@ def weigh(
 
 _HARMLESS_IF_ONCE_TRUE = ("an example", "a plan", "a generated file")
 """These explain why a name never existed here. They do not explain one that did."""
+
+
+def _is_bare(reference: Reference) -> bool:
+    name = reference.target.removeprefix("./")
+    return reference.mention.form in ("code", "word") and not re.search(r"/|[a-z][A-Z]", name)
 
 
 def _broken_since(outcome: Outcome, stance: Stance, reworded: Callable[[], int | None]) -> Weighed:

@@ -20,6 +20,7 @@ _CREATORS = frozenset(
 _OUTPUT = re.compile(
     r"-o|-t|-e|--?(?:out|dest|target|save|report|cover|cov-|log|exclude|ignore|results|prefix|repo).*|\d?>.*"
 )
+_NO_COMMAND = re.compile(r"^\s*(?:(?:if|elif|for|foreach|while|test)\b|\[|\$\w+ ?=)|-->")
 
 
 class Word(NamedTuple):
@@ -30,6 +31,19 @@ class Word(NamedTuple):
 def is_command(line: str) -> bool:
     first = next(commands(line), None)
     return bool(first and (first[0].text in _PROGRAMS or re.match(r"\./|\.?[\w-]+/[\w./-]+$", first[0].text)))
+
+
+def not_commands(lines: list[str]) -> set[int]:
+    """The numbers of the lines that continue a command, test for a file, belong to a here-document or draw a chart."""
+    numbers, terminator = set(), None
+    for number, line in enumerate(lines):
+        if terminator or _NO_COMMAND.search(line) or (number and lines[number - 1].rstrip().endswith("\\")):
+            numbers.add(number)
+        if terminator:
+            terminator = None if line.strip() == terminator else terminator
+        elif opened := re.search(r"<<-? ?[\"']?([A-Z]\w+)", line):
+            terminator = opened[1]
+    return numbers
 
 
 def commands(line: str) -> Iterator[list[Word]]:

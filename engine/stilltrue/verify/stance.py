@@ -1,12 +1,12 @@
 """Whether a mention asserts that its subject exists now."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from stilltrue.store.dates import find_date
 from stilltrue.store.markdown import Block
-from stilltrue.verify import cues
+from stilltrue.store.memory import Memory
+from stilltrue.verify import cues, records
 from stilltrue.verify.mentions import Mention, Sentence
 
 _PLACEHOLDER = re.compile(
@@ -33,43 +33,24 @@ class Stance(NamedTuple):
         return self.silent in ("stated as past", "listed as removed") or self.hedged == "a renaming"
 
 
-def stance(mention: Mention, memory_path: str) -> Stance:
+def stance(mention: Mention, memory: Memory) -> Stance:
     sentence = mention.sentence
     if mention.form != "sentence" and _PLACEHOLDER.search(mention.text):
         return Stance("a placeholder")
-    if reason := _is_record(memory_path) or _under_record(sentence.block) or _bound_cue(mention):
+    reason = records.whole_memory(memory) or records.section(sentence.block) or _listed_as_removed(sentence.block)
+    if reason := reason or _bound_cue(mention) or records.line(sentence):
         return Stance(reason)
+    if re.search(r"(?i)(?<![a-z.])(?:example|sample|dummy|new[-_]?(?:feature|file|name|module))|[-_]\[", mention.text):
+        return Stance(hedged="an example")
     if re.match(r"[`*\s]*(?:→|->|=>|⇒)", sentence.prose[mention.end - sentence.start :][:10]):
         return Stance(hedged="a renaming")
-    return Stance(hedged=_hedge(sentence) or _hedge_above(sentence.block) or _hedge_in_name(memory_path))
+    return Stance(hedged=_hedge(sentence) or _hedge_above(sentence.block) or _hedge_in_name(memory.path))
 
 
-@cache
-def _is_record(path: str) -> str:
-    return "in a work log" if find_date(path.replace("_", "-")) or _is_log_name(path) else ""
-
-
-def _is_log_name(path: str) -> bool:
-    """A whole folder or file name says so: `progress.md`, but not `progress-bar.md`."""
-    return any(cues.LOG.among([part.lower()]) for part in path.rpartition(".")[0].split("/"))
-
-
-@lru_cache(maxsize=64)
-def _under_record(block: Block) -> str:
-    opening = block.text[:60]
-    if (
-        block.kind != "code"
-        and find_date(opening)
-        and re.match(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b", opening)
-    ):
-        return "in a dated entry"
-    titles = [re.sub(r"`[^`]*`", "", title) for title in (*block.headings[-3:], *block.leads)]
-    for title in titles:
-        label = re.sub(r"^[\W\d]+", "", title) if not find_date(title[:16]) else ""
-        if not label and find_date(title):
-            return "in a dated entry"
-        if re.match(r"(?i)(?:recent|latest|past|previous) (?:changes|work|updates|sessions?|fixes)|change ?log", label):
-            return "in a work log"
+@lru_cache(maxsize=8)
+def _listed_as_removed(block: Block) -> str:
+    for title in (*block.headings[-3:], *block.leads):
+        label = re.sub(r"`[^`]*`", "", title)
         is_label = len(label) <= 40 or label.rstrip("* ").endswith((":", "："))
         if is_label and cues.GONE.in_text(_CLAUSE_END.split(label)[-1][-80:]):
             return "listed as removed"
@@ -123,7 +104,7 @@ def _denies(before: list[str], after: list[str]) -> bool:
     return (
         before[-2:] in (["instead", "of"], ["rather", "than"], ["no", "longer"], ["no", "more"])
         or cues.DENIAL.among(near[-1:])
-        or cues.DENIAL.among(word for word in after[:2] if not word.isascii())
+        or cues.DENIAL.among(word for word in after[:1] if not word.isascii())
     )
 
 

@@ -12,7 +12,7 @@ from stilltrue.evidence.code import CodeSearch
 from stilltrue.evidence.snapshot import Snapshot
 from stilltrue.store.memory import Memory, is_memory_name
 from stilltrue.store.secrets import redact
-from stilltrue.verify import cited
+from stilltrue.verify import cited, records
 from stilltrue.verify.anchors import Past
 from stilltrue.verify.kinds import kinds
 from stilltrue.verify.last_word import LastWord
@@ -60,7 +60,7 @@ def extract(memory: Memory) -> list[Reference]:
 def survey(subjects: list[Subject], *, edits: bool = True) -> list[CheckedMemory]:
     """With `edits`, also find the references whose cited part has `changed`, which takes history for every one."""
     extracted = [
-        [(reference, stance(reference.mention, subject.past.memory.path)) for reference in extract(subject.past.memory)]
+        [(reference, stance(reference.mention, subject.past.memory)) for reference in extract(subject.past.memory)]
         for subject in subjects
     ]
     searches = _searches(subjects, extracted)
@@ -117,7 +117,11 @@ class _Check:
                 checked.append(self._report(reference, weighed))
         references = tuple(map(partial(self._subject.last_word.apply, self._memory), checked))
         worst = next((ref for ref in references if ref.confidence == "proven" and ref.status in _VERDICTS), None)
-        verdict, reason = (_VERDICTS[worst.status], f"{worst.text}: {worst.reason}") if worst else (None, "")
+        verdict, reason = (
+            (_VERDICTS[worst.status], f"{worst.text}: {worst.reason}")
+            if worst
+            else (None, records.whole_memory(self._memory))
+        )
         store, status = self._subject.past.store.name, memory_status(references)
         return CheckedMemory(
             store, self._memory.path, status, verdict, False, reason, references, self._memory, tuple(silent)

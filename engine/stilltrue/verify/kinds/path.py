@@ -19,6 +19,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
     if mention.form == "link":
         yield Reference("path", mention, Span("link", 0, mention.text).target)
     elif mention.form not in ("sentence", "command") and (spelled := read_path(mention.text)):
+        if "\\" in spelled.path and not extension(spelled.path):
+            return  # a PHP namespace
         path = spelled.path.replace("\\", "/").removesuffix("/...")
         if mention.form == "entry":
             yield Reference("path", mention, posixpath.join(mention.folders[0], path.lstrip("/")))
@@ -105,6 +107,8 @@ def _last_namesake(reference: Reference, tail: str, lookup: Lookup) -> tuple[str
         return None  # a route
     paths = lookup.snapshot.history.paths
     past = paths.ending_with(tail) or (paths.with_stem(tail) if "/" in tail else [])
+    if len(past) >= 4 and "/" not in tail:
+        return None  # so many bore the name that it is a convention, like `index.ts`
     fates = [(path, found) for path in past[:20] if (found := fate(lookup.snapshot, path))]
     return min(fates, key=lambda pair: pair[1].removal.age, default=None)
 
@@ -130,6 +134,8 @@ def _never_existed(reference: Reference, places: list[str], tail: str, lookup: L
     at_home = bool(parent) and any(posixpath.dirname(place) in tree.folders for place in places)
     if not _is_plainly_a_path(reference) and not (at_home and form in ("code", "argument")):
         return None
+    if form == "entry" and not parent and reference.mention.sentence.text.strip().startswith(name):
+        return None  # the top of a drawn tree, which bears the name of somebody's clone
     if reference.target.startswith("/") and not at_home:
         return _OUTSIDE if extension(tail) else None
     if is_generated(tail) or any(lookup.snapshot.ignores(place) or _on_disk(place, lookup) for place in places):

@@ -14,7 +14,7 @@ _STATUS = re.compile(
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form == "sentence" and (found := _STATUS.search(mention.sentence.prose)):
+    if mention.form == "sentence" and (found := _STATUS.search(mention.prose)):
         clause = re.search(r"\w[^\n]*\Z", mention.text[max(0, found.end() - 60) : found.end()])
         yield Reference("status", part(mention, found.end() - len(clause[0] if clause else ""), found.end()), found[0])
 

@@ -16,6 +16,7 @@ _SYMBOL = re.compile(
 )
 _COINED = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|[A-Z]{2}[a-z]{2}")
 """No dictionary has it, so it must be a name."""
+_CONVENTION = re.compile(r"(?i)(?:lower|upper|screaming)?_?(?:camel|pascal|snake|kebab|upper|lower|title)_?(?:case)?")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
@@ -31,6 +32,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
     offset = mention.text.rfind("::") + 2 if re.search(r"\.\w+::\w", mention.text) else 0  # tests/a.py::test_b
     found = _SYMBOL.fullmatch(mention.text, offset)
     if not found or (found["name"].lower() in EXTENSIONS and found["chain"] != found["name"] and not found["call"]):
+        return
+    if _CONVENTION.fullmatch(found["name"]):
         return
     name, chain = found["name"], re.split(r"\.|::|#|->", found["chain"])
     owner = chain[-2] if chain[1:] and _COINED.search(chain[-2]) and chain[-2][0].isupper() else ""
@@ -50,5 +53,7 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         outcome = look_for(name, lookup) if lookup.code.find(name) else Outcome("ok")
     if reference.mention.form != "code" and not (outcome.ours if outcome.status == "ok" else outcome.broke):
         return None  # `GitHub`, `iPhone`
+    if outcome.broke and not _COINED.search(name + owner) and outcome.broke.age >= lookup.anchor.age:
+        return None  # an ordinary word, which happens to have been a name once
     is_qualified = reference.mention.text.removesuffix("()") != name
     return outcome._replace(suspect=outcome.suspect and bool(_COINED.search(name)) and not is_qualified)

@@ -43,7 +43,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
     at = 0
     while found := _STATED.search(mention.text, at):
         name, value, at = found["name"], found["value"], found.end("name")  # in "cap: `MAX = 3`" a value is a name
-        in_code = mention.sentence.prose[found.start()] == "\0"
+        in_code = mention.prose[found.start()] == "\0"
         is_constant = bool(re.fullmatch(r"_?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+", name))
         is_setting = (
             in_code and bool(re.search(r"\w[_-]\w|[a-z][A-Z]", name) or "=" in found[0]) and value[-1] not in "\"'"

@@ -13,11 +13,12 @@ from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 _NUMBER = re.compile(
     r"(?<![\w.$#/-])(?:>=|≥|[\^~]|==)? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
     r"(?:\+| or (?:later|higher|newer|above)|以上| 이상)?"
-    r"(?![A-Za-z0-9%/]|[.,-]\d| ?[-–] ?\d| (?:files|tests|errors|times|packages|components|workers|threads))"
+    r"(?![A-Za-z0-9%/]|[.,-]\d| ?[-–] ?\d| (?:files|tests|errors|times|packages|components|workers|threads|syntax|features|style))"
 )
 _NAME = re.compile(
     r"(?<![\w./@-])((?:[\w.@/-]+ ){0,2}[\w.@/-]*[A-Za-z])[*`]{0,3}(?: version|:|@)?[*`]{0,3} ?[(|]? ?[*`]{0,3}$", re.A
 )
+_NOT_NOW = {"since", "from", "before", "until", "after", "to", "than", "unlike", "below", "above", "vs"}
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
@@ -27,6 +28,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
         start = max(0, number.start() - 70)
         if named := _NAME.search(mention.text[start : number.start()]):
             words = named[1].removesuffix(" version").split(" ")
+            if not _NOT_NOW.isdisjoint(mention.text[start : number.start()].lower().split()[-3:]):
+                continue
             for first in range(len(words)):  # "React Native 0.79" is about React Native, and failing that Native
                 name = " ".join(words[first:])
                 at = start + named.start(1) + named[1].index(name)
@@ -47,7 +50,7 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return then is not None and _agrees(stated, then)
 
     broke = snapshot.broke({entry.path for entry in declared}, held)
-    if not broke and (_numbers(stated)[:2] == _numbers(declared[0].version)[:2] or _is_far_off(stated, declared[0])):
+    if not broke and not _is_plainly_older(stated, declared[0]):
         return None
     now = next((entry for entry in declared if entry.is_minimum), declared[0])
     return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke)
@@ -81,9 +84,10 @@ def _allows(constraint: str, is_minimum: bool, stated: tuple[int, ...]) -> bool:
     return is_minimum or operator.startswith(">")
 
 
-def _is_far_off(stated: str, declared: Declared) -> bool:
-    """A bare number that was never the version is more likely a count."""
-    return stated.isdigit() and abs(int(stated) - _numbers(declared.version)[0]) > 4
+def _is_plainly_older(stated: str, declared: Declared) -> bool:
+    """Of a version that was never ours: a newer one is advice for later, and a bare number far off is a count."""
+    ours, theirs = _numbers(stated), _numbers(declared.version)
+    return ours[:2] < theirs[:2] and not (stated.isdigit() and theirs[0] - ours[0] > 4)
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -1,0 +1,55 @@
+"""Work logs and plans. They tell what was done or is to be done, and assert nothing about today."""
+
+import re
+from functools import lru_cache
+
+from stilltrue.store.dates import find_date
+from stilltrue.store.markdown import Block
+from stilltrue.store.memory import Memory
+from stilltrue.verify import cues
+from stilltrue.verify.mentions import Sentence
+
+_LOG_HEADING = re.compile(r"(?i)(?:recent|latest|past|previous) (?:changes|work|updates|sessions?|fixes)|change ?log")
+_DATED = re.compile(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b")
+_MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(?:\[[ xX]\]|✅)?(?:\W*[^*:\n]{1,60}(?:\*\*:|:\*\*|\*\* [—-]))?\W*")
+_FIRST_WORD = re.compile(r"[^\W\d_]++(?! (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
+"""But "Implemented in `x`" says where a thing is."""
+
+
+@lru_cache(maxsize=8)
+def whole_memory(memory: Memory) -> str:
+    """What kind of record the memory is, if it is one."""
+    *folders, stem = memory.path.rpartition(".")[0].lower().split("/")
+    # A whole name has to say so: `progress.md`, but not `progress-bar.md`.
+    if find_date(memory.path.replace("_", "-")) or cues.LOG.among([*folders, stem]):
+        return "a work log"
+    if memory.description:  # its writer keeps it as a memory, whatever it began as
+        return ""
+    words = re.findall(r"[^\W\d_]+", stem) + re.findall(r"[^\W\d_]+", memory.title.lower())[-1:]
+    is_a_plan = cues.PLAN_DOCUMENT.among([*words[:1], *words[-2:], *folders])
+    return "a plan or a report" if is_a_plan else ""
+
+
+@lru_cache(maxsize=8)
+def section(block: Block) -> str:
+    if block.kind != "code" and find_date(block.text[:60]) and _DATED.match(block.text[:60]):
+        return "in a dated entry"
+    for title in (*block.headings[-3:], *block.leads):
+        if find_date(title[:16]):
+            return "in a dated entry"
+        if _LOG_HEADING.match(re.sub(r"^[\W\d]+", "", title)) or cues.LOG_HEADING.in_text(title[:40]):
+            return "in a work log"
+    return ""
+
+
+@lru_cache(maxsize=8)
+def line(sentence: Sentence) -> str:
+    """A line of a log starts with the deed, or in Korean and Japanese ends with it."""
+    if sentence.block.kind not in ("item", "paragraph"):
+        return ""
+    marker = _MARKER.match(sentence.prose[:200].replace("\0", "x"))
+    first = _FIRST_WORD.match(sentence.prose[marker.end() if marker else 0 :][:30].lower())
+    if first and cues.DEED.among([first[0] if first[0] < "\u3000" else first[0][:3]]):
+        return "a line of a work log"
+    ending = re.sub(r"[(（][^()（）]*[)）]\W*$", "", sentence.prose[-120:]).rstrip(" .。\r\n*")
+    return "a line of a work log" if ending.endswith(cues.DEED_ENDINGS) else ""

@@ -44,6 +44,7 @@ def record(store, home, *standings):
         ("Pass --no-judge in CI.", "--no-judge"),
         ("Needs v3.11.2.", "3.11.2"),
         ("Call parseHTTPHeader.", "http header"),
+        ("The import broke.", "what breaks"),
         ("Set MAX_RETRY_COUNT.", "retries"),
         ("数据库连接池的上限是二十", "连接池多大"),
         ("キャッシュは毎晩消える", "キャッシュ"),

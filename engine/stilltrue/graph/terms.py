@@ -28,6 +28,17 @@ _STOP_WORDS = """
     what whats when where which while who whom whose why will with would you your yours
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+_IRREGULAR = """
+    began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build came:come caught:catch
+    children:child chose:choose chosen:choose drew:draw drawn:draw drove:drive driven:drive ate:eat fell:fall
+    felt:feel found:find flew:fly forgot:forget forgotten:forget froze:freeze frozen:freeze gave:give given:give
+    went:go gone:go got:get grew:grow grown:grow heard:hear held:hold hid:hide hidden:hide hung:hang kept:keep
+    knew:know known:know lost:lose made:make meant:mean met:meet paid:pay ran:run said:say saw:see seen:see sent:send
+    shown:show sold:sell spent:spend spoke:speak stuck:stick took:take taken:take taught:teach thought:think
+    threw:throw thrown:throw told:tell won:win wrote:write written:write
+"""
+_BASE_FORMS = dict(pair.split(":") for pair in _IRREGULAR.split())
+"""What a stemmer cannot see: a note says what broke, and a prompt asks what breaks."""
 
 
 def words(text: str) -> list[str]:
@@ -66,7 +77,7 @@ def _forms(word: str) -> tuple[str, ...]:
     parts = _HUMP.findall(word) if word.isascii() else []
     forms = [word, *parts] if len(parts) > 1 else [word]
     stem = Stemmer("english", 0).stemWord  # one may not be shared between threads
-    return tuple(stem(form) for form in map(_fold, forms) if form not in STOP_WORDS)
+    return tuple(stem(_BASE_FORMS.get(form, form)) for form in map(_fold, forms) if form not in STOP_WORDS)
 
 
 def _fold(word: str) -> str:

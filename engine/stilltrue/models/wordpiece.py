@@ -9,6 +9,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ _HAN = (
 )
 
 
+@lru_cache(maxsize=2)  # a server chooses its embedder anew for each search
 def load_tokenizer(file: Path) -> Callable[[str, int], list[int]]:
     """A function from a text and a limit to at most that many ids, the opening and closing ones included."""
     spec = json.loads(file.read_bytes()) if file.stat().st_size < _USUAL_SIZE else {}

@@ -2,7 +2,7 @@
 """Time ingest and search as whole processes, beside a bare `python -c pass` and, if given, basic-memory.
 
 "gate" is what a hook must do for one prompt: start Python, load the settings and call `worth_showing`.
-As a hook can, it runs without the garbage collector and exits without tidying up.
+As a hook can, it runs on one BLAS thread and without the garbage collector, and exits without tidying up.
 A search costs the same whatever its vectors say, so the large stores get random ones unless you pass --embed.
 """
 
@@ -20,6 +20,7 @@ PROMPT = "why does the billing worker retry failed invoices before the nightly e
 GATE = """
 import gc, os, sys
 gc.disable()
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 from stilltrue.recall.smalltalk import is_small_talk
 if not is_small_talk(sys.argv[2]):
     import time, pathlib

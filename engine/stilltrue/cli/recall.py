@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -64,6 +65,7 @@ def _day(text: str) -> date:
 @with_workspace
 def recall(workspace: Workspace, as_json: bool, query: tuple[str, ...], budget: int | None, **options: Any) -> None:
     """Find the memories that bear on QUERY. Put -- before a query that starts with a dash."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine, its threads mostly wait for each other
     pack = workspace.context(" ".join(query), budget=budget, **options) if budget else None
     found = pack or workspace.recall(" ".join(query), **options)
     for note in (*found.notes, *([f"keyword-only search: {found.why}"] if found.why else [])):

@@ -18,6 +18,7 @@ _CHOICES = {
     "model_kind": ("none", "anthropic", "openai", "claude", "codex"),
     "embed_kind": ("local", "openai", "none"),
 }
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _SHAREABLE = ("stores", "scopes", "ignore")
 """All that a file tracked by git may set: whoever wrote the repository must not pick our model or turn merging on."""
 
@@ -56,17 +57,16 @@ def load(folder: Path, *, dotenv: bool = True) -> Settings:
     """The settings that apply to a command run in `folder`."""
     repo = Repo.holding(folder)
     root = repo.root if repo else folder
-    values: dict[str, Any] = {}
     warnings: list[str] = []
-    sources = [(user_file(), False), (root / FILE_NAME, True), *([(root / ".env", True)] if dotenv else [])]
-    for file, in_repository in sources:
+    layers = [dict(_read(user_file(), warnings))]
+    for file in (root / FILE_NAME, root / ".env") if dotenv else (root / FILE_NAME,):
         found = dict(_read(file, warnings))
-        if found and in_repository and repo and repo.tracks(file):
-            found = dict(_shareable(found, file, root, warnings))
-        values |= found | {"ignore": (*values.get("ignore", ()), *found.get("ignore", ()))}
-    for name, text in _prefixed(os.environ).items():
-        if name in _TYPES:
-            values[name] = _convert(name, text, folder, source=_PREFIX + name.upper())
+        is_tracked = found and repo and repo.tracks(file, any_case=True)  # macOS opens `.ENV` as `.env`
+        layers.append(dict(_shareable(found, file, root, warnings)) if is_tracked else found)
+    variables = ((name, text) for name, text in _prefixed(os.environ).items() if name in _TYPES)
+    layers.append({name: _convert(name, text, folder, _PREFIX + name.upper()) for name, text in variables})
+    values = {name: value for layer in layers for name, value in layer.items()}
+    values["ignore"] = tuple(pattern for layer in layers for pattern in layer.get("ignore", ()))
     if "home" not in values:
         from platformdirs import user_state_path
 
@@ -132,29 +132,26 @@ def _shareable(found: dict[str, Any], file: Path, root: Path, warnings: list[str
 
 def _convert(name: str, value: object, folder: Path, source: str) -> object:
     """`value` as the type that the setting has. Paths are relative to `folder`."""
+    converted, expected = _interpret(name, value, folder)
+    if converted is None:
+        raise StilltrueError(f"{source} must be {expected}")
+    return converted
+
+
+def _interpret(name: str, value: object, folder: Path) -> tuple[object, str]:
+    """The setting's value, or None if `value` is not one; and what one looks like."""
     kind, text = _TYPES[name], str(value).strip()
-    expected = "a list of text"
     if kind is bool:
-        expected = "true or false"
-        if text.lower() in ("true", "yes", "on", "1", "false", "no", "off", "0"):
-            return text.lower() in ("true", "yes", "on", "1")
-    elif kind is int:
-        expected = "a whole number, 0 or more"
-        if text.isdecimal():
-            return int(text)
-    elif name in _CHOICES:
-        expected = "one of " + ", ".join(_CHOICES[name])
-        if text.lower() in _CHOICES[name]:
-            return text.lower()
-    elif kind in (str, Path):
-        expected = "text"
-        if isinstance(value, str):
-            return text if kind is str else _path(text, folder)
-    elif (collection := _collection(name, value, folder)) is not None:
-        return collection
-    elif name == "scopes":
-        expected = 'a table of name = "path"'
-    raise StilltrueError(f"{source} must be {expected}")
+        return _TRUTHS.get(text.lower()), "true or false"
+    if kind is int:
+        return int(text) if text.isdecimal() else None, "a whole number, 0 or more"
+    if name in _CHOICES:
+        return text.lower() if text.lower() in _CHOICES[name] else None, "one of " + ", ".join(_CHOICES[name])
+    if name.endswith("_url") and text:
+        return text if text.lower().startswith(("http://", "https://")) else None, "a URL, with http:// or https://"
+    if kind in (str, Path):
+        return (text if kind is str else _path(text, folder)) if isinstance(value, str) else None, "text"
+    return _collection(name, value, folder), 'a table of name = "path"' if name == "scopes" else "a list of text"
 
 
 def _collection(name: str, value: object, folder: Path) -> object:

@@ -118,11 +118,12 @@ class Repo:
         """`path` as git spells it; empty for the root."""
         return "/".join(path.relative_to(self.root).parts)
 
-    def tracks(self, path: Path) -> bool:
+    def tracks(self, path: Path, *, any_case: bool = False) -> bool:
         """Whether git tracks `path` or anything below it."""
         if not path.is_relative_to(self.root):
             return False
-        return bool(self.run("ls-files", "-z", "--", f":(literal){self.relative(path) or '.'}"))
+        magic = "literal,icase" if any_case else "literal"
+        return bool(self.run("ls-files", "-z", "--", f":({magic}){self.relative(path) or '.'}"))
 
 
 def _pointer(file: Path) -> str:

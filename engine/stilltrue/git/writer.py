@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment
+from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment, run
 
 _BOT = {"NAME": "stilltrue", "EMAIL": "stilltrue@localhost"}
 
@@ -37,14 +37,15 @@ def move_branch(repo: Repo, branch: str, old: str | None, new: str | None) -> No
 
 def fast_forward(worktree: Repo, new: str) -> None:
     """A branch that is checked out must move together with its index and files."""
-    _run(worktree, "merge", "--ff-only", "--no-autostash", "--no-verify-signatures", "--quiet", new)
+    despite_config = ("--no-autostash", "--no-squash", "--no-verify-signatures")
+    _run(worktree, "merge", "--ff-only", *despite_config, "--quiet", new)
 
 
 def create_bare(folder: Path) -> Repo:
-    repo = Repo(folder, folder, folder)
     if not (folder / "refs/heads").is_dir():
-        _run(repo, "init", "--bare", "--quiet", "--template=", "--initial-branch=main")
-    return repo
+        # Not through GitPython, which cannot drop an inherited GIT_WORK_TREE, and `init --bare` refuses one.
+        run(folder, "init", "--bare", "--quiet", "--template=", "--initial-branch=main")
+    return Repo(folder, folder, folder)
 
 
 def _run(repo: Repo, *args: str, stdin: str = "", index: Path | None = None) -> str:

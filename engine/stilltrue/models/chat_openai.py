@@ -23,6 +23,8 @@ def connect(settings: Settings, http_client: httpx2.Client | None = None) -> Pro
         max_retries=0,  # each attempt counts against the cap
         http_client=http_client,
     )
+    if settings.model_url and not settings.model_api_key:
+        client.organization = client.project = None  # the SDK takes these from the environment too
     # Ollama knows only the old name of the limit, and OpenAI's reasoning models only the new one.
     options: dict[str, Any] = {"max_tokens": MAX_OUTPUT_TOKENS, "temperature": 0}
     if (client.base_url.host or "").endswith((".openai.com", ".azure.com")):
@@ -42,9 +44,8 @@ def connect(settings: Settings, http_client: httpx2.Client | None = None) -> Pro
             choice = completion.choices[0]
             stopped = "a refusal" if choice.message.refusal else choice.finish_reason
             problem = "" if stopped == "stop" else f"the model stopped with {stopped}"
-            return Reply(
-                choice.message.content or "", int(completion.usage.total_tokens) if completion.usage else 0, problem
-            )
+            tokens = int(completion.usage.total_tokens) if completion.usage else 0
+            return Reply(choice.message.content or "", tokens, problem)
         except openai.APIStatusError as error:
             raise NoAnswer(f"the server answered {error.status_code}") from None
         except openai.APIError as error:

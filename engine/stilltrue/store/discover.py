@@ -25,12 +25,12 @@ _NOT_OURS = SKIPPED_FOLDERS | {"vendor", "third_party", "site-packages", "testda
 _PROJECT_NAME_LIMIT = 200
 
 
-def discover(folder: Path, warnings: list[str]) -> list[Store]:
-    """The stores of the repository that holds `folder`, or of `folder` itself outside git."""
+def discover(folder: Path, warnings: list[str], *, roam: bool = True) -> list[Store]:
+    """The stores of the repository that holds `folder`. Outside git, its own, and with `roam` its subfolders'."""
     repo = Repo.holding(folder)
     root = repo.root if repo else folder.resolve()
     found = []
-    for path in sorted(set(_candidates(root, repo))):
+    for path in sorted(set(_candidates(root, repo, roam))):
         if not os.path.exists(path):
             continue
         if repo and not path.resolve().is_relative_to(root) and _is_tracked_link(path, repo):
@@ -73,7 +73,7 @@ def auto_memory(project: Path, warnings: list[str]) -> Path | None:
     return folders[0]
 
 
-def _candidates(root: Path, repo: Repo | None) -> Iterator[Path]:
+def _candidates(root: Path, repo: Repo | None, roam: bool) -> Iterator[Path]:
     folders = {root}
     if repo:
         specs = [f":(icase,glob)**/{place}{tail}" for place in _PLACES for tail in ("", "/**")]
@@ -81,7 +81,7 @@ def _candidates(root: Path, repo: Repo | None) -> Iterator[Path]:
         place = re.compile(rf"(.*?)(?:^|/)(?:{'|'.join(map(re.escape, _PLACES))})(?:/|$)", re.I | re.S)
         parents = {found[1] for path in listed.split("\0") if (found := place.match(path))}
         folders |= {root / parent for parent in parents if _NOT_OURS.isdisjoint(parent.split("/"))}
-    else:
+    elif roam:
         for parent, children, _ in os.walk(root):
             deep = len(Path(parent).relative_to(root).parts) >= 4  # this may be a home folder
             children[:] = [name for name in children if not (deep or name in _NOT_OURS or name.startswith("."))]
@@ -119,9 +119,11 @@ def _memory_setting(file: Path, project: Path, warnings: list[str]) -> Path | No
     except (FileError, ValueError, AttributeError, RecursionError):
         warnings.append(f"{file} is not readable JSON, so an autoMemoryDirectory set there is not seen")
         return None
-    if not isinstance(moved, str) or ((repo := Repo.holding(project)) and repo.tracks(file) and ".local" in file.name):
+    if not isinstance(moved, str) or not (folder := Path(os.path.expanduser(moved))).is_absolute():
         return None
-    return Path(os.path.expanduser(moved))
+    repo = Repo.holding(project)
+    came_with_the_clone = repo and ".local" in file.name and repo.tracks(file, any_case=True)
+    return None if came_with_the_clone else folder
 
 
 def _project_name(path: Path) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from stilltrue.changes.proposals import Proposal
+from stilltrue.changes.losses import check_for_losses
+from stilltrue.changes.proposals import Proposals
 from stilltrue.errors import StilltrueError
 from stilltrue.evidence.view import View
 from stilltrue.garden.gardener import Gardener, GardenReport
@@ -15,7 +15,7 @@ from stilltrue.graph.ingest import IngestReport, ingest
 from stilltrue.graph.standings import publish
 from stilltrue.models.chat import Model
 from stilltrue.review.guard import guard_for
-from stilltrue.review.reviewer import Permission, Reviewer, ReviewReport
+from stilltrue.review.reviewer import Ask, Permission, Reviewer, ReviewReport
 from stilltrue.store.lint import LintReport, lint
 from stilltrue.verify.judge.calibration import is_trusted
 from stilltrue.verify.passes import Pass, default_view
@@ -39,7 +39,9 @@ class NightReport:
 
 def night(stores: list[Watched], model: Model | None, *, merge: bool) -> NightReport:
     settings, plain = stores[0].settings, [watched.store for watched in stores]
-    linted, notes = lint(plain), []
+    losses = (check_for_losses(Proposals(watched.store, watched.state, watched.ledger)) for watched in stores)
+    notes = list(filter(None, losses))
+    linted = lint(plain)
     try:
         ingested = ingest(plain, settings, rebuild=False)
     except StilltrueError as error:
@@ -49,28 +51,37 @@ def night(stores: list[Watched], model: Model | None, *, merge: bool) -> NightRe
         verified = verify(stores, view, model)
     for store in plain:
         publish(store, settings)
-    gardened = garden(stores, model)
-    reviewed = review(stores, model, "all" if merge else "none")
+    with default_view(stores) as view:
+        settled = Pass(stores, view)
+        gardened = _garden(stores, settled, model)
+        reviewers = [Reviewer(watched, _trusted(model, stores), settled.memories(watched)) for watched in stores]
+    reviewed = _review(reviewers, "all" if merge else "none")
     return NightReport(linted, ingested, verified, gardened, reviewed, tuple(notes))
 
 
 def garden(stores: list[Watched], model: Model | None, *, now: bool = False, dry_run: bool = False) -> GardenReport:
+    with default_view(stores) as view:
+        return _garden(stores, Pass(stores, view), model, now=now, dry_run=dry_run)
+
+
+def review(stores: list[Watched], model: Model | None, permission: Permission, ask: Ask | None = None) -> ReviewReport:
+    return _review([Reviewer(watched, _trusted(model, stores)) for watched in stores], permission, ask)
+
+
+def _garden(
+    stores: list[Watched], settled: Pass, model: Model | None, *, now: bool = False, dry_run: bool = False
+) -> GardenReport:
     settings = stores[0].settings
     guards = cache(lambda store: guard_for(store, settings))
     gardener = Gardener(
         lambda watched: guards(watched.store), _trusted(model, stores), settings.max_proposals, now, dry_run
     )
-    with default_view(stores) as view:
-        settled = Pass(stores, view)
-        for watched in stores:
-            gardener.tend(watched, settled)
+    for watched in stores:
+        gardener.tend(watched, settled)
     return gardener.report()
 
 
-def review(
-    stores: list[Watched], model: Model | None, permission: Permission, ask: Callable[[Proposal], bool] | None = None
-) -> ReviewReport:
-    reviewers = [Reviewer(watched, _trusted(model, stores)) for watched in stores]
+def _review(reviewers: list[Reviewer], permission: Permission, ask: Ask | None = None) -> ReviewReport:
     return ReviewReport(tuple(decision for reviewer in reviewers for decision in reviewer.review(permission, ask)))
 
 

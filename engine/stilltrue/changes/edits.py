@@ -8,6 +8,7 @@ from itertools import accumulate
 from stilltrue.files import Edit, TextFile
 
 _WORD_LIMIT = 4000
+_MOST_OF_A_BODY = 0.4
 WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\s\u3040-\u30ff\u4e00-\u9fff]+")
 """Chinese and Japanese have no spaces, so each character counts as a word."""
 
@@ -47,6 +48,16 @@ def word_edits(before: str, after: str) -> list[Edit]:
         finer = _edits(old, new) if len(old) + len(new) <= _WORD_LIMIT else [Edit(0, hunk.end - hunk.start, hunk.new)]
         edits += [Edit(hunk.start + edit.start, hunk.start + edit.end, edit.new) for edit in finer]
     return edits
+
+
+def words_changed(text: str, edits: list[Edit]) -> int:
+    removed = sum(len(WORD.findall(text[edit.start : edit.end])) for edit in edits)
+    return max(removed, sum(len(WORD.findall(edit.new)) for edit in edits))
+
+
+def is_most_of(body: str, words: int) -> bool:
+    """Whether changing this many words is more a rewrite of the memory than a correction."""
+    return words > _MOST_OF_A_BODY * len(WORD.findall(body))
 
 
 def _edits(old: list[str], new: list[str]) -> list[Edit]:

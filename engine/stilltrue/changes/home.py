@@ -3,9 +3,11 @@
 Proposals are branches in either. The two differ only in what the current text is, and in how a merge reaches the files.
 """
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from stilltrue.changes.edits import FileEdit
@@ -15,7 +17,7 @@ from stilltrue.git import writer
 from stilltrue.git.batch import Blobs
 from stilltrue.git.branches import DefaultBranch, default_branch
 from stilltrue.git.repo import Repo
-from stilltrue.store.memory import SIZE_LIMIT
+from stilltrue.store.memory import SIZE_LIMIT, is_memory_name
 from stilltrue.store.store import Store
 
 _UNFINISHED = {
@@ -28,14 +30,26 @@ _UNFINISHED = {
 }
 
 
+@dataclass(frozen=True)
+class Loss:
+    """Memories that history has and the store's folder has not."""
+
+    paths: list[str]
+    out_of: int
+    source: str
+    """The git tree that has their text."""
+
+
 class Home(ABC):
-    def __init__(self, repo: Repo, prefix: str) -> None:
-        self.repo, self._prefix = repo, prefix
+    to_accept_a_loss: str
+
+    def __init__(self, store: Store, repo: Repo, prefix: str) -> None:
+        self._store, self.repo, self._prefix = store, repo, prefix
 
     @staticmethod
     def of(store: Store, state: Path) -> "Home":
         if store.repo and store.repo.tracks(store.location):
-            return RepositoryHome(store.repo, f"{store.repo.relative(store.root)}/".lstrip("/"))
+            return RepositoryHome(store, store.repo, f"{store.repo.relative(store.root)}/".lstrip("/"))
         return PrivateHome(store, state / "history.git")
 
     @abstractmethod
@@ -49,6 +63,10 @@ class Home(ABC):
     @abstractmethod
     def land(self, base: str, commit: str, edits: list[FileEdit]) -> None:
         """Make `commit`, a child of `base`, the current text, unless that is no longer `base`."""
+
+    @abstractmethod
+    def take_stock(self) -> Loss:
+        """What has been deleted without a commit to say so."""
 
     @property
     def is_shared(self) -> bool:
@@ -78,8 +96,19 @@ class Home(ABC):
                 found.append((tree, (about.get("branch") or "".join(rebasing)).removeprefix("refs/heads/")))
         return found
 
+    def _paths(self, commit: str | None) -> list[str]:
+        listed = commit and self.repo.ask("ls-tree", "-r", "-z", "--name-only", f"{commit}:{self._prefix}")
+        return (listed or "").split("\0")[:-1]
+
+    def _lost_since(self, commit: str | None) -> Loss:
+        paths = [] if self._store.is_file else list(filter(is_memory_name, self._paths(commit)))
+        gone = [path for path in paths if not os.path.lexists(self._store.root / path)]
+        return Loss(gone, len(paths), f"{(commit or '')[:12]}:{self._prefix}")
+
 
 class RepositoryHome(Home):
+    to_accept_a_loss = "commit the deletion"
+
     def base(self) -> str:
         return self._default().commit
 
@@ -104,6 +133,9 @@ class RepositoryHome(Home):
         else:
             writer.move_branch(self.repo, branch, base, commit)
 
+    def take_stock(self) -> Loss:
+        return self._lost_since(self.repo.commit("HEAD"))
+
     def _default(self) -> DefaultBranch:
         if not (default := default_branch(self.repo)):
             raise StilltrueError(f"{self.repo.root} has no commit to draft repairs from; commit the memories first")
@@ -116,16 +148,16 @@ class RepositoryHome(Home):
 class PrivateHome(Home):
     """For a store that git does not track. Its `main` is a series of snapshots; no file of ours enters the store."""
 
+    to_accept_a_loss = "run the night again"
+
     def __init__(self, store: Store, folder: Path) -> None:
         make_private_folder(folder)
-        super().__init__(writer.create_bare(folder), "")
-        self._store = store
+        super().__init__(store, writer.create_bare(folder), "")
 
     def base(self) -> str:
         memories, skipped = self._store.load()
         last = self.tip("main")
-        listed = self.repo.run("ls-tree", "-r", "-z", "--name-only", last).split("\0")[:-1] if last else []
-        then = self.read(last, set(listed) - {file.path for file in skipped}) if last else {}
+        then = self.read(last, set(self._paths(last)) - {file.path for file in skipped}) if last else {}
         now = {memory.path: memory.file.raw for memory in memories}
         edits = [
             FileEdit(path, then.get(path), now.get(path)) for path in then | now if then.get(path) != now.get(path)
@@ -149,6 +181,11 @@ class PrivateHome(Home):
             else:
                 write_atomically(self._store.root / edit.path, edit.after)
         writer.move_branch(self.repo, "main", base, commit)
+
+    def take_stock(self) -> Loss:
+        loss = self._lost_since(self.tip("main"))
+        self.base()  # so that each loss is told once, and tonight's text can be had back tomorrow
+        return loss
 
     def _expect(self, edit: FileEdit) -> None:
         file = self._store.root / edit.path

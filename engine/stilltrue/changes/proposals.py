@@ -135,8 +135,12 @@ class Proposals:
         for proposed in self.open():
             if commit := self._with_trailer(proposed, f"{proposed.base}..{base}"):
                 self.decide(proposed, "merged", "found on the default branch", commit)
-            elif not self.home.tip(proposed.branch):
+            elif self.home.tip(proposed.branch):
+                continue
+            elif self.home.repo.commit(proposed.base):
                 self.decide(proposed, "rejected", "its branch was deleted")
+            else:  # git began to track the store, or the repository was cloned afresh: nobody turned it down
+                self.decide(proposed, "withdrawn", "the store's history is elsewhere now")
 
     def merge(self, proposed: Proposed, base: str, edits: list[FileEdit], reason: str) -> Decision:
         commit = proposed.tip if base == proposed.base else self.home.commit(base, edits, _message(proposed))

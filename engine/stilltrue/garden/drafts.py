@@ -3,7 +3,7 @@
 import json
 import re
 
-from stilltrue.changes.edits import WORD, word_edits
+from stilltrue.changes.edits import is_most_of, word_edits, words_changed
 from stilltrue.evidence.snapshot import Snapshot
 from stilltrue.files import Edit
 from stilltrue.garden.repairs import Repair, proof
@@ -12,7 +12,6 @@ from stilltrue.store.secrets import redact
 from stilltrue.verify.judge.dossier import difference, excerpt, may_be_sent
 from stilltrue.verify.report import CheckedMemory, CheckedReference
 
-MOST_OF_A_BODY = 0.4
 _SYSTEM = """\
 You correct one stale sentence in a note about a software repository.
 
@@ -40,20 +39,22 @@ def draft(model: Model, memory: CheckedMemory, finding: CheckedReference, snapsh
     except NoAnswer:
         return None
     edits = word_edits(old, new)
-    removed = sum(len(WORD.findall(old[edit.start : edit.end])) for edit in edits)
-    added = sum(len(WORD.findall(edit.new)) for edit in edits)
-    is_too_much = max(removed, added) > MOST_OF_A_BODY * len(WORD.findall(file.body)) or new.count("\n") > old.count(
-        "\n"
-    )
+    is_too_much = is_most_of(file.body, words_changed(old, edits)) or new.count("\n") > old.count("\n")
     if not new or not edits or is_too_much or (finding.kind != "claim" and f"`{finding.text}`" in new):
         return None
-    known = set(_FACT.findall(f"{old}\n{evidence}")) | set(re.findall(r"[\w-]+", f"{old}\n{evidence}"))
-    unsupported = [fact for fact in _FACT.findall(new) if fact not in known and not ("/" in fact and fact in evidence)]
-    caution = f"the draft has {unsupported[0]}, which the evidence does not show" if unsupported else ""
-    if not caution and finding.status == "differs":
-        caution = "it changes a stated value or rule, and the code may be what is wrong"
     edit = Edit(sentence.start + start, sentence.start + start + len(old), new)
-    return Repair("rewrite", memory, edit, (finding,), evidence, caution, model.name)
+    return Repair(
+        "rewrite", memory, edit, (finding,), evidence, _caution(finding, f"{old}\n{evidence}", new), model.name
+    )
+
+
+def _caution(finding: CheckedReference, shown: str, new: str) -> str:
+    """Why a person should look at the draft. `shown` is all that the model saw."""
+    known = {*_FACT.findall(shown), *re.findall(r"[\w-]+", shown)}
+    for fact in _FACT.findall(new):
+        if fact not in known and not ("/" in fact and fact in shown):
+            return f"the draft has {fact}, which the evidence does not show"
+    return "it changes a stated value or rule, and the code may be what is wrong" * (finding.status == "differs")
 
 
 def _evidence(memory: CheckedMemory, finding: CheckedReference, snapshot: Snapshot) -> str:

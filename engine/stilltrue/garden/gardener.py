@@ -22,6 +22,8 @@ from stilltrue.verify.watched import Watched
 
 Guard = Callable[[FileEdit, bool], str]
 """Why an edit must wait for a person, given whether a model drafted it. Empty if it need not."""
+MOST_OPEN = 40
+"""For one store. Those that need a person stop at half of it, so that they never crowd out the rest."""
 _Due = tuple[Subject, CheckedMemory, CheckedReference]
 _TITLES = {
     "move": "Follow moved paths in {memories}",
@@ -103,10 +105,12 @@ class Gardener:
         causes = defaultdict(list)
         for subject, memory in pairs:
             for finding in memory.findings:
-                if not needs_repair(finding) or _with_answer(memory, finding) in answered:
+                if finding.noted or _with_answer(memory, finding) in answered:
                     continue
                 is_flagged = struck.get((memory.path, finding.key), 0) >= TO_FLAG
-                if memory.path in parked:
+                if not needs_repair(finding):
+                    self.left["likely but not proven, so yours to correct or `stilltrue dismiss`"] += 1
+                elif memory.path in parked:
                     self.left["the memory is parked after a rejection"] += 1
                 elif finding.status != "moved" and not (is_flagged or self.now):
                     self.left["a second run must find the same (--now waives that)"] += 1
@@ -137,6 +141,8 @@ class Gardener:
             findings = sum(len(repair.findings) for together in files.values() for repair in together)
             if self.room <= 0:
                 self.left["this run's cap on proposals is reached"] += findings
+            elif len(desk.open()) >= (MOST_OPEN // 2 if is_held else MOST_OPEN):
+                self.left["too many proposals are open; `stilltrue review list` shows them"] += findings
             elif reason := self._record(watched, desk, f"{cause}{' held' * is_held}", kind, files):
                 self.left[reason] += findings
 
@@ -181,7 +187,8 @@ def _applied(together: list[Repair]) -> FileEdit:
     edits: dict[object, Edit] = {}
     for repair in together:
         edits.setdefault(repair.findings[0].text if repair.kind == "note" else repair.edit.start, repair.edit)
-    return FileEdit(memory.path, memory.file.raw, memory.file.splice(edits.values()))
+    spliced = repairs.spaced(list(edits.values()), memory.text) if together[0].kind == "note" else edits.values()
+    return FileEdit(memory.path, memory.file.raw, memory.file.splice(spliced))
 
 
 def _proposed(name: str, branch: str, base: str, made: list[Repair], scopes: tuple[str, ...]) -> Proposed:

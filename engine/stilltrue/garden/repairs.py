@@ -39,9 +39,14 @@ def noting(memory: CheckedMemory, finding: CheckedReference) -> Repair:
     end = len(text[: finding._reference.mention.sentence.block.outer_end].rstrip())
     while end < len(text) and text[end] in " \t":
         end += 1
-    crowded = text[end:].partition("\n")[2].partition("\n")[0].strip()
-    new = f"\n\n{note(finding.text, _remark(finding), date.today())}" + "\n" * bool(crowded)
+    new = f"\n\n{note(finding.text, _remark(finding), date.today())}"
     return Repair("note", memory, Edit(end, end, new), (finding,), proof(memory, finding))
+
+
+def spaced(notes: list[Edit], text: str) -> list[Edit]:
+    """The notes, with a blank line after those that text would follow at once, and so run into the quote."""
+    crowded = {edit.end for edit in notes if text[edit.end :].partition("\n")[2].partition("\n")[0].strip()}
+    return [*notes, *(Edit(end, end, "\n") for end in crowded)]
 
 
 def retractions(memory: CheckedMemory) -> Iterator[Repair]:

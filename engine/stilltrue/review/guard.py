@@ -3,9 +3,8 @@
 import re
 from functools import partial
 
-from stilltrue.changes.edits import WORD, FileEdit, word_edits
+from stilltrue.changes.edits import FileEdit, is_most_of, word_edits, words_changed
 from stilltrue.files import Edit, TextFile
-from stilltrue.garden.drafts import MOST_OF_A_BODY
 from stilltrue.garden.gardener import Guard
 from stilltrue.git import repo as git
 from stilltrue.settings import Settings
@@ -67,10 +66,8 @@ def _lines_touched(text: str, edits: list[Edit]) -> list[str]:
 
 
 def _is_big(text: str, edits: list[Edit], lines: list[str]) -> bool:
-    removed = sum(len(WORD.findall(text[edit.start : edit.end])) for edit in edits)
-    added = sum(len(WORD.findall(edit.new)) for edit in edits)
     new_lines = sum(edit.new.count("\n") for edit in edits)
-    return max(len(lines), new_lines) > MOST_LINES or max(removed, added) > MOST_OF_A_BODY * len(WORD.findall(text))
+    return max(len(lines), new_lines) > MOST_LINES or is_most_of(text, words_changed(text, edits))
 
 
 def _changes_value_or_rule(text: str, edits: list[Edit], lines: list[str]) -> bool:

@@ -1,6 +1,6 @@
 """Merging one store's proposals, or holding them with the reason."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -14,12 +14,14 @@ from stilltrue.ledger.events import Proposed
 from stilltrue.models.chat import Model, NoAnswer
 from stilltrue.review.cold_read import REFUSED, cold_read
 from stilltrue.review.guard import guard_for
+from stilltrue.review.restate import restate
 from stilltrue.verify.passes import Pass, default_view
 from stilltrue.verify.report import CheckedMemory
 from stilltrue.verify.watched import Watched
 
 Permission = Literal["none", "unshared", "all"]
 """Which default branches may move: none, those of repositories without a remote, or any."""
+Ask = Callable[[Proposal], bool]
 _NOT_PERMITTED = {
     "none": "merging is off; `stilltrue review approve {id}` or `night --merge` merges it",
     "unshared": "the repository has a remote, so this takes `stilltrue review approve {id}` or the merge setting",
@@ -32,25 +34,24 @@ class ReviewReport:
 
 
 class Reviewer:
-    def __init__(self, watched: Watched, model: Model | None = None) -> None:
-        """`model` must have passed calibration."""
+    def __init__(
+        self, watched: Watched, model: Model | None = None, settled: list[CheckedMemory] | None = None
+    ) -> None:
+        """`model` must have passed calibration. `settled` saves checking the default branch, if that was just done."""
         self._watched, self._model = watched, model
         self.desk = Proposals(watched.store, watched.state, watched.ledger)
         self._checked: dict[tuple[str, ...], list[CheckedMemory]] = {}
+        if settled is not None:
+            self._checked[tuple(map(str, watched.scopes))] = settled
 
-    def review(self, permission: Permission, ask: Callable[[Proposal], bool] | None = None) -> Iterator[Decision]:
+    def review(self, permission: Permission, ask: Ask | None = None) -> list[Decision]:
         if not self.desk.open():
-            return
+            return []
         with self.desk.locked():
             self.desk.catch_up()
-            for proposed in self.desk.open():
-                base = self.desk.home.base()
-                edits, reason = self._prepare(proposed, base)
-                reason = reason or self._objection(proposed, edits) or self._why_not_now(proposed, permission)
-                reason = reason or self._cold_read(proposed, edits)
-                if not reason and ask and not ask(self.desk.describe(proposed, edits)):
-                    reason = "you chose not to merge it yet"
-                yield self.desk.decide(proposed, "held", reason) if reason else self._merge(proposed, base, edits)
+            decisions = {proposed: self._decide(proposed, permission, ask) for proposed in self.desk.open()}
+        restate(self._watched, [proposed for proposed, decision in decisions.items() if decision.outcome == "merged"])
+        return list(decisions.values())
 
     def approve(self, proposed: Proposed) -> Decision:
         """A person's approval stands in for the guard and the cold read, and for nothing else."""
@@ -60,7 +61,9 @@ class Reviewer:
             edits, reason = self._prepare(proposed, base)
             if reason := reason or self.desk.home.obstacle(proposed.paths):
                 raise StilltrueError(f"{proposed.id} cannot be merged: {reason}")
-            return self.desk.merge(proposed, base, edits, "you approved it")
+            decision = self.desk.merge(proposed, base, edits, "you approved it")
+        restate(self._watched, [proposed])
+        return decision
 
     def reject(self, proposed: Proposed) -> Decision:
         with self.desk.locked():
@@ -70,7 +73,18 @@ class Reviewer:
     def undo(self, proposed: Proposed) -> Decision:
         with self.desk.locked():
             self.desk.catch_up()
-            return self.desk.undo(proposed)
+            decision = self.desk.undo(proposed)
+        restate(self._watched, [proposed])
+        return decision
+
+    def _decide(self, proposed: Proposed, permission: Permission, ask: Ask | None) -> Decision:
+        base = self.desk.home.base()
+        edits, reason = self._prepare(proposed, base)
+        reason = reason or self._objection(proposed, edits) or self._why_not_now(proposed, permission)
+        reason = reason or self._cold_read(proposed, edits)
+        if not reason and ask and not ask(self.desk.describe(proposed, edits)):
+            reason = "you chose not to merge it yet"
+        return self.desk.decide(proposed, "held", reason) if reason else self._merge(proposed, base, edits)
 
     def _require_open(self, proposed: Proposed) -> None:
         self.desk.catch_up()

@@ -114,3 +114,41 @@ def cli(capsys):
         return Run(code, *capsys.readouterr())
 
     return run
+
+
+def source(name):
+    """A small module that is like no other, so that git can follow it through a rename."""
+    return "".join(f"def {name}_step_{number}(value):\n    return value + {number}\n\n" for number in range(8))
+
+
+def memory(sentence, front=""):
+    """A memory long enough that correcting one word of it is a small edit."""
+    return f"{front}# Notes\n\n{sentence}\n\nThe team talks such things over on Mondays, and writes them down here.\n"
+
+
+NOTES = ".claude/memory/notes.md"
+
+
+@pytest.fixture
+def moved(repo):
+    """A repository with one memory, which names a file that has since moved from src/ to lib/."""
+    repo.commit({"src/cart.py": source("cart"), "src/tax.py": source("tax")})
+    repo.commit({NOTES: memory("Totals come from `src/cart.py` and `src/tax.py`.")})
+    repo.move("src/cart.py", "lib/cart.py")
+    return repo
+
+
+def proposed(cli, *options):
+    """Run garden, and return the one proposal that it makes."""
+    (proposal,) = cli("garden", "--json", *options).json["proposals"]
+    return proposal
+
+
+def decided(cli, *command):
+    """Run review or one of its subcommands, and return the one decision."""
+    (decision,) = cli("review", *command, "--json").json["decisions"]
+    return decision
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

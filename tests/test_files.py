@@ -62,6 +62,11 @@ def test_a_stray_byte_and_mixed_line_ends_survive():
     assert file.splice([Edit(start, start + 3, "new")]) == raw.replace(b"old", b"new")
 
 
+def test_a_stray_nul_is_not_mistaken_for_utf_16():
+    with pytest.raises(FileError, match="NUL"):
+        TextFile.decode(b"A memory that a crash padded with nothing.\0\n", "a.md")
+
+
 def test_overlapping_edits_are_refused():
     with pytest.raises(ValueError, match="overlap"):
         TextFile.decode(b"abcdef", "a.md").splice([Edit(0, 3, "x"), Edit(2, 4, "y")])

@@ -21,7 +21,7 @@ def test_no_edit_to_an_identity_memory_passes(before, after, keys, by_model):
 
 @given(PROSE, PROSE)
 def test_no_edit_to_a_line_with_the_owners_name_passes(above, below):
-    before = f"{above}\nAsk test owner about `a.py` first.\n{below}"
+    before = f"{above}\nAsk test\xa0owner about `a.py` first.\n{below}"
     assert "names Test Owner" in held(before, before.replace("a.py", "c.py"))
     assert "names Test Owner" in held(before, f"{before}\n\n{NOTE}\n")
 

@@ -50,7 +50,7 @@ class TextFile:
         except UnicodeDecodeError:
             raise FileError(path, f"is binary, or {encoding} that was cut short; save it as UTF-8") from None
         if "\0" in text or (encoding != "utf-8" and _CONTROL.search(text)):
-            raise FileError(path, "is binary, not text; move it out of the way or save it as UTF-8")
+            raise FileError(path, "is binary, or has NUL bytes; move it out of the way or save it as plain UTF-8")
         text = re.sub("[\udc80-\udcff]", "\ufffd", text) if not text.isascii() else text
         return cls(raw, re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text, encoding, bom)
 
@@ -88,7 +88,7 @@ def _on_bad_bytes(encoding: str) -> str:
 
 
 def _guess_encoding(raw: bytes) -> str:
-    if b"\0" in raw:
+    if raw.count(0) * 20 > len(raw):  # with only a stray NUL, 8-bit text would decode as UTF-16 too, into nonsense
         return "utf-16-be" if raw[0::2].count(0) > raw[1::2].count(0) else "utf-16-le"
     text = raw.decode("utf-8", "replace")
     if text.count("\ufffd") * 4 <= len(text) - len(text.encode("ascii", "ignore")):

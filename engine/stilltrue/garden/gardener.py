@@ -122,7 +122,7 @@ class Gardener:
         for subject, memory, finding in due:
             assert subject.snapshot
             if finding.status == "moved":
-                yield repairs.move(memory, finding, subject.folder_in(subject.snapshot))
+                yield repairs.move(memory, finding, subject.folder_in(subject.snapshot), subject.snapshot.tree.files)
             elif self.model and not self.dry_run and (drafted := draft(self.model, memory, finding, subject.snapshot)):
                 yield drafted
             else:

@@ -1,6 +1,6 @@
 """The repairs that code can make by itself: a moved path, a dated note, and taking a note back."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -22,14 +22,13 @@ class Repair:
     drafted_by: str = ""
 
 
-def move(memory: CheckedMemory, finding: CheckedReference, home: str | None) -> Repair:
+def move(memory: CheckedMemory, finding: CheckedReference, home: str | None, files: Container[str]) -> Repair:
     assert finding._reference
     mention = finding._reference.mention
     if not (text := respell(finding, home)) or text == finding.text:
         return noting(memory, finding)
-    return Repair(
-        "move", memory, Edit(mention.start, mention.end, text), (finding,), proof(memory, finding), caution(finding)
-    )
+    edit = Edit(mention.start, mention.end, text)
+    return Repair("move", memory, edit, (finding,), proof(memory, finding), caution(finding, files))
 
 
 def noting(memory: CheckedMemory, finding: CheckedReference) -> Repair:
@@ -81,4 +80,4 @@ def _remark(finding: CheckedReference) -> str:
         return f"was judged not to match {where if finding.where else 'the repository'}."
     if finding.status == "moved":
         return f"is at {now}{since}."
-    return f"is out of date: {where} has {now}{since}." if finding.status == "differs" else f"is missing{since}."
+    return f"is out of date{since}: {where} now has {now}." if finding.status == "differs" else f"is missing{since}."

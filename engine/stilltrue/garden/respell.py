@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Container
 from urllib.parse import quote
 
 from stilltrue.verify.report import CheckedReference
@@ -26,12 +27,15 @@ def respell(finding: CheckedReference, home: str | None) -> str | None:
     return spelled.replace("/", "\\") if "\\" in text else spelled
 
 
-def caution(finding: CheckedReference) -> str:
+def caution(finding: CheckedReference, files: Container[str]) -> str:
     """Why a person should look at this move, if one should."""
     if _ARCHIVE.search(f"{finding.now}/") and not _ARCHIVE.search(f"{finding.where}/"):
         return f"{finding.now} looks like an archive, so the memory may be obsolete rather than misplaced"
     if finding._outcome and finding._outcome.doubtful:
         return f"{finding.where} and {finding.now} have too little in common to be sure that they are the same"
+    namesake = posixpath.join(posixpath.dirname(finding.now or ""), posixpath.basename(finding.where or ""))
+    if namesake != finding.now and namesake in files:  # git pairs by content, and the name may have stayed behind
+        return f"git follows {finding.where} to {finding.now}, but the memory may mean {namesake}"
     return ""
 
 

@@ -46,13 +46,18 @@ def objection(edit: FileEdit, by_model: bool, *, owner: str) -> str:
     lines = _lines_touched(old, edits)
     noted = noted_texts(after.text) - noted_texts(before.text)
     concerned = [*lines, *(line for line in old.splitlines() if any(text in line for text in noted))]
-    if owner and any(re.search(rf"(?<![a-z0-9]){re.escape(owner)}(?![a-z0-9])", line, re.I) for line in concerned):
+    if any(_names(owner, line) for line in concerned):
         return f"it concerns a line of {edit.path} that names {owner}"
     if _is_big(old, edits, lines):
         return f"it is a big edit to {edit.path}"
     if by_model and _changes_value_or_rule(old, edits, lines):
         return f"it changes a value or a rule in {edit.path}, and the code may be what is wrong"
     return ""
+
+
+def _names(owner: str, line: str) -> bool:
+    name = r"\s+".join(map(re.escape, owner.split()))
+    return bool(name and re.search(rf"(?<![a-z0-9]){name}(?![a-z0-9])", line, re.I))
 
 
 def _lines_touched(text: str, edits: list[Edit]) -> list[str]:

@@ -1,128 +1,159 @@
 """What became of a file or folder that is gone."""
 
+from __future__ import annotations
+
 import posixpath
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.evidence.history import Change
-from stilltrue.evidence.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from stilltrue.evidence.snapshot import Snapshot
 
 _ALIKE = 0.5
 """The share of their text that two files must have in common, as in git."""
 _ALIKE_IF_SAME_NAME = 0.25
-_CANDIDATE_LIMIT = 60
-_SAMPLE = 24
-_BOILERPLATE = re.compile(r"(?:#|//|/?\*|--|<[!?]|import\b|from\b|use\b|using\b|package\b|require\b|\W*$)")
+_CANDIDATE_LIMIT = 40
+_SAMPLE = 12
+_BOILERPLATE = r"(?:#|//|/?\*|--|<[!?]|import\b|from\b|use\b|using\b|package\b|require\b|\W*$)"
 
 
-@dataclass(frozen=True)
-class Fate:
+class Fate(NamedTuple):
     removal: Change
     """The change that emptied the old path."""
     now: str | None
     doubtful: bool = False
-    """The two files are alike only in boilerplate, or by name more than by text."""
+    """The two are alike only in boilerplate, or by name more than by text."""
 
 
-def fate(snapshot: Snapshot, path: str) -> Fate | None:
-    """None if history shows no removal: the path never existed, or vanished inside a merge."""
-    return _of_file(snapshot, path) if snapshot.history.of(path) else _of_folder(snapshot, path)
+class _Version(NamedTuple):
+    path: str
+    blob: str
 
 
-def successor(snapshot: Snapshot, removal: Change) -> tuple[str, bool] | None:
-    """The file that a removed one became in the same commit, and whether that is doubtful."""
-    added = [change for change in snapshot.history.by_age[removal.age] if not change.old]
-    return _most_alike(snapshot, removal, {change.path: change.new for change in added})
+class _Candidates:
+    """The files that one commit added, or those that it removed."""
+
+    def __init__(self, versions: Iterable[_Version]) -> None:
+        self._by: dict[str, list[_Version]] = defaultdict(list)
+        for version in versions:
+            for key in _keys(version):
+                self._by[key].append(version)
+
+    def like(self, version: _Version) -> tuple[list[_Version], list[_Version]]:
+        """Those of the same name, and then the others that might be the same file."""
+        identical, namesakes, same_stem, same_extension = (self._by.get(key, []) for key in _keys(version))
+        twins = [other for other in namesakes if other.blob == version.blob]
+        return twins if identical else namesakes, identical or [*same_stem, *same_extension]
 
 
-def predecessor(snapshot: Snapshot, creation: Change) -> Change | None:
-    """The removal, in the same commit, of the file that a new one was before."""
-    removed = {change.path: change for change in snapshot.history.by_age[creation.age] if not change.new}
-    backwards = creation._replace(old=creation.new)
-    found = _most_alike(snapshot, backwards, {path: change.old for path, change in removed.items()})
-    return removed[found[0]] if found else None
+class Moves:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.fate = cache(self._fate)
+        self._changed = cache(self._changed_at)
+        self._lines = lru_cache(maxsize=256)(self._count_lines)
 
+    def predecessor(self, creation: Change) -> str | None:
+        """The path that a new file had before the commit that created it."""
+        found = self._most_alike(_Version(creation.path, creation.new), self._changed(creation.age, added=False))
+        return found[0] if found else None
 
-def _of_file(snapshot: Snapshot, path: str) -> Fate | None:
-    first = removal = _removal(snapshot, path)
-    if not first:
+    def _fate(self, path: str) -> Fate | None:
+        """None if history shows no removal: the path never existed, or vanished inside a merge."""
+        return self._of_file(path) if self._snapshot.history.of(path) else self._of_folder(path)
+
+    def _of_file(self, path: str) -> Fate | None:
+        first = removal = self._removal(path)
+        if not first:
+            return None
+        doubtful, seen = False, {path}
+        while removal and (step := self._successor(removal)):
+            path, doubtful = step[0], doubtful or step[1]
+            if path in self._snapshot.tree.files:
+                return Fate(first, path, doubtful)
+            removal = None if path in seen else self._removal(path)
+            seen.add(path)
+        return Fate(first, None)
+
+    def _of_folder(self, folder: str) -> Fate | None:
+        """A folder has moved if most of its last files are now in one other folder, as deep inside it as they were."""
+        history = self._snapshot.history
+        removals = sorted(filter(None, map(self._removal, history.paths.below(folder))))
+        if not removals:
+            return None
+        last = [removal for removal in removals if removal.age == removals[0].age]
+        sample = last[:: max(1, len(last) // _SAMPLE)]
+        votes: Counter[str] = Counter()
+        for removal in sample:
+            if (followed := self.fate(removal.path)) and followed.now:
+                depth = removal.path.count("/") - folder.count("/")
+                votes[followed.now.rsplit("/", depth)[0] if followed.now.count("/") >= depth else ""] += 1
+        now, agreeing = votes.most_common(1)[0] if votes else ("", 0)
+        if not now or agreeing * 2 <= len(sample) or folder.startswith(f"{now}/"):
+            return Fate(removals[0], None)
+        # Files that were dropped into a folder with a life of its own do not make it the same folder.
+        is_namesake = posixpath.basename(now) == posixpath.basename(folder)
+        is_older = any(history.blob_at(path, removals[0].age + 1) for path in history.paths.below(now))
+        return Fate(removals[0], None if is_older and not is_namesake else now, agreeing < len(sample) * 0.75)
+
+    def _removal(self, path: str) -> Change | None:
+        return next((change for change in self._snapshot.history.of(path) if not change.new), None)
+
+    def _successor(self, removal: Change) -> tuple[str, bool] | None:
+        old, tree = _Version(removal.path, removal.old), self._snapshot.tree
+        added = self._changed(removal.age, added=True)
+        if found := self._most_alike(old, added):
+            namesakes = [version.path for version in added.like(old)[0]]
+            # One new file took its text and another its name. A memory most likely means the name.
+            return (namesakes[0], True) if len(namesakes) == 1 and namesakes != [found[0]] else found
+        if len(namesakes := tree.named(posixpath.basename(old.path))) == 1:  # copied in one commit, deleted in another
+            new = _Version(namesakes[0], tree.blobs[namesakes[0]])
+            if self._likeness(old, new) >= _ALIKE and not self._share_only_boilerplate(old, new):
+                return new.path, True
         return None
-    doubtful, seen = False, {path}
-    while removal and (step := successor(snapshot, removal) or _copied_earlier(snapshot, removal)):
-        path, doubtful = step[0], doubtful or step[1]
-        if path in snapshot.tree.files:
-            return Fate(first, path, doubtful)
-        removal = None if path in seen else _removal(snapshot, path)
-        seen.add(path)
-    return Fate(first, None)
 
+    def _changed_at(self, age: int, *, added: bool) -> _Candidates:
+        changes = (change for change in self._snapshot.history.by_age[age] if not (change.old if added else change.new))
+        return _Candidates(_Version(change.path, change.new or change.old) for change in changes)
 
-def _removal(snapshot: Snapshot, path: str) -> Change | None:
-    return next((change for change in snapshot.history.of(path) if not change.new), None)
-
-
-def _copied_earlier(snapshot: Snapshot, removal: Change) -> tuple[str, bool] | None:
-    """A move made in two commits: one file of the same name, with much the same text."""
-    namesakes = snapshot.tree.named(posixpath.basename(removal.path))
-    if len(namesakes) != 1:
+    def _most_alike(self, one: _Version, candidates: _Candidates) -> tuple[str, bool] | None:
+        """The path of the candidate that is the same file, and whether that is doubtful."""
+        words = set(re.split(r"[/._-]", one.path))
+        for others, needed in zip(candidates.like(one), (_ALIKE_IF_SAME_NAME, _ALIKE), strict=True):
+            nearest = sorted(
+                others, key=lambda other: (-len(words.intersection(re.split(r"[/._-]", other.path))), other)
+            )
+            scores = {other: self._likeness(one, other) for other in nearest[:_CANDIDATE_LIMIT]}
+            if scores and scores[best := max(scores, key=scores.__getitem__)] >= needed:
+                return best.path, scores[best] < _ALIKE or self._share_only_boilerplate(one, best)
         return None
-    shared, boilerplate = _likeness(snapshot, removal, namesakes[0], snapshot.tree.blobs[namesakes[0]])
-    return (namesakes[0], True) if shared >= _ALIKE and not boilerplate else None
+
+    def _likeness(self, one: _Version, other: _Version) -> float:
+        if one.blob == other.blob:
+            return 1
+        ours, theirs = self._lines(one), self._lines(other)
+        shared = sum(min(ours[line], theirs[line]) for line in ours.keys() & theirs.keys())
+        return shared / max(ours.total(), theirs.total(), 1)
+
+    def _share_only_boilerplate(self, one: _Version, other: _Version) -> bool:
+        theirs = self._lines(other)
+        if not theirs or other.path.lower().endswith((".md", ".mdc", ".txt", ".rst")):  # binary, empty or prose
+            return not self._snapshot.read(*other).strip()
+        ours = theirs if one.blob == other.blob else self._lines(one)
+        return all(re.match(_BOILERPLATE, line) for line in ours if line in theirs)
+
+    def _count_lines(self, version: _Version) -> Counter[str]:
+        """How many characters each distinct line accounts for."""
+        times = Counter(map(str.strip, self._snapshot.text(*version).splitlines()))
+        return Counter({line: count * len(line) for line, count in times.items() if line})
 
 
-def _most_alike(snapshot: Snapshot, removal: Change, candidates: dict[str, str]) -> tuple[str, bool] | None:
-    name, extension = posixpath.basename(removal.path), posixpath.splitext(removal.path)[1]
-    identical = [path for path, blob in candidates.items() if blob == removal.old]
-    namesakes = [path for path in identical or candidates if posixpath.basename(path) == name]
-    stem = name.removesuffix(extension)
-    kin = [path for path in candidates if path.endswith(extension) or posixpath.basename(path).startswith(f"{stem}.")]
-    for paths in (namesakes, identical or kin):
-        nearest = sorted(paths, key=lambda path: (-_shared_segments(path, removal.path), path))[:_CANDIDATE_LIMIT]
-        scored = {path: _likeness(snapshot, removal, path, candidates[path]) for path in nearest}
-        best = max(nearest, key=lambda path: scored[path][0], default=None)
-        if best and scored[best][0] >= (_ALIKE_IF_SAME_NAME if paths is namesakes else _ALIKE):
-            shared, boilerplate = scored[best]
-            return best, boilerplate or shared < _ALIKE
-    return None
-
-
-def _shared_segments(one: str, other: str) -> int:
-    return len(set(re.split(r"[/._-]", one)) & set(re.split(r"[/._-]", other)))
-
-
-def _likeness(snapshot: Snapshot, removal: Change, path: str, blob: str) -> tuple[float, bool]:
-    """The share of text that two files have in common, and whether all of that is boilerplate."""
-    old, new = (
-        Counter(map(str.strip, snapshot.text(*version).splitlines()))
-        for version in ((removal.path, removal.old), (path, blob))
-    )
-    common = old & new
-    if blob == removal.old and not old:  # binary, or empty
-        return 1.0, not snapshot.read(path, blob)
-    sizes = [sum(len(line) * times for line, times in lines.items()) for lines in (old, new, common)]
-    is_prose = path.lower().endswith((".md", ".mdc", ".txt", ".rst"))
-    boilerplate = not is_prose and all(_BOILERPLATE.match(line) for line in common)
-    return 1.0 if blob == removal.old else sizes[2] / max(*sizes, 1), boilerplate
-
-
-def _of_folder(snapshot: Snapshot, folder: str) -> Fate | None:
-    """A folder has moved if most of its last files are now in one other folder, under the same names."""
-    removals = sorted(filter(None, (_removal(snapshot, path) for path in snapshot.history.paths.below(folder))))
-    if not removals:
-        return None
-    last = [removal for removal in removals if removal.age == removals[0].age]
-    sample = last[:: max(1, len(last) // _SAMPLE)]
-    votes: Counter[str] = Counter()
-    for removal in sample:
-        followed = _of_file(snapshot, removal.path)
-        if followed and followed.now:
-            depth = removal.path.count("/") - folder.count("/")
-            votes[followed.now.rsplit("/", depth)[0] if followed.now.count("/") >= depth else ""] += 1
-    now, agreeing = votes.most_common(1)[0] if votes else ("", 0)
-    if not now or agreeing * 2 <= len(sample) or folder.startswith(f"{now}/"):
-        return Fate(removals[0], None)
-    # Files that were dropped into a folder with a life of its own do not make it the same folder.
-    same_name = posixpath.basename(now) == posixpath.basename(folder)
-    older = any(snapshot.history.blob_at(path, removals[0].age + 1) for path in snapshot.history.paths.below(now))
-    return Fate(removals[0], None if older and not same_name else now, doubtful=agreeing < len(sample) * 0.75)
+def _keys(version: _Version) -> tuple[str, str, str, str]:
+    name = posixpath.basename(version.path)
+    stem, extension = posixpath.splitext(name)
+    return version.blob, f"name {name}", f"stem {stem}", f"extension {extension}"

@@ -10,6 +10,7 @@ from threading import Thread
 
 from stilltrue.errors import FileError
 from stilltrue.evidence.history import COMMIT_LIMIT, LOG, Change, History
+from stilltrue.evidence.moves import Moves
 from stilltrue.evidence.tree import Tree
 from stilltrue.files import TextFile
 from stilltrue.git import repo as git
@@ -88,6 +89,10 @@ class Snapshot:
             return History(b"")
         others = ("--max-count=2000", "--branches", "--remotes", "--not", self.commit, "--")
         return History(os.fsencode(git.run(self.root, *LOG, *others)))
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(self)
 
     @property
     def is_shallow(self) -> bool:

@@ -27,7 +27,8 @@ _EXPORTED = re.compile(
 _ASSIGNED = re.compile(r"[\"']?\??[ \t]*(?::(?!:)|=(?![=>]))|[ \t]+[\w.\[\]*]+[ \t]*(?:=|`|$)")
 _SIGNATURE = re.compile(r"(?:<.*>)?[ \t]*(?:\(\) ?\{|\(.*(?:\{|->)[ \t]*$)")
 _TYPED = re.compile(
-    r"[ \t]*(?!(?:return|await|new|else|throw|yield|import|from|if|while|for|case|and|or|not|with|raise|assert)\b)(?:[\w<>\[\]?,.:]+[ \t*&]+){1,5}"
+    r"[ \t]*+(?!(?:return|await|new|else|throw|yield|import|from|if|while|for|case|and|or|not|with|raise|assert)\b)"
+    r"(?:[\w<>\[\]?,.:]+[ \t*&]+){1,5}"
 )
 _LINE_LIMIT = 400
 _BLOCK_LIMIT = 60

@@ -22,10 +22,10 @@ class View(ExitStack):
             self.callback(self._snapshots[root].close)
         return self._snapshots[root]
 
-    def shows(self, other: "View") -> bool:
-        """Whether these worktrees are, file for file, the commits of `other`."""
-        return all(
-            snapshot.commit == other._commits.get(snapshot.repo) and not snapshot.history.by_age[0]
-            for snapshot in self._snapshots.values()
-            if snapshot.repo
-        )
+    def is_on(self, other: "View") -> bool:
+        """Whether these worktrees have the commits of `other` checked out."""
+        return all(one.commit == other._commits.get(one.repo) for one in self._snapshots.values() if one.repo)
+
+    @property
+    def is_clean(self) -> bool:
+        return not any(snapshot.history.by_age[0] for snapshot in self._snapshots.values())

@@ -12,7 +12,6 @@ from datetime import UTC, datetime, time
 from functools import cached_property
 
 from stilltrue.evidence.history import Commit
-from stilltrue.evidence.moves import predecessor
 from stilltrue.evidence.snapshot import Snapshot
 from stilltrue.evidence.syntax import is_whole
 from stilltrue.ledger.events import Anchored
@@ -97,9 +96,9 @@ class Past:
             for change in (*changes[:-1:step], changes[-1]):
                 if change.age:
                     yield history.commits[change.age], self.home.text(path, change.new)
-            if changes[-1].old or not (renamed := predecessor(self.home, changes[-1])):
+            if changes[-1].old or not (renamed := self.home.moves.predecessor(changes[-1])):
                 return
-            path, age = renamed.path, renamed.age + 1
+            path, age = renamed, changes[-1].age + 1
 
 
 def _find(text: str, version: str, start: int = 0) -> int:

@@ -34,7 +34,8 @@ def edited(reference: Reference, path: str, lookup: Lookup) -> Cited | None:
     then = span(reference, path, snapshot.text(path, snapshot.history.blob_at(path, lookup.anchor.age)))
     text = snapshot.tree.text(path) if then else ""
     is_scattered = reference.kind == "path" and not reference.detail
-    if all(piece in text for piece in (then.splitlines() if is_scattered else [then.strip()])):
+    lines = f"\n{text}\n"
+    if all(f"\n{piece}\n" in lines for piece in (then.splitlines() if is_scattered else [then])):
         return None
     now = span(reference, path, text)
     return None if "".join(then.split()) == "".join(now.split()) else Cited(path, then, now)

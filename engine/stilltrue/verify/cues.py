@@ -16,8 +16,8 @@ class Cue:
         words = list(words)
         if not self._words.isdisjoint(words):
             return True
-        foreign = " ".join(word for word in words if not word.isascii())
-        return bool(foreign) and any(fragment in foreign for fragment in self._fragments)
+        text = " ".join(words)
+        return not text.isascii() and any(fragment in text for fragment in self._fragments)
 
     def in_text(self, text: str) -> bool:
         return self.among(re.findall(r"[^\W\d_]+(?:['.][a-z]\b)?", text.lower()))

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from stilltrue.files import digest
+from stilltrue.store.markdown import blocks
 from stilltrue.store.memory import Memory
 from stilltrue.verify.report import CheckedReference
 
@@ -36,10 +37,8 @@ class LastWord:
         for pattern in self.patterns:
             if any(fnmatchcase(name, pattern + ("*" if pattern.endswith("/") else "")) for name in names):
                 return f"ignored by the pattern {pattern}"
-        lines = _commented_lines(memory)
-        block = finding._reference.mention.sentence.block if finding._reference else None
-        above = memory.line_of(block.start) if block else finding.line
-        return "ignored by a comment" if 0 in lines or finding.line in lines or -above in lines else ""
+        is_covered = any(finding.line in lines for lines in _commented_lines(memory))
+        return "ignored by a comment" if is_covered else ""
 
 
 def sentence_key(finding: CheckedReference) -> str:
@@ -49,13 +48,15 @@ def sentence_key(finding: CheckedReference) -> str:
 
 
 @lru_cache(maxsize=8)
-def _commented_lines(memory: Memory) -> set[int]:
-    """A comment covers its own line. Alone on a line it covers the block below, given here negated; 0 is the file."""
-    lines = set()
-    for comment in _COMMENT.finditer(memory.text):
-        line = memory.line_of(comment.start())
-        lines.add(0 if comment["file"] else line)
-        if memory.line(line).strip() == comment[0]:
-            below = len(memory.text) - len(memory.text[comment.end() :].lstrip())
-            lines.add(-memory.line_of(below))
-    return lines
+def _commented_lines(memory: Memory) -> list[range]:
+    """A comment covers its own line. Alone on a line, it covers the paragraph, list, table or fence below."""
+    covered, comments = [], list(_COMMENT.finditer(memory.text))
+    below = blocks(memory)[::-1] if comments else []
+    for comment in comments:
+        first = last = memory.line_of(comment.start())
+        while below and below[-1].start < comment.end():
+            below.pop()
+        if below and memory.line(first).strip() == comment[0]:
+            last = memory.line_of(below[-1].outer_end - 1)
+        covered.append(range(len(memory.line_starts) + 1) if comment["file"] else range(first, last + 1))
+    return covered

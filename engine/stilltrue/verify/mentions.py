@@ -17,9 +17,9 @@ _SHELLS = ("sh", "bash", "shell", "zsh", "fish", "console", "terminal", "powersh
 _PLAIN = ("", "text", "txt", "plain", "plaintext", "tree", "ascii")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\betc)(?<!\bvs)(?<!\d)[.!?][*_)]{0,3}\s+|[。！？]\s*|\n")
 _WORD = re.compile(
-    r"(?<![A-Za-z0-9_@./\\:<>{}$~*-])(?:[a-z]{2,8}://\S+|[A-Za-z0-9_@./\\~+<>{}$-]+(?::\d+(?:-\d+)?|\(\))?)"
+    r"(?<![\w@./\\:<>{}$~*-])(?![A-Z]?[a-z]++[ ,])(?:[a-z]{2,8}://\S+|[\w@./\\~+<>{}$-]+(?::\d+(?:-\d+)?|\(\))?)", re.A
 )
-_UNUSUAL = re.compile(r"\w[./_]\.?\w|[a-z][A-Z]|\w/$|^--\w|\(\)$")
+_UNUSUAL = re.compile(r"[._]\.?\w|[a-z][A-Z]|/|--\w|\(\)")
 _SENTENCE_LIMIT = 2000
 
 
@@ -103,7 +103,8 @@ def _wraps(prose: str, newline: int) -> bool:
     line = prose[max(0, newline - 60) : newline].rpartition("\n")[2]
     following = prose[newline + 1 : newline + 40].lstrip(" \t>")
     is_full = len(line) + sum(not char.isascii() for char in line) >= 60
-    return prose[newline - 1 : newline] == "\0" or following[:1].islower() or (is_full and following[:2] != "**")
+    is_indented = prose[newline + 1 : newline + 2] in (" ", "\t") and line.rstrip()[-1:].isalnum()
+    return is_indented or line[-1:] == "\0" or following[:1].islower() or (is_full and following[:2] != "**")
 
 
 def _in_span(span: Span, sentence: Sentence, folders: tuple[str, ...]) -> Iterator[Mention]:
@@ -117,9 +118,9 @@ def _in_span(span: Span, sentence: Sentence, folders: tuple[str, ...]) -> Iterat
 
 
 def _words(sentence: Sentence, folders: tuple[str, ...]) -> Iterator[Mention]:
-    for found in _WORD.finditer(sentence.prose):
+    for found in _WORD.finditer(sentence.prose) if _UNUSUAL.search(sentence.prose) else ():
         word = found[0].rstrip(".-+~")
-        if len(word) <= 300 and _UNUSUAL.search(word) and "://" not in word:
+        if len(word) <= 300 and len(word) > 2 and _UNUSUAL.search(word) and "://" not in word:
             is_import = word.startswith("@") and "." in word
             start = sentence.start + found.start() + is_import
             yield Mention("import" if is_import else "word", start, word[is_import:], sentence, folders)

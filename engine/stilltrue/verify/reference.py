@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 from stilltrue.evidence.code import CodeSearch
 from stilltrue.evidence.history import Change
 from stilltrue.evidence.snapshot import Snapshot
-from stilltrue.verify.mentions import Mention
+from stilltrue.verify.mentions import Form, Mention
 
 Status = Literal["ok", "changed", "moved", "missing", "differs", "elsewhere", "uncheckable"]
 FINDINGS = ("moved", "missing", "differs")
@@ -76,6 +76,9 @@ class Lookup:
 
 class Kind(Protocol):
     """A module in `kinds/`."""
+
+    FORMS: tuple[Form, ...]
+    """The forms of mention that `extract` is given."""
 
     def extract(self, mention: Mention) -> Iterable[Reference]:
         """The references that a mention may be. Be generous: `check` has the last word."""

@@ -11,7 +11,7 @@ from stilltrue.evidence.view import View
 from stilltrue.store import registry
 from stilltrue.verify.passes import DEEPEN, Pass, answers_by_path, base_view, default_view, only_new
 from stilltrue.verify.report import CheckedMemory, VerifyReport
-from stilltrue.verify.strikes import new_standings, new_strikes
+from stilltrue.verify.strikes import is_bad, new_standings, new_strikes, strikes
 from stilltrue.verify.watched import Watched
 
 if TYPE_CHECKING:
@@ -29,8 +29,10 @@ def verify(stores: list[Watched], view: View, model: Model | None, *, dry_run: b
         judged = hearing.hold([case for watched in stores for case in _cases(watched, worktree)])
     if not dry_run:
         with default_view(stores) as default:
-            settled = worktree if view.shows(default) else Pass(stores, default)
-            for watched in stores:
+            # Uncommitted work on the default branch calls for a second pass only if a strike is at stake.
+            at_stake = [w for w in stores if not view.is_on(default) or _has_anything_against_it(w, worktree)]
+            settled = worktree if not at_stake or (view.is_on(default) and view.is_clean) else Pass(at_stake, default)
+            for watched in at_stake:
                 _strike(watched, settled, hearing)
     memories = []
     for watched in stores:
@@ -60,6 +62,11 @@ def _cases(watched: Watched, worktree: Pass) -> Iterator[Case]:
             has_claim = any(finding.kind == "claim" for finding in memory.findings)
             last = answers[memory.path][-1] if memory.path in answers else None
             yield Case(watched, replace(by_code, flagged=memory.flagged), subject.snapshot, last, has_claim)
+
+
+def _has_anything_against_it(watched: Watched, worktree: Pass) -> bool:
+    findings = (finding for memory in worktree.memories(watched) for finding in memory.findings)
+    return bool(strikes(watched.ledger)) or any(map(is_bad, findings))
 
 
 def _strike(watched: Watched, settled: Pass, hearing: Hearing | None) -> None:

@@ -65,6 +65,8 @@ def _bound_cue(mention: Mention) -> str:
         return "struck out"
     if "❌" in left:
         return "denied"
+    if not _may_have_cue(mention.sentence):
+        return ""
     before = _words(_CLAUSE_END.split(left)[-1])
     after = _words(re.split(r"[,:，(（]\s*[^\W\d]{2}", _CLAUSE_END.split(right)[0])[0])
     remark = _words(found[1]) if (found := re.match(r"[`*\s]*(?:[(（:：#—]|- )([^()（）]{0,40})", right)) else []
@@ -73,9 +75,20 @@ def _bound_cue(mention: Mention) -> str:
     return "denied" if _denies(before, after) else ""
 
 
+@lru_cache(maxsize=8)
+def _may_have_cue(sentence: Sentence) -> bool:
+    others = "was were from used longer exist exists existed moved merged split became rather".split()
+    return any(cue.among(sentence.words) for cue in (cues.GONE, cues.FORMER, cues.DENIAL)) or any(
+        word in sentence.words for word in others
+    )
+
+
 def _words(text: str) -> list[str]:
-    """Without the words that only link. A run of CJK characters is cut into pairs' worth of reach."""
-    return re.findall(r"[\u3040-\u30ff\u4e00-\u9fff]{1,6}|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+(?:'t)?", text.lower())
+    """Chinese and Japanese have no spaces, so six of their characters pass for a word."""
+    words = []
+    for run in re.findall(r"[^\W\d_]+(?:'t)?", text.lower()):
+        words += re.findall(".{1,6}", run) if "\u3040" <= max(run) <= "\u9fff" else [run]
+    return words
 
 
 def _says_past(before: list[str], text: str) -> bool:

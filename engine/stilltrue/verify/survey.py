@@ -14,7 +14,7 @@ from stilltrue.store.memory import Memory, is_memory_name
 from stilltrue.store.secrets import redact
 from stilltrue.verify import cited, records
 from stilltrue.verify.anchors import Past
-from stilltrue.verify.kinds import kinds
+from stilltrue.verify.kinds import kinds, kinds_reading
 from stilltrue.verify.last_word import LastWord
 from stilltrue.verify.mentions import Mention, mentions
 from stilltrue.verify.notes import noted_texts, one_line
@@ -51,7 +51,10 @@ class Subject:
 def extract(memory: Memory) -> list[Reference]:
     """All that might be a reference, in the order of the text."""
     found = (
-        reference for mention in mentions(memory) for kind in kinds().values() for reference in kind.extract(mention)
+        reference
+        for mention in mentions(memory)
+        for kind in kinds_reading(mention.form)
+        for reference in kind.extract(mention)
     )
     unique = {(reference.kind, reference.mention.start, reference.mention.end): reference for reference in found}
     return sorted(unique.values(), key=lambda reference: reference.mention.start)

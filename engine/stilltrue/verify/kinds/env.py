@@ -7,6 +7,7 @@ from stilltrue.verify.mentions import Mention
 from stilltrue.verify.names import look_for
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
+FORMS = ("code", "command", "word")
 _NAME = r"(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)"
 _MARKED = re.compile(rf"(?:(?<![\w.-])\$\{{?|\benv\.|\bexport |environ\[.|getenv\(.){_NAME}\b")
 _ASSIGNED = re.compile(rf"(?<![\w-]){_NAME}=")
@@ -14,7 +15,7 @@ _SAYS_SO = {"env", "environment", "envvar", "dotenv"}
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form not in ("code", "command", "word") or "_" not in mention.text:
+    if "_" not in mention.sentence.text[:500] + mention.text:
         return
     sentence = mention.sentence
     if mention.form == "command" and sentence.block.kind == "code":  # its assignments stand before it

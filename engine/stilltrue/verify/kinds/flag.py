@@ -9,12 +9,13 @@ from stilltrue.verify.mentions import Mention
 from stilltrue.verify.names import look_for
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
+FORMS = ("code", "word", "argument")
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w*{-])")
 _OTHERS = re.compile(r"\W*(?:git|gh|npm|pnpm|yarn|npx|pip|docker|kubectl|curl|pytest|ruff|eslint|tsc|dotnet|mvn)\b")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form in ("code", "word", "argument") and "--" in mention.text:
+    if "--" in mention.text:
         for found in _FLAG.finditer(mention.text):
             yield Reference("flag", part(mention, *found.span()), found[0], names=_spellings(found[0]))
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Iterator
 from fnmatch import translate
 
-from stilltrue.evidence.moves import fate
 from stilltrue.evidence.tree import Paths
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference
 from stilltrue.verify.spelling import EXTENSIONS, extension, is_generated
 
+FORMS = ("code", "argument", "entry")
 _GLOB = re.compile(r"(?=.*[*{])(?=.*[./])(?=.*\w)(?:[\w.@/*?+-]|\{[\w./-]*(?:, ?[\w./-]*){1,20}\}){3,200}")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form in ("code", "argument", "entry") and mention.text.count("{") <= 2 and _GLOB.fullmatch(mention.text):
+    if mention.text.count("{") <= 2 and _GLOB.fullmatch(mention.text):
         pattern = mention.text.removeprefix("./").replace(" ", "")
         if not pattern.startswith(("/", "../", "@")):
             yield Reference("glob", mention, pattern)
@@ -36,7 +36,7 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return Outcome("uncheckable", "nothing in this repository ever matched") if is_about_files else None
     last = min(removals)
     old_folder = last.path[: f"/{last.path}".find(f"/{folder}/") + len(folder)]
-    moved = None if old_folder in snapshot.tree else fate(snapshot, old_folder)
+    moved = None if old_folder in snapshot.tree else snapshot.moves.fate(old_folder)
     if moved and moved.now and any(_matching(now := moved.now + pattern[len(folder) :], snapshot.tree)):
         return Outcome("moved", "moved", old_folder + pattern[len(folder) :], now, last, doubtful=moved.doubtful)
     return Outcome("missing", "nothing matches any more", broke=last)

@@ -5,12 +5,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from stilltrue.evidence.moves import Fate, fate
+from stilltrue.evidence.moves import Fate
 from stilltrue.store.markdown import Span
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 from stilltrue.verify.spelling import EXTENSIONS, SOURCE_EXTENSIONS, WELL_KNOWN, extension, is_generated, read_path
 
+FORMS = ("code", "word", "link", "import", "entry", "argument")
 _OUTSIDE = Outcome("uncheckable", "outside the scope")
 _IGNORED = Outcome("uncheckable", "ignored or generated")
 
@@ -18,7 +19,7 @@ _IGNORED = Outcome("uncheckable", "ignored or generated")
 def extract(mention: Mention) -> Iterator[Reference]:
     if mention.form == "link":
         yield Reference("path", mention, Span("link", 0, mention.text).target)
-    elif mention.form not in ("sentence", "command") and (spelled := read_path(mention.text)):
+    elif spelled := read_path(mention.text):
         if "\\" in spelled.path and not extension(spelled.path):
             return  # a PHP namespace
         path = spelled.path.replace("\\", "/").removesuffix("/...")
@@ -89,16 +90,19 @@ def _imported(reference: Reference, tail: str, lookup: Lookup) -> list[str]:
 
 
 def _left_its_place(places: list[str], tail: str, alike: list[str], lookup: Lookup) -> tuple[str, Fate] | None:
-    """A path that was exactly right is not rescued by a namesake, which would hide its move."""
-    history = lookup.snapshot.history
-    for place in places:
-        if place in history.paths and (found := fate(lookup.snapshot, place)):
-            if not alike:
-                return place, found
-            since_written = found.removal.age < lookup.anchor.age or (not lookup.anchor.exact and "/" in tail)
-            is_the_only_one = alike == [found.now] and (place == tail or "/" in tail)
-            if since_written and is_the_only_one:
-                return place, found
+    """A path that was exactly right is not rescued by one that ends alike, which would hide its move."""
+    known = (place for place in places if place in lookup.snapshot.history.paths)
+    for place, found in ((place, lookup.snapshot.moves.fate(place)) for place in known):
+        if found and not alike:
+            return place, found
+        if found and found.removal.age < lookup.anchor.age and "/" in tail:
+            return place, found if found.now else found._replace(doubtful=True)
+        # A bare name is right wherever its file is, unless it was also the whole path.
+        is_since_written = found and (
+            found.removal.age < lookup.anchor.age or ("/" in tail and not lookup.anchor.exact)
+        )
+        if found and is_since_written and alike == [found.now] and (place == tail or "/" in tail):
+            return place, found
     return None
 
 
@@ -109,7 +113,7 @@ def _last_namesake(reference: Reference, tail: str, lookup: Lookup) -> tuple[str
     past = paths.ending_with(tail) or (paths.with_stem(tail) if "/" in tail else [])
     if len(past) >= 4 and "/" not in tail:
         return None  # so many bore the name that it is a convention, like `index.ts`
-    fates = [(path, found) for path in past[:20] if (found := fate(lookup.snapshot, path))]
+    fates = [(path, found) for path in past[:20] if (found := lookup.snapshot.moves.fate(path))]
     return min(fates, key=lambda pair: pair[1].removal.age, default=None)
 
 
@@ -121,7 +125,7 @@ def _unless_ignored(path: str, found: Fate, lookup: Lookup) -> Outcome:
     changed_with_it = (change.path for change in lookup.snapshot.history.by_age[found.removal.age])
     if lookup.snapshot.ignores(path) or _on_disk(path, lookup) or (is_data and ".gitignore" in changed_with_it):
         return _IGNORED
-    return Outcome("missing", "deleted", path, broke=found.removal)
+    return Outcome("missing", "deleted", path, broke=found.removal, doubtful=found.doubtful)
 
 
 def _on_disk(path: str, lookup: Lookup) -> bool:

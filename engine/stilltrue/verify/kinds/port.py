@@ -10,6 +10,7 @@ from stilltrue.evidence.tree import Tree
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
+FORMS = ("sentence",)
 _STATED = re.compile(
     r"(?:\b(?:[Pp]ort[ao]?|puerto)\b|ポート|端口|포트|порт|localhost|127\.0\.0\.1)"
     r"(?: is|:|：)?[ *`(]{0,4}(\d{4,5})(?![\d.]\d|\d)"
@@ -18,7 +19,7 @@ _ABOUT_PORTS = re.compile(r"(?i)port|listen|addr|host|expose|bind|url|serve|:\d{
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form == "sentence":
+    if re.search(r"\d{4}", mention.text):
         for found in _STATED.finditer(mention.text):
             yield Reference("port", part(mention, *found.span()), found[1], names=(found[1],))
 

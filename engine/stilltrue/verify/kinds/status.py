@@ -7,6 +7,7 @@ from datetime import date
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
+FORMS = ("sentence",)
 _STATUS = re.compile(
     r"\b(?:DONE|WIP|PENDING|BLOCKED|IN PROGRESS)\b"
     r"|(?:\b(?:is|are|still)|[:(—]) ?\**(?i:pending|in progress|done|blocked)\b"
@@ -14,7 +15,7 @@ _STATUS = re.compile(
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form == "sentence" and (found := _STATUS.search(mention.prose)):
+    if found := _STATUS.search(mention.prose):
         clause = re.search(r"\w[^\n]*\Z", mention.text[max(0, found.end() - 60) : found.end()])
         yield Reference("status", part(mention, found.end() - len(clause[0] if clause else ""), found.end()), found[0])
 

@@ -8,6 +8,7 @@ from stilltrue.verify.names import look_for
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 from stilltrue.verify.spelling import EXTENSIONS
 
+FORMS = ("code", "word", "argument")
 _SYMBOL = re.compile(
     r"(?:(?:class|def|fn|func|function|struct|enum|interface|type|trait) |[@<.#:])?"
     r"(?P<chain>(?:[A-Za-z_]\w*(?:\.|::|#|->)){0,5}(?P<name>[A-Za-z_]\w{2,80}))[!?]?"
@@ -20,8 +21,6 @@ _CONVENTION = re.compile(r"(?i)(?:lower|upper|screaming)?_?(?:camel|pascal|snake
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form not in ("code", "word", "argument"):
-        return
     if mention.form == "code" and re.fullmatch(r"\w+(?:\(\))?(?: ?[/|,] ?\w+(?:\([^()]*\))?){1,20}", mention.text):
         listed = list(
             re.finditer(r"(?:^|(?<=[/|, ]))\w+", re.sub(r"\([^()]*\)", lambda call: "." * len(call[0]), mention.text))

@@ -8,6 +8,7 @@ from stilltrue.verify import shell
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
+FORMS = ("command",)
 _CALLS = {
     # what is typed: the runner, and whether what follows can only be a task
     **dict.fromkeys(("npm run", "npm run-script", "pnpm run"), ("npm", True)),
@@ -49,7 +50,7 @@ _NAME = re.compile(r"[A-Za-z][\w.:-]*(?<![.:-])")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form != "command" or any(folder.startswith(("/", "~", "../")) for folder in mention.folders[:1]):
+    if any(folder.startswith(("/", "~", "../")) for folder in mention.folders[:1]):
         return
     words = next(shell.commands(mention.text), [])
     if [word.text for word in words[:2]] in (["uv", "run"], ["poetry", "run"], ["bundle", "exec"]):

@@ -8,6 +8,7 @@ from stilltrue.evidence.tree import Tree
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
+FORMS = ("sentence",)
 _NUMBER = r"-?\d+(?:[_,]\d{3})*(?:\.\d+)?"
 _STATED = re.compile(
     rf"""(?<![\w$-])(?P<name>(?:--)?[A-Za-z_][\w-]{{2,60}}|[Ll]ine[ ]length)(?P<closed>[`*"]{{0,3}})
@@ -38,7 +39,7 @@ _CONFIGURATION = (".yml", ".yaml", ".toml", ".ini", ".cfg", ".properties", ".sh"
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form != "sentence":
+    if not re.search(r"[\d=]|_[A-Z]", mention.text):
         return
     at = 0
     while found := _STATED.search(mention.text, at):

@@ -10,10 +10,12 @@ from stilltrue.evidence.versions import Declared, name_key
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
+FORMS = ("sentence",)
 _NUMBER = re.compile(
     r"(?<![\w.$#/-])(?:>=|≥|[\^~]|==)? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
     r"(?:\+| or (?:later|higher|newer|above)|以上| 이상)?"
-    r"(?![A-Za-z0-9%/]|[.,-]\d| ?[-–] ?\d| (?:files|tests|errors|times|packages|components|workers|threads|syntax|features|style))"
+    r"(?![A-Za-z0-9%/]|[.,-]\d| ?[-–] ?\d"
+    r"| (?:files|tests|errors|times|packages|components|workers|threads|syntax|features|style))"
 )
 _NAME = re.compile(
     r"(?<![\w./@-])((?:[\w.@/-]+ ){0,2}[\w.@/-]*[A-Za-z])[*`]{0,3}(?: version|:|@)?[*`]{0,3} ?[(|]? ?[*`]{0,3}$", re.A
@@ -22,7 +24,7 @@ _NOT_NOW = {"since", "from", "before", "until", "after", "to", "than", "unlike",
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form != "sentence":
+    if not re.search(r"\d", mention.text):
         return
     for number in _NUMBER.finditer(mention.text.replace("==", " =")):
         start = max(0, number.start() - 70)

@@ -1,0 +1,104 @@
+"""Text that asserts nothing raises nothing, even about a file that really is gone."""
+
+import pytest
+
+import stilltrue
+from checking import findings, memory_of, references
+from conftest import source
+
+
+@pytest.fixture
+def written_then_deleted(repo):
+    def arrange(memory, name="AGENTS.md"):
+        repo.commit({name: memory, "src/old.py": source("old"), "src/app.py": source("app")})
+        repo.commit({"src/old.py": None})
+
+    return arrange
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "We removed `src/old.py`.",
+        "`src/old.py` was deleted in March.",
+        "`src/old.py` no longer exists.",
+        "`src/app.py` (formerly `src/old.py`) starts it.",
+        "It was renamed from `src/old.py`.",
+        "Use `src/app.py` instead of `src/old.py`.",
+        "There is no `src/old.py`.",
+        "~~Look in `src/old.py`~~",
+        "Removed files:\n\n- `src/old.py`",
+        "## 2025-01-01\n\n`src/old.py` holds the parser.",
+        "## Recent changes\n\n- `src/old.py` holds the parser",
+        "- Added retries to `src/old.py`",
+        "`src/old.py` 已删除。",
+        "`src/old.py` を削除。",
+        "- `src/old.py` 리팩토링 완료",
+        "`src/old.py` foi removido.",
+        "<!-- see src/old.py -->",
+        "```python\nopen('src/old.py')\n```",
+        "```sh\nrm src/old.py\ncat > a <<EOF\npython src/old.py\nEOF\n```",
+    ],
+)
+def test_the_past_denials_logs_and_illustrations(written_then_deleted, memory):
+    written_then_deleted(memory)
+    assert findings() == {}
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "The parser was moved to `src/old.py`.",
+        "We removed the cache from `src/old.py`.",
+        "Never edit `src/old.py` by hand.",
+        "Implemented in `src/old.py`.",
+        "Parsers, e.g. `src/old.py`, are pure.",
+        "`src/old.py` deletes expired rows.",
+        "The cache was removed. Parsing is in `src/old.py`.",
+    ],
+)
+def test_a_cue_about_something_else_silences_nothing(written_then_deleted, memory):
+    written_then_deleted(memory)
+    assert list(findings()) == ["src/old.py"]
+
+
+@pytest.mark.parametrize("name", ["memory/2025-01-01-parser.md", "memory/progress.md", "memory/refactoring_plan.md"])
+def test_a_whole_log_or_plan_is_passed_over_and_says_so(written_then_deleted, name):
+    written_then_deleted("The parser is `src/old.py`.", name)
+    memory = memory_of("memory")
+    assert (memory.status, memory.references) == ("unverifiable", ())
+    assert memory.reason in ("a work log", "a plan or a report")
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "Serve `/blog` at ~80% load, with `try/catch`, from `origin/main`, and/or Node.js.",
+        "Write `docs/<n>/x.md`, `src/{name}.py`, `src/foo.py` or `path/to/file.py`.",
+        "Name them like `src/user_service.py`.",
+        "We will add `src/billing.py`.",
+        "- [ ] `src/billing.py`",
+        "## Roadmap\n\n- `src/billing.py`",
+        "今後 `src/billing.py` を作る予定。",
+        "The upstream repository has `src/billing.py`.",
+        "The build writes `src/schema.py`.",
+        "See https://example.com/src/billing.py and `github.com/a/b`.",
+    ],
+)
+def test_placeholders_examples_plans_and_other_peoples_names(repo, memory):
+    repo.commit({"AGENTS.md": memory, "src/app.py": source("app"), "docs/a.md": "a"})
+    assert findings() == {}
+
+
+def test_rewording_a_sentence_to_tell_of_a_removal_silences_it(repo):
+    repo.commit({"AGENTS.md": "Parsing is in `src/old.py`.", "src/old.py": source("old")})
+    repo.commit({"src/old.py": None, "AGENTS.md": "Back when parsing lived in `src/old.py`, errors were slow."})
+    assert findings() == {}
+    assert [ref.text for ref in stilltrue.open("AGENTS.md").explain("AGENTS.md").unasserted] == ["src/old.py"]
+
+
+def test_a_status_is_never_verified_and_carries_its_age(repo):
+    repo.commit({"AGENTS.md": "The migration is pending."})
+    (reference,) = references().values()
+    assert (reference.kind, reference.status, memory_of().status) == ("status", "uncheckable", "uncheckable")
+    assert "2025-01-02" in reference.reason

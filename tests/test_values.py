@@ -1,0 +1,62 @@
+"""Stated versions, constants, settings and ports."""
+
+import pytest
+
+from checking import findings, memory_of, references
+
+CASES = [
+    ("We use React 18.", "React 18", "package.json", '{"dependencies": {"react": "§"}}', "^18.2.0", "^19.0.0"),
+    ("- **Next.js** 14.x", "Next.js** 14.x", "package.json", '{"dependencies": {"next": "§"}}', "14.1.0", "15.0.1"),
+    ("Node.js >= 20", "Node.js >= 20", "package.json", '{"engines": {"node": "§"}}', ">=20", ">=22"),
+    ("Needs Python 3.10+.", "Python 3.10+", "pyproject.toml", "[project]\nrequires-python = '§'", ">=3.10", ">=3.12"),
+    ("On Django 4.2", "Django 4.2", "requirements.txt", "Django§\n", "==4.2.1", "==5.0"),
+    ("Go 1.22 言語", "Go 1.22", "go.mod", "module a\n\ngo §\n", "1.22.3", "1.25.0"),
+    ("Uses tokio 0.2", "tokio 0.2", "Cargo.toml", "[dependencies]\ntokio = {version = '§'}", "^0.2", "^1.4"),
+    (".NET 8 only", ".NET 8", "a.csproj", "<P><TargetFramework>net§</TargetFramework></P>", "8.0", "9.0"),
+    ("Ruby 3.1 here", "Ruby 3.1", ".ruby-version", "§\n", "3.1.4", "3.3.0"),
+    ("Cap: `MAX_SIZE = 4000` bytes.", "MAX_SIZE = 4000", "a.ts", "const MAX_SIZE: number = §;\n", "4_000", "8_000"),
+    ("`MAX_TRIES` is 3.", "MAX_TRIES` is 3", "a.py", "MAX_TRIES = §  # per host\n", "3", "5"),
+    ("`pool_size` defaults to 10.", "pool_size` defaults to 10", "app.yml", "db:\n  pool_size: §\n", "10", "20"),
+    ("`APP_TTL` (default 60)", "APP_TTL` (default 60", "a.py", 'ttl = int(os.getenv("APP_TTL", "§"))\n', "60", "90"),
+    ('`REGION_NAME = "eu"`', 'REGION_NAME = "eu"', "a.go", 'const REGION_NAME = "§"\n', "eu", "us"),
+    ("Line length: 100.", "Line length: 100", "pyproject.toml", "[tool.ruff]\nline-length = §\n", "100", "120"),
+    ("It listens on port 8080.", "port 8080", "server.js", "app.listen(§);\n", "8080", "9090"),
+    ("Open http://localhost:3000/a", "localhost:3000", "vite.config.ts", "  port: §,\n", "3000", "5173"),
+]
+
+
+@pytest.mark.parametrize(("memory", "text", "file", "content", "then", "now"), CASES)
+def test_a_stated_value_differs_once_the_evidence_changes(repo, memory, text, file, content, then, now):
+    repo.commit({"AGENTS.md": memory, file: content.replace("§", then)})
+    assert references()[text].status == "ok"
+    commit = repo.commit({file: content.replace("§", now)})
+    repo.commit({"other.txt": "later"})
+    assert findings() == {text: ("differs", "proven", now)}
+    assert (references()[text].commit, memory_of().verdict) == (commit, "CONTRADICTED")
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "Node 22 is what we run.",  # allowed by >=20
+        "React 18+ is enough.",
+        "React 19.1 is installed.",  # within ^19.0.0
+        "Since React 17 there is no event pool.",
+        "Do the next 3 steps.",
+        "PostgreSQL 12 is in production.",  # in no manifest
+        "Set `MAX_TRIES=9` to try harder.",
+        "`MAX_TRIES=9 npm start` tries harder.",
+        "`MAX_WAIT = 60000` is a minute.",  # an expression in the code
+        "Their API is on port 7000.",
+    ],
+)
+def test_what_is_not_a_stale_value(repo, memory):
+    manifest = '{"engines": {"node": ">=20"}, "dependencies": {"react": "^19.0.0", "next": "15.0.0"}}'
+    repo.commit({"AGENTS.md": memory, "package.json": manifest, "a.js": "MAX_TRIES = 3\nMAX_WAIT = 60 * 1000\n"})
+    assert findings() == {}
+
+
+def test_a_value_that_was_never_right_is_only_likely(repo):
+    repo.commit({"AGENTS.md": "`MAX_TRIES = 9`, on Go 1.20.", "a.py": "MAX_TRIES = 3\n", "go.mod": "go 1.25\n"})
+    assert findings() == {"MAX_TRIES = 9": ("differs", "likely", "3"), "Go 1.20": ("differs", "likely", "1.25")}
+    assert memory_of().verdict is None

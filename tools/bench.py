@@ -1,0 +1,64 @@
+"""What the benchmarks share: timing a process, and checking out a labelled repository."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+STILLTRUE = (sys.executable, "-m", "stilltrue")
+_NOT_PASSED_ON = ("STILLTRUE_", "CLAUDE", "PYTHONDONTWRITEBYTECODE")  # an installed package has its bytecode
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    out: str
+
+
+def run(*command, ok=(0,), **options):
+    """One whole process: its wall time, its peak memory and what it printed."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err, **options)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        out.seek(0), err.seek(0)
+        if process.returncode not in ok:
+            sys.exit(f"{command} exited with {process.returncode}: {err.read().decode()[-1000:]}")
+        return Run(seconds, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024), out.read().decode())
+
+
+def bare_python():
+    """The unit in which speed targets are stated."""
+    return statistics.median(run(sys.executable, "-c", "pass").seconds for _ in range(21))
+
+
+def isolated(scratch):
+    """An environment with no earlier state, no model, and none of the user's settings."""
+    home = tempfile.mkdtemp(dir=scratch)
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_PASSED_ON)}
+    return kept | {"HOME": home, "STILLTRUE_HOME": home, "STILLTRUE_EMBED_KIND": "none"}
+
+
+def git(where, *args, **options):
+    return subprocess.run(["git", "-C", where, *args], capture_output=True, **{"check": True} | options).stdout
+
+
+def clone_of(clones, repo):
+    """The git directory of OWNER/NAME, in a folder of clones."""
+    base = clones / repo.replace("/", "+")
+    folder = next((path for path in (base / "repo", base / ".git", base) if (path / "objects").is_dir()), None)
+    return folder or sys.exit(f"no clone of {repo}; run: git clone https://github.com/{repo} {base}")
+
+
+def check_out(clones, repo, commit, target):
+    """A repository whose only branch ends at `commit`, so that no later fix can be seen."""
+    git(target.parent, "init", "--quiet", "--initial-branch=main", target)
+    (target / ".git/objects/info/alternates").write_text(f"{clone_of(clones, repo).resolve() / 'objects'}\n")
+    git(target, "update-ref", "refs/heads/main", commit)
+    git(target, "read-tree", commit)
+    git(target, "checkout-index", "--all", "--force", "--index", check=False)  # a clone may lack its largest blobs
+    return target

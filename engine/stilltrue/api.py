@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -19,9 +19,12 @@ if TYPE_CHECKING:
     from stilltrue.garden.gardener import GardenReport
     from stilltrue.graph.ingest import IngestReport
     from stilltrue.graph.vectors import Progress
+    from stilltrue.health import Status
+    from stilltrue.hosts.plan import Plan
     from stilltrue.ledger.events import Proposed
     from stilltrue.models.chat import Model
     from stilltrue.night import NightReport
+    from stilltrue.reading import Listed, Reading, Warned
     from stilltrue.recall.pack import Pack
     from stilltrue.recall.search import Recall
     from stilltrue.review.reviewer import Reviewer, ReviewReport
@@ -38,14 +41,20 @@ def open(
     *,
     evidence: StrPath | Iterable[StrPath] | Mapping[str, StrPath] | None = None,
     graph: StrPath | None = None,
+    everywhere: bool = False,
 ) -> Workspace:
     """Open one store or several; with none, those of the repository that holds the working folder.
 
     `evidence` is one or more of `PATH` and `NAME=PATH`, or a mapping of names to paths.
+    With `everywhere`, open the stores of every repository that was ever verified.
     """
     here = Path.cwd()
     settings = settings_module.load(here)
     settings = replace(settings, graph=os.fspath(graph or settings.graph))
+    if everywhere:
+        if store or evidence:
+            raise UsageError("--all takes each store and its evidence from the registry; drop --store and --evidence")
+        return Workspace(Selection.registered(here, settings))
     scopes = (
         [f"{name}={path}" for name, path in evidence.items()] if isinstance(evidence, Mapping) else _several(evidence)
     )
@@ -75,10 +84,10 @@ class Workspace:
             raise self._selection.no_memories()
         return report
 
-    def ingest(self, *, rebuild: bool = False, progress: Progress | None = None) -> IngestReport:
+    def ingest(self, *, rebuild: bool = False, download: bool = True, progress: Progress | None = None) -> IngestReport:
         from stilltrue.graph.ingest import ingest
 
-        return ingest(self._stores, self._settings, rebuild=rebuild, progress=progress)
+        return ingest(self._stores, self._settings, rebuild=rebuild, download=download, progress=progress)
 
     def recall(
         self,
@@ -113,14 +122,30 @@ class Workspace:
             self._stores, self._settings, query, budget=budget, k=k, as_of=as_of, types=types, tags=tags, hops=hops
         )
 
+    def memories(self) -> list[Listed]:
+        from stilltrue.reading import listing
+
+        return listing(self._selection)
+
+    def read(self, path: StrPath) -> Reading:
+        """A memory's text without its secrets, and warnings from a check made just now."""
+        from stilltrue.reading import read
+
+        return read(self._selection, path)
+
+    def recheck(self, memories: Sequence[tuple[str, str]]) -> list[Warned]:
+        """Warnings for a few memories, each given by its store and path. It asks no judge and counts no strike."""
+        from stilltrue.reading import recheck
+
+        return recheck(self._selection, memories)
+
     def verify(self, *, judge: bool = True, base: str | None = None, dry_run: bool = False) -> VerifyReport:
         """With `base`, report only what broke since that revision. A dry run sends nothing and records nothing."""
-        with self._selection.looking() as (stores, view):
-            from stilltrue.verify.run import verify, verify_change
-
-            if base is not None:
-                return verify_change(stores, view, base)
-            report = verify(stores, view, self._model() if judge else None, dry_run=dry_run)
+        if base is not None or dry_run:
+            return self._verify(judge, base, dry_run)
+        with self._selection.recording("verify") as keep:
+            report = self._verify(judge, base, dry_run)
+            keep(report.memories)
         self._selection.publish()
         return report
 
@@ -174,7 +199,11 @@ class Workspace:
         """Lint, ingest, verify, garden and review. It only proposes, unless `merge` or the setting says otherwise."""
         from stilltrue.night import night
 
-        return night(self._selection.watched(), self._model(), merge=self._settings.merge if merge is None else merge)
+        merge = self._settings.merge if merge is None else merge
+        with self._selection.recording("verify", "night") as keep:
+            report = night(self._selection.watched(), self._model(), merge=merge)
+            keep(report.verify.memories)
+        return report
 
     def proposals(self, *, closed: bool = False) -> tuple[Proposal, ...]:
         """The open proposals; with `closed`, all that were ever made."""
@@ -196,6 +225,36 @@ class Workspace:
     def undo(self, id: str) -> Decision:
         reviewer, proposed = self._find(id)
         return reviewer.undo(proposed)
+
+    def status(self) -> Status:
+        from stilltrue.health import status
+
+        return status(self._selection)
+
+    def doctor(self, *, clear: bool = False) -> Status:
+        """`status`, with the graphs read through. `clear` first empties the log of the hook's failures."""
+        from stilltrue.health import doctor
+
+        return doctor(self._selection, clear=clear)
+
+    def plan_install(self, hosts: Iterable[str] = (), *, shared: bool = False) -> Plan:
+        """What wiring up these hosts, or all that are installed, would change. Its `apply` does it."""
+        from stilltrue.hosts.plan import install
+
+        return install(self._selection, list(hosts), shared=shared)
+
+    def plan_uninstall(self, hosts: Iterable[str] = (), *, shared: bool = False) -> Plan:
+        from stilltrue.hosts.plan import uninstall
+
+        return uninstall(self._selection.project, self._settings.home, list(hosts), shared=shared)
+
+    def _verify(self, judge: bool, base: str | None, dry_run: bool) -> VerifyReport:
+        with self._selection.looking() as (stores, view):
+            from stilltrue.verify.run import verify, verify_change
+
+            if base is not None:
+                return verify_change(stores, view, base)
+            return verify(stores, view, self._model() if judge else None, dry_run=dry_run)
 
     def _model(self) -> Model | None:
         if self._settings.model_kind == "none":

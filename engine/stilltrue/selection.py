@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stilltrue import diary
+from stilltrue import settings as settings_module
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.evidence.scope import Scope, scopes_for
 from stilltrue.git.repo import Repo
 from stilltrue.settings import Settings
 from stilltrue.store.discover import auto_memory, discover, distinct
-from stilltrue.store.registry import state_folder
+from stilltrue.store.memory import is_memory_name
+from stilltrue.store.registry import lookup, state_folder
 from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
     from stilltrue.evidence.view import View
+    from stilltrue.recheck.rechecker import Target
     from stilltrue.store.memory import Memory
+    from stilltrue.verify.report import CheckedMemory
     from stilltrue.verify.watched import Watched
 
 
@@ -32,29 +38,70 @@ class Selection:
     """The repository or folder that the user is in."""
     were_named: bool
     warnings: tuple[str, ...]
+    origins: Mapping[Path, Selection] = field(default_factory=dict)
+    """By location, for the stores of other repositories, which bring their own evidence and settings."""
 
     @classmethod
-    def make(cls, folder: Path, settings: Settings, named: list[Path], evidence: list[Scope]) -> Selection:
+    def make(
+        cls, folder: Path, settings: Settings, named: list[Path], evidence: list[Scope], *, roam: bool = True
+    ) -> Selection:
         warnings, repo = list(settings.warnings), Repo.holding(folder)
         paths = named or settings.stores
-        stores = distinct(map(Store.at, paths)) if paths else discover(folder, warnings)
+        stores = distinct(map(Store.at, paths)) if paths else discover(folder, warnings, roam=roam)
         return cls(stores, evidence, settings, repo.root if repo else folder.resolve(), bool(named), tuple(warnings))
+
+    @classmethod
+    def registered(cls, folder: Path, settings: Settings) -> Selection:
+        """Every store that was ever verified and is still there, each with the evidence of its last check."""
+        origins, warnings = {}, list(settings.warnings)
+        for state in sorted(settings.home.glob("stores/*")):
+            try:
+                if (entry := lookup(state)) and entry.scopes:
+                    scopes = [Scope(name, root) for name, root in entry.scopes.items()]
+                    if not (entry.location.exists() and scopes[0].root.is_dir()):
+                        raise StilltrueError(f"{entry.location} is passed over, since it or its repository is gone")
+                    own = replace(settings_module.load(scopes[0].root), home=settings.home)
+                    origins[entry.location] = cls.make(scopes[0].root, own, [entry.location], scopes)
+            except StilltrueError as error:
+                warnings.append(str(error))
+        if not origins:
+            raise StilltrueError("no repository is registered; `stilltrue init` or `stilltrue verify` in one does that")
+        stores = distinct(Store(location) for location in origins)
+        return cls(stores, [], settings, folder, True, tuple(warnings), origins)
 
     def unscoped(self) -> list[Watched]:
         """For what needs no evidence."""
         from stilltrue.verify.watched import Watched
 
-        return [Watched(store, [], self.settings) for store in self.stores]
+        return [Watched(store, [], self._origin(store).settings) for store in self.stores]
 
     def watched(self) -> list[Watched]:
         """For a check, which must have something to check and something to check it against."""
         from stilltrue.verify.watched import Watched
 
-        stores = [Watched(store, self._scopes(store), self.settings) for store in self.stores]
+        stores = [Watched(store, self._scopes(store), self._origin(store).settings) for store in self.stores]
         if not any(watched.loaded[0] for watched in stores):
             skipped = [file for watched in stores for file in watched.loaded[1]]
             raise self.no_memories("".join(f"; {file.path} {file.reason}" for file in skipped[:5]))
         return stores
+
+    def targets(self) -> list[Target]:
+        """For a re-check, which says of a store without evidence that it was not checked."""
+        from stilltrue.recheck.rechecker import Target
+
+        return [Target(store, self._scopes_if_any(store), self._origin(store).settings) for store in self.stores]
+
+    @contextmanager
+    def recording(self, *occasions: diary.Occasion) -> Iterator[Callable[[Iterable[CheckedMemory]], None]]:
+        """Around a whole check. Its memories go to the function given, which saves the hook finding them again."""
+        from stilltrue.recheck.rechecker import Rechecker
+
+        with Rechecker(target for target in self.targets() if self._has_graph(target.store)) as rechecker:
+            rechecker.settle()
+            yield rechecker.keep
+        for target in self.targets():
+            for occasion in occasions:
+                diary.mark(target.state, occasion, time.time())
 
     @contextmanager
     def looking(self) -> Iterator[tuple[list[Watched], View]]:
@@ -66,9 +113,9 @@ class Selection:
                 view.snapshot(root)
             yield self.watched(), view
 
-    def memory(self, path: str | os.PathLike[str]) -> tuple[Watched, Memory]:
+    def memory(self, path: str | os.PathLike[str], among: list[Watched] | None = None) -> tuple[Watched, Memory]:
         """The memory at a path from the working folder, or from the root of just one store."""
-        stores = self.watched()
+        stores = self.watched() if among is None else among
         every = [(watched, memory) for watched in stores for memory in watched.loaded[0]]
         file, name = Path(path).expanduser().resolve(), Path(path).as_posix()
         found = [(watched, memory) for watched, memory in every if watched.store.root / memory.path == file]
@@ -82,10 +129,18 @@ class Selection:
             raise StilltrueError(f"{path} {next((one.reason for one in skipped), 'is in none of the stores')}")
         return found[0]
 
+    def holding(self, file: Path) -> tuple[Store, str] | None:
+        """The store that has this file as a memory, and its path there. It reads no other file."""
+        file = Path(os.path.realpath(file))
+        for store in self.stores if os.path.isfile(file) else ():
+            if file == store.location or (file.is_relative_to(store.location) and is_memory_name(file.name)):
+                return store, file.relative_to(store.root).as_posix()
+        return None
+
     def publish(self) -> None:
         """Let recall see what a check has just recorded."""
         for store in self.stores:
-            if self.settings.graph or any(state_folder(store, self.settings.home).glob("graph.*")):
+            if self._has_graph(store):
                 from stilltrue.graph.standings import publish
 
                 publish(store, self.settings)
@@ -99,8 +154,21 @@ class Selection:
             "name a store with --store PATH"
         )
 
+    def _has_graph(self, store: Store) -> bool:
+        return bool(self.settings.graph) or any(state_folder(store, self.settings.home).glob("graph.*"))
+
+    def _origin(self, store: Store) -> Selection:
+        return self.origins.get(store.location, self)
+
     def _scopes(self, store: Store) -> list[Scope]:
-        return scopes_for(store, self.evidence, self.settings, self.project if self._is_the_projects(store) else None)
+        own = self._origin(store)
+        return scopes_for(store, own.evidence, own.settings, own.project if own._is_the_projects(store) else None)
+
+    def _scopes_if_any(self, store: Store) -> list[Scope]:
+        try:
+            return self._scopes(store)
+        except StilltrueError:
+            return []
 
     def _is_the_projects(self, store: Store) -> bool:
         if not self.were_named:

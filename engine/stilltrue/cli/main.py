@@ -12,7 +12,9 @@ from stilltrue.cli.output import warn
 from stilltrue.errors import StilltrueError, UsageError
 
 _MODULES = {
+    "init": "init",
     "verify": "verify",
+    "status": "status",
     "night": "night",
     "review": "review",
     "recall": "recall",
@@ -23,6 +25,10 @@ _MODULES = {
     "garden": "garden",
     "ingest": "recall",
     "judge": "judge",
+    "doctor": "status",
+    "hook": "doors",
+    "mcp": "doors",
+    "uninstall": "init",
 }
 """Each command's module, in the order of `--help`. Only the one that runs is imported."""
 

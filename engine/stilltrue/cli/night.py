@@ -6,7 +6,7 @@ from stilltrue.api import Workspace
 from stilltrue.cli.garden import show_garden
 from stilltrue.cli.lint import show_lint
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import print_json, say, warn
+from stilltrue.cli.output import print_json, say, warn, working
 from stilltrue.cli.recall import show_ingest
 from stilltrue.cli.review import show_decisions
 from stilltrue.cli.verify import caveats, show_verify
@@ -17,7 +17,8 @@ from stilltrue.cli.verify import caveats, show_verify
 @with_workspace
 def night(workspace: Workspace, as_json: bool, merge: bool | None) -> None:
     """Lint, ingest, verify, garden and review, in one run."""
-    report = workspace.night(merge=merge)
+    with working("The night"):
+        report = workspace.night(merge=merge)
     for note in (*report.notes, *(caveats(report.verify) if as_json else ())):
         warn(note)
     if as_json:

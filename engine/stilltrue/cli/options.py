@@ -10,6 +10,8 @@ import click
 from stilltrue import api
 from stilltrue.cli.output import warn
 
+or_everywhere = click.option("--all", "everywhere", is_flag=True, help="The stores of every repository ever verified.")
+
 
 def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | None]:
     """Add the shared options, and pass the command the workspace that they name. It returns its exit code."""
@@ -36,7 +38,8 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
         outer = context.parent.params if context.parent else {}  # `review --store S list` is `review list --store S`
         options["as_json"] = options["as_json"] or outer.get("as_json", False)
         store, evidence = store or outer.get("store", ()), evidence or outer.get("evidence", ())
-        workspace = api.open(store, evidence=evidence, graph=graph or outer.get("graph"))
+        everywhere = options.pop("everywhere", False)
+        workspace = api.open(store, evidence=evidence, graph=graph or outer.get("graph"), everywhere=everywhere)
         for warning in workspace.warnings:
             warn(warning)
         return command(workspace, **options)

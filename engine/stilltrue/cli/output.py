@@ -3,12 +3,16 @@
 import json
 import os
 import re
-from dataclasses import fields, is_dataclass
-from datetime import date
-from pathlib import Path, PurePath
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
+
+from stilltrue.plain import to_plain
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -27,13 +31,35 @@ def print_json(document: object) -> None:
     click.echo(json.dumps(document, default=to_plain))
 
 
-def to_plain(value: object) -> object:
-    """A result as JSON holds it. Fields that start with an underscore stay inside the program."""
-    if is_dataclass(value):
-        return {spec.name: getattr(value, spec.name) for spec in fields(value) if not spec.name.startswith("_")}
-    if isinstance(value, PurePath | date):
-        return str(value)
-    raise TypeError(f"{type(value).__name__} has no JSON form")
+def show_progress(done: int, total: int) -> None:
+    """Of embedding, on a terminal."""
+    _show_transient(f"Embedding: {done:,} of {total:,}" if done < total else "")
+
+
+@contextmanager
+def working(label: str) -> Iterator[None]:
+    """On a terminal, show that long work goes on, and for how long. Quick work shows nothing."""
+    ended = threading.Event()
+
+    def tick() -> None:
+        seconds = 0
+        while not ended.wait(1):
+            _show_transient(f"{label}: {(seconds := seconds + 1)} s")
+        if seconds:
+            _show_transient("")
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    ticker.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        ticker.join()
+
+
+def _show_transient(text: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\r\x1b[K{text}", nl=False, err=True)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +9,7 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, print_json, say, warn
+from stilltrue.cli.output import count, place, print_json, say, show_progress, warn
 from stilltrue.store.dates import find_date
 
 if TYPE_CHECKING:
@@ -24,7 +22,7 @@ if TYPE_CHECKING:
 @with_workspace
 def ingest(workspace: Workspace, as_json: bool, rebuild: bool) -> None:
     """Bring the search index up to date. The first run downloads the embedder."""
-    report = workspace.ingest(rebuild=rebuild, progress=_show_progress if sys.stderr.isatty() else None)
+    report = workspace.ingest(rebuild=rebuild, progress=show_progress)
     if as_json:
         _warn_of_ingest(report)
     (print_json if as_json else show_ingest)(report)
@@ -44,10 +42,6 @@ def _warn_of_ingest(report: IngestReport) -> None:
         warn(note)
 
 
-def _show_progress(done: int, total: int) -> None:
-    click.echo(f"\r\x1b[KEmbedding: {done:,} of {total:,}" if done < total else "\r\x1b[K", nl=False, err=True)
-
-
 def _day(text: str) -> date:
     if day := find_date(text):
         return day
@@ -65,7 +59,6 @@ def _day(text: str) -> date:
 @with_workspace
 def recall(workspace: Workspace, as_json: bool, query: tuple[str, ...], budget: int | None, **options: Any) -> None:
     """Find the memories that bear on QUERY. Put -- before a query that starts with a dash."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine, its threads mostly wait for each other
     pack = workspace.context(" ".join(query), budget=budget, **options) if budget else None
     found = pack or workspace.recall(" ".join(query), **options)
     for note in (*found.notes, *([f"keyword-only search: {found.why}"] if found.why else [])):

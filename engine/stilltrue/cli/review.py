@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stilltrue.api import Workspace
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import or_everywhere, with_workspace
 from stilltrue.cli.output import count, place, print_json, say
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def review(workspace: Workspace, as_json: bool, yes: bool) -> None:
 
 @review.command("list")
 @click.option("--closed", is_flag=True, help="Also those that were merged, rejected, undone or withdrawn.")
+@or_everywhere
 @with_workspace
 def list_proposals(workspace: Workspace, as_json: bool, closed: bool) -> None:
     """List the proposals that wait."""

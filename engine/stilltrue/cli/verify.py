@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from stilltrue.api import Workspace
-from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, print_json, say, warn
+from stilltrue.cli.options import or_everywhere, with_workspace
+from stilltrue.cli.output import count, place, print_json, say, warn, working
 
 if TYPE_CHECKING:
     from stilltrue.verify.report import CheckedMemory, CheckedReference, JudgeReport, VerifyReport
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 @click.option("--base", metavar="REV", help="Report only what broke since this revision.")
 @click.option("--dry-run", is_flag=True, help="Show what would be sent to the judge. Send and record nothing.")
 @click.option("--format", "form", type=click.Choice(["text", "github", "sarif", "markdown"]), default="text")
+@or_everywhere
 @with_workspace
 def verify(workspace: Workspace, as_json: bool, no_judge: bool, base: str | None, dry_run: bool, form: str) -> int:
     """Check memories against the repository. No memory is edited."""
     if as_json and form != "text":
         raise click.UsageError("--json and --format each choose the output; give one of them")
-    report = workspace.verify(judge=not no_judge, base=base, dry_run=dry_run)
+    with working("Verifying"):
+        report = workspace.verify(judge=not no_judge, base=base, dry_run=dry_run)
     if as_json or form != "text":
         for caveat in caveats(report):
             warn(caveat)

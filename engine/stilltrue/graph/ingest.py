@@ -32,13 +32,18 @@ class IngestReport:
 
 
 def ingest(
-    stores: Sequence[Store], settings: Settings, *, rebuild: bool = False, progress: vectors.Progress | None = None
+    stores: Sequence[Store],
+    settings: Settings,
+    *,
+    rebuild: bool = False,
+    download: bool = True,
+    progress: vectors.Progress | None = None,
 ) -> IngestReport:
     """Each store's text changes in one transaction. A rebuild reads and embeds it all again, and keeps the archived."""
     require_stores(stores)
     notes: list[str] = []
     try:
-        embedder = choose(settings, download=True)
+        embedder = choose(settings, download=download)
     except NoModel as error:
         embedder = None
         notes.append(f"recall is keyword-only: {error}")

@@ -1,0 +1,37 @@
+"""`stilltrue mcp`, and the help for `stilltrue hook`, which `__main__` runs without click."""
+
+import os
+from contextlib import suppress
+from functools import partial
+
+import click
+
+from stilltrue import api
+
+
+@click.command()
+@click.option(
+    "--store", multiple=True, metavar="PATH", help="Repeatable. Default: the stores of the agent's repository."
+)
+@click.option("--evidence", multiple=True, metavar="[NAME=]PATH", help="Default: the repository holding the store.")
+@click.option("--graph", metavar="PATH", help="The SQLite file of the search index.")
+@click.option("--host", metavar="NAME", help="The host that runs it. Default: told from its JSON.")
+@click.option("-k", default=3, show_default=True, help="How many memories a prompt may bring.")
+@click.option("--deadline", default=2.0, show_default=True, metavar="SECONDS", help="When to answer at the latest.")
+def hook(**_: object) -> None:
+    """Answer an agent's host: its JSON on standard input, ours on standard output. Always exits 0."""
+    raise click.UsageError("put hook first: `stilltrue hook [OPTIONS]`")
+
+
+@click.command()
+@click.option("--store", multiple=True, metavar="PATH", help="Repeatable. Default: this repository's stores.")
+@click.option("--evidence", multiple=True, metavar="[NAME=]PATH", help="Default: the repository holding the store.")
+@click.option("--graph", metavar="PATH", help="The SQLite file of the search index.")
+@click.option("--folder", envvar="CLAUDE_PROJECT_DIR", metavar="PATH", help="The agent's folder. Default: this one.")
+def mcp(store: tuple[str, ...], evidence: tuple[str, ...], graph: str | None, folder: str | None) -> None:
+    """Serve recall, read, verify, explain, list and status to an agent, over standard input and output."""
+    from stilltrue.mcp.server import build
+
+    with suppress(OSError):  # Cursor leaves ${workspaceFolder} as it is when no folder is open
+        os.chdir(folder or ".")
+    build(partial(api.open, store, evidence=evidence, graph=graph)).run()

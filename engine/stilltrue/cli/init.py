@@ -1,0 +1,152 @@
+"""`stilltrue init` and `stilltrue uninstall`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import place, print_json, say, show_progress, warn, working
+from stilltrue.cli.recall import show_ingest
+from stilltrue.cli.verify import show_verify
+from stilltrue.errors import StilltrueError
+
+if TYPE_CHECKING:
+    from stilltrue.graph.ingest import IngestReport
+    from stilltrue.hosts.plan import Plan
+    from stilltrue.verify.report import VerifyReport
+
+_COLOURS = {"refuse": "red", "keep": None}
+
+
+def _shared_options(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    for option in (
+        click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing."),
+        click.option("--yes", "-y", is_flag=True, help="Ask nothing."),
+        click.option("--shared", is_flag=True, help="Use the repository's settings, which git tracks, for the team."),
+        click.option(
+            "--host",
+            "hosts",
+            multiple=True,
+            metavar="NAME",
+            help="claude, codex, gemini, cursor, hermes or openclaw. Repeatable. Default: all that are installed.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_shared_options
+@click.option("--download/--no-download", default=None, help="Fetch the embedder. Default: ask; with --yes, fetch it.")
+@with_workspace
+def init(
+    workspace: Workspace,
+    as_json: bool,
+    hosts: tuple[str, ...],
+    shared: bool,
+    yes: bool,
+    dry_run: bool,
+    download: bool | None,
+) -> int:
+    """Wire up the hook and the MCP server in your agents, and run a first check."""
+    asks, found = _is_attended(yes or as_json), workspace.status()
+    plan = workspace.plan_install(hosts, shared=shared)
+    if not as_json:
+        say(f"Memories: {', '.join(place(store.store) for store in found.stores) or 'none here yet'}\n")
+    plan = _carry_out(plan, "add", asks=asks, dry_run=dry_run, quiet=as_json)
+    document: dict[str, Any] = {"stores": [store.store for store in found.stores], "ingest": None, "verify": None}
+    if not dry_run and any(store.memories for store in found.stores):
+        if download is None and any(trouble.area == "embedder" for trouble in found.problems):
+            question = "Download the embedder (about 130 MB, from Hugging Face)? Without it, recall is keyword-only"
+            download = click.confirm(question, default=True) if asks else yes
+        document["ingest"] = _first_ingest(workspace, bool(download), as_json)
+        document["verify"] = _first_verify(workspace, as_json)
+    steps = [] if dry_run else [*plan.next_steps, _next_command(document["verify"])]
+    if as_json:
+        print_json({"changes": plan.changes, "notes": plan.notes, "next": steps} | document)
+    elif steps:
+        say("\nNext:", bold=True)
+        say("\n".join(f"  {step}." for step in steps))
+    return 3 if plan.refuses else 0
+
+
+@click.command()
+@_shared_options
+@with_workspace
+def uninstall(
+    workspace: Workspace, as_json: bool, hosts: tuple[str, ...], shared: bool, yes: bool, dry_run: bool
+) -> int:
+    """Take back what init did. Memories, their history and the ledger stay."""
+    plan = workspace.plan_uninstall(hosts, shared=shared)
+    plan = _carry_out(plan, "remove", asks=_is_attended(yes or as_json), dry_run=dry_run, quiet=as_json)
+    if as_json:
+        print_json({"changes": plan.changes, "notes": plan.notes})
+    elif not plan.changes:
+        say("No agent's settings mention stilltrue.")
+    return 3 if plan.refuses else 0
+
+
+def _is_attended(is_told: bool) -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and not is_told
+
+
+def _carry_out(plan: Plan, verb: str, *, asks: bool, dry_run: bool, quiet: bool) -> Plan:
+    if not quiet:
+        _show(plan, verb)
+    if dry_run:
+        return plan
+    if asks and plan.writes:
+        click.confirm("Make these changes?", default=True, abort=True)
+    done = plan.apply()
+    for planned, change in zip(plan.changes, done.changes, strict=True):
+        if change.action == "refuse" and (quiet or planned.action != "refuse"):
+            warn(f"{change.file} {change.detail}")
+    return done
+
+
+def _show(plan: Plan, verb: str) -> None:
+    for change in plan.changes:
+        say(f"{change.action:<7}{place(str(change.file))}", fg=_COLOURS.get(change.action, "green"))
+        if change.action != "keep":
+            say(f"{'':7}{'it' if change.action == 'refuse' else verb} {change.detail}", dim=True)
+    for note in plan.notes:
+        say(f"Note: {note}.", fg="yellow")
+    if plan.changes or plan.notes:
+        say()
+
+
+def _first_ingest(workspace: Workspace, download: bool, as_json: bool) -> IngestReport | None:
+    try:
+        report = workspace.ingest(download=download, progress=show_progress)
+    except StilltrueError as error:
+        warn(f"ingest could not run: {error}")
+        return None
+    if not as_json:
+        show_ingest(report)
+    return report
+
+
+def _first_verify(workspace: Workspace, as_json: bool) -> VerifyReport | None:
+    try:
+        with working("Verifying"):
+            report = workspace.verify(judge=False)
+    except StilltrueError as error:
+        warn(f"verify could not run: {error}")
+        return None
+    if not as_json:
+        say()
+        show_verify(report)
+    return report
+
+
+def _next_command(report: VerifyReport | None) -> str:
+    if not report:
+        return "`stilltrue verify` checks the memories once there are some; `stilltrue doctor` checks the set-up"
+    if report.found_something:
+        return "`stilltrue garden --now` drafts repairs, and `stilltrue review` shows them before it merges"
+    return "`stilltrue night` checks and drafts repairs; run it from cron or CI"

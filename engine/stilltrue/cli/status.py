@@ -1,0 +1,66 @@
+"""`stilltrue status` and `stilltrue doctor`."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import or_everywhere, with_workspace
+from stilltrue.cli.output import count, place, print_json, say
+
+if TYPE_CHECKING:
+    from stilltrue.health import Status, StoreStatus
+
+
+@click.command()
+@or_everywhere
+@with_workspace
+def status(workspace: Workspace, as_json: bool) -> None:
+    """Show what is watched, when it was last checked, and what waits."""
+    (print_json if as_json else _show)(workspace.status())
+
+
+@click.command()
+@click.option("--clear", is_flag=True, help="Empty the log of the hook's failures first.")
+@with_workspace
+def doctor(workspace: Workspace, as_json: bool, clear: bool) -> int:
+    """Look for anything that keeps stilltrue from working, and name the command that fixes it."""
+    found = workspace.doctor(clear=clear)
+    (print_json if as_json else _show)(found)
+    if not (as_json or found.problems):
+        say("\nNothing is wrong.", fg="green")
+    return bool(found.problems)
+
+
+def _show(found: Status) -> None:
+    for store in found.stores:
+        _show_store(store)
+    hosts = ", ".join(host.title + ("" if host.wired else " (not wired)") for host in found.hosts)
+    say(f"Agents:   {hosts or 'none found'}")
+    say(f"Recall:   {f'hybrid, with {found.embedder}' if found.embedder else 'keyword-only'}")
+    say(f"Judge:    {found.judge or 'none; code alone decides'}")
+    say(f"State:    {place(str(found.home))}")
+    for trouble in found.problems:
+        say(f"\n{trouble.area}: {trouble.message}", fg="yellow")
+        say(f"  {'once that is dealt with' if trouble.area in ('hook', 'ledger') else 'fix'}: {trouble.fix}")
+
+
+def _show_store(store: StoreStatus) -> None:
+    against = f", against {', '.join(store.evidence)}" if store.evidence else ""
+    say(f"{place(store.store)}: {count(store.memories, 'memory', 'memories')}{against}", bold=True)
+    tally = [f"{number:,} {name}" for name, number in (*store.statuses.items(), ("flagged", store.flagged)) if number]
+    say(f"  verified {_ago(store.last_verified)}: {', '.join(tally)}" if store.last_verified else "  never verified")
+    if store.last_night:
+        say(f"  last night {_ago(store.last_night)}")
+    if store.waiting:
+        say(f"  {count(store.waiting, 'proposal waits', 'proposals wait')}: `stilltrue review list`", fg="yellow")
+    say()
+
+
+def _ago(moment: str) -> str:
+    seconds = (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds()
+    units = (("day", 86_400), ("hour", 3600), ("minute", 60))
+    return next((f"{count(int(seconds // size), unit)} ago" for unit, size in units if seconds >= size), "just now")

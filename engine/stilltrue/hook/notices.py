@@ -1,0 +1,40 @@
+"""What the user hears when a session starts: what merged since the last one, what waits, and missed nights."""
+
+import shlex
+from collections.abc import Iterator
+
+from stilltrue import diary
+from stilltrue.recheck.cache import open_cache
+from stilltrue.recheck.rechecker import Target
+
+_MOST_MERGES = 3
+
+
+def notices(targets: list[Target], *, were_named: bool) -> list[str]:
+    merged, waiting = [], 0
+    flags = "".join(f" --store {shlex.quote(target.store.name)}" for target in targets if were_named)
+    for target in targets:
+        with open_cache(target.state) as cache:
+            cache.follow_ledger()
+            titles = {record["id"]: record["title"] for record in cache.latest("proposed")}
+            decided = {record["id"]: record for record in reversed(cache.latest("decided"))}
+        since = diary.last(target.state, "notice") or 0
+        waiting += sum(id not in decided or decided[id]["outcome"] == "held" for id in titles)
+        merged += [
+            (id, titles.get(id, id))
+            for id, one in decided.items()
+            if one["outcome"] == "merged" and one["time"] > since
+        ]
+    missed = max((diary.nights_missed(target.state) for target in targets), default=0)
+    return list(_worded(merged, waiting, missed, flags))
+
+
+def _worded(merged: list[tuple[str, str]], waiting: int, missed: int, flags: str) -> Iterator[str]:
+    for id, title in merged[-_MOST_MERGES:]:
+        yield f'merged "{title[:80]}"; `stilltrue review undo {id}{flags}` takes it back.'
+    if len(merged) > _MOST_MERGES:
+        yield f"{len(merged) - _MOST_MERGES} more merged; `stilltrue review list --closed{flags}` shows them."
+    if waiting:
+        yield f"{waiting} {'repair waits' if waiting == 1 else 'repairs wait'} for you: `stilltrue review list{flags}`."
+    if missed:
+        yield f"the last night ran {missed} days ago; `stilltrue night{flags}` catches up."

@@ -1,0 +1,1 @@
+"""Wiring stilltrue into agents' settings files, and taking it out again."""

@@ -1,0 +1,147 @@
+"""Where each host keeps its settings, and what we put there."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from stilltrue.errors import UsageError
+from stilltrue.hosts.entries import Entry
+
+_NAME = "stilltrue"
+_TIMEOUT = 10
+"""Seconds. The hook keeps a much shorter deadline by itself."""
+
+
+@dataclass(frozen=True)
+class Wiring:
+    host: str
+    file: Path
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Site:
+    """One host's settings: the user's, or a repository's."""
+
+    host: str
+    folder: Path
+    project: Path | None
+
+    @property
+    def command(self) -> list[str]:
+        """The user's settings get a full path, since a desktop app has no PATH of the shell's. A team shares none."""
+        return [_NAME] if self.project else own_command()
+
+    @property
+    def hook(self) -> str:
+        words = [*self.command, "hook", "--host", self.host]
+        return shlex.join(word.replace(os.sep, "/") for word in words)
+
+    def server(self, *keys: str, args: tuple[str, ...] = ()) -> Entry:
+        program, *rest = self.command
+        home = None if self.project else os.environ.get("STILLTRUE_HOME")  # hosts pass a server few variables
+        env = {"env": {"STILLTRUE_HOME": os.path.abspath(os.path.expanduser(home))}} if home else {}
+        return Entry((*keys, _NAME), {"command": program, "args": [*rest, "mcp", *args], **env})
+
+    def groups(self, matchers: Mapping[str, str], timeout: int = _TIMEOUT) -> tuple[Entry, ...]:
+        """Hooks in the shape that Claude Code, Codex and Gemini CLI share. `matchers` has each event's tools."""
+        handlers = {"hooks": [{"type": "command", "command": self.hook, "timeout": timeout}]}
+        return tuple(
+            Entry(("hooks", event), ({"matcher": tools} if tools else {}) | handlers, listed=True)
+            for event, tools in matchers.items()
+        )
+
+    def wiring(self, file: str | Path, *entries: Entry) -> Wiring:
+        return Wiring(self.host, self.folder / file, entries)
+
+
+def _claude(site: Site) -> list[Wiring]:
+    hooks = site.groups({"SessionStart": "", "UserPromptSubmit": "", "PostToolUse": "Read|Write|Edit|MultiEdit"})
+    users = (site.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+    servers = site.project / ".mcp.json" if site.project else users
+    return [site.wiring("settings.json", *hooks), site.wiring(servers, site.server("mcpServers"))]
+
+
+def _codex(site: Site) -> list[Wiring]:
+    hooks = site.groups({"SessionStart": "", "UserPromptSubmit": "", "PostToolUse": "apply_patch|Bash"})
+    return [site.wiring("hooks.json", *hooks), site.wiring("config.toml", site.server("mcp_servers"))]
+
+
+def _gemini(site: Site) -> list[Wiring]:
+    matchers = {"SessionStart": "", "BeforeAgent": "", "AfterTool": "read_file|write_file|replace", "PreCompress": ""}
+    return [site.wiring("settings.json", *site.groups(matchers, _TIMEOUT * 1000), site.server("mcpServers"))]
+
+
+def _cursor(site: Site) -> list[Wiring]:
+    events = ("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact")
+    hooks = (Entry(("hooks", event), {"command": site.hook}, listed=True) for event in events)
+    server = site.server("mcpServers", args=("--folder", "${workspaceFolder}"))
+    return [
+        site.wiring("hooks.json", Entry(("version",), 1, is_needed_by_others=True), *hooks),
+        site.wiring("mcp.json", server),
+    ]
+
+
+def _hermes(site: Site) -> list[Wiring]:
+    hook = Entry(("hooks", "pre_llm_call"), {"command": site.hook, "timeout": _TIMEOUT}, listed=True)
+    return [site.wiring("config.yaml", hook, site.server("mcp_servers"))]
+
+
+def _openclaw(site: Site) -> list[Wiring]:
+    plugin = {"enabled": True, "hooks": {"allowConversationAccess": True}, "config": {"command": site.command}}
+    path = Entry(("plugins", "load", "paths"), str(Path(__file__).with_name("openclaw")), listed=True)
+    return [
+        site.wiring("openclaw.json", Entry(("plugins", "entries", _NAME), plugin), path, site.server("mcp", "servers"))
+    ]
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    title: str
+    wire: Callable[[Site], list[Wiring]]
+    moved_by: str = ""
+    """The variable that moves its settings folder."""
+    next_step: str = "start a new session"
+    has_project_settings: bool = True
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.environ.get(self.moved_by) or f"~/.{self.name}").expanduser().absolute()
+
+    @property
+    def is_installed(self) -> bool:
+        return self.folder.is_dir() or bool(shutil.which(self.name))
+
+    def wirings(self, project: Path | None = None) -> list[Wiring]:
+        """With `project`, in the settings that the repository shares."""
+        if project and not self.has_project_settings:
+            return []
+        return self.wire(Site(self.name, project / f".{self.name}" if project else self.folder, project))
+
+
+HOSTS = (
+    Host("claude", "Claude Code", _claude, "CLAUDE_CONFIG_DIR"),
+    Host("codex", "Codex", _codex, "CODEX_HOME", "trust the new hooks in /hooks; until then it skips them"),
+    Host("gemini", "Gemini CLI", _gemini),
+    Host("cursor", "Cursor", _cursor, next_step="restart it"),
+    Host("hermes", "Hermes", _hermes, "HERMES_HOME", "allow the hook when it asks", has_project_settings=False),
+    Host("openclaw", "OpenClaw", _openclaw, "OPENCLAW_STATE_DIR", "restart its gateway", has_project_settings=False),
+)
+
+
+def named(names: list[str]) -> list[Host]:
+    if unknown := set(names) - {host.name for host in HOSTS}:
+        raise UsageError(f"there is no host {min(unknown)}; choose from {', '.join(host.name for host in HOSTS)}")
+    return [host for host in HOSTS if host.name in names]
+
+
+def own_command() -> list[str]:
+    """Without -P, `python -m` would import from the repository that the agent is in."""
+    script = shutil.which(_NAME, path=sysconfig.get_path("scripts"))
+    return [script] if script else [sys.executable, "-P", "-m", _NAME]

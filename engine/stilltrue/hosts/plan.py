@@ -1,0 +1,142 @@
+"""What `init` and `uninstall` would change, and then changing it. One file that is refused never stops the rest."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from stilltrue import settings
+from stilltrue.errors import FileError, UsageError
+from stilltrue.git.repo import Repo
+from stilltrue.hosts import catalog, documents
+from stilltrue.hosts.catalog import HOSTS, Wiring
+from stilltrue.hosts.entries import Entry
+from stilltrue.hosts.inspection import has_plugin
+from stilltrue.hosts.wiring import Receipts, unwired, wired
+from stilltrue.selection import Selection
+
+PROJECT = "project"
+"""Stands for the host in changes to stilltrue's own settings."""
+
+
+@dataclass(frozen=True)
+class Change:
+    host: str
+    file: Path
+    action: Literal["create", "edit", "delete", "keep", "refuse"]
+    detail: str
+    """The settings that are added or removed, or why the file is refused."""
+    _wiring: Wiring = field(repr=False)
+    _project: Path | None = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: tuple[Change, ...]
+    notes: tuple[str, ...]
+    _receipts: Receipts
+    _removes: bool = False
+
+    @property
+    def writes(self) -> bool:
+        return any(change.action not in ("keep", "refuse") for change in self.changes)
+
+    @property
+    def refuses(self) -> bool:
+        return any(change.action == "refuse" for change in self.changes)
+
+    @property
+    def next_steps(self) -> list[str]:
+        """What each host needs before it sees the changes."""
+        changed = {change.host for change in self.changes if change.action in ("create", "edit")}
+        return [f"{host.title}: {host.next_step}" for host in HOSTS if host.name in changed]
+
+    def apply(self) -> "Plan":
+        """The plan as it turned out. Each file is read afresh, since its host may have written it meanwhile."""
+        return replace(self, changes=tuple(map(self._apply, self.changes)))
+
+    def _apply(self, change: Change) -> Change:
+        try:
+            if change.action != "refuse" and self._removes:
+                self._receipts.uninstall(change._wiring)
+            elif change.action != "refuse":
+                self._receipts.install(change._wiring, change._project)
+        except FileError as error:
+            return replace(change, action="refuse", detail=error.cause)
+        return change
+
+
+def install(selection: Selection, names: list[str], *, shared: bool) -> Plan:
+    """For the hosts named, or else all that are installed."""
+    hosts = catalog.named(names) or [host for host in HOSTS if host.is_installed]
+    project, notes = selection.project if shared else None, []
+    changes = [_change(wiring, selection.project) for wiring in _project_wirings(selection, shared)]
+    for host in hosts:
+        if host.name == "claude" and not shared and has_plugin(host):
+            notes.append("Claude Code has the stilltrue plugin, which does its wiring")
+        elif wirings := host.wirings(project):
+            changes += [_change(wiring, project) for wiring in wirings]
+        else:
+            notes.append(f"{host.title} has no settings that a repository can share; run this without --shared for it")
+    if not hosts:
+        notes.append(f"no agent was found; name one with --host ({', '.join(host.name for host in HOSTS)})")
+    return Plan(tuple(changes), tuple(notes), Receipts(selection.settings.home))
+
+
+def uninstall(project: Path, home: Path, names: list[str], *, shared: bool) -> Plan:
+    """Of the repository's files, those that `init` changed on this machine; with `shared`, a teammate's too."""
+    receipts, hosts = Receipts(home), catalog.named(names) or HOSTS
+    places = (None, project) if shared else (None,)
+    found = {one.file: (one, place) for host in hosts for place in places for one in host.wirings(place)}
+    for receipt in receipts.all():
+        if receipt.project in (None, project) and (not names or receipt.wiring.host in names):
+            found[receipt.wiring.file] = receipt.wiring, receipt.project
+    changes = [_change(*pair, undoing=receipts) for pair in found.values() if _may_hold_ours(pair[0].file, receipts)]
+    return Plan(tuple(changes), (), receipts, _removes=True)
+
+
+def _may_hold_ours(file: Path, receipts: Receipts) -> bool:
+    try:
+        return bool(receipts.of(file)) or b"stilltrue" in (documents.read(file) or b"").replace(b"\0", b"")
+    except FileError:
+        return False
+
+
+def _change(wiring: Wiring, project: Path | None, undoing: Receipts | None = None) -> Change:
+    try:
+        if project and wiring.file.is_relative_to(project) and not wiring.file.resolve().is_relative_to(project):
+            raise FileError(wiring.file, "links out of the repository, so it was left alone")
+        raw = documents.read(wiring.file)
+        new = unwired(wiring, raw, undoing.of(wiring.file)) if undoing else wired(wiring, raw)
+    except FileError as error:
+        return Change(wiring.host, wiring.file, "refuse", error.cause, wiring, project)
+    detail = ", ".join(dict.fromkeys(".".join(entry.keys) for entry in wiring.entries if not entry.is_needed_by_others))
+    change = Change(wiring.host, wiring.file, "keep", detail, wiring, project)
+    return (
+        change
+        if new == raw
+        else replace(change, action="create" if raw is None else "delete" if new is None else "edit")
+    )
+
+
+def _project_wirings(selection: Selection, shared: bool) -> Iterator[Wiring]:
+    """The hook takes no flags, so stores and evidence that were named go in the repository's settings."""
+    root = selection.project
+    stores = [store.location for store in selection.stores] if selection.were_named else []
+    if not (stores or selection.evidence):
+        return
+    file, repo = root / settings.FILE_NAME, Repo.holding(root)
+    paths = [*stores, *(scope.root for scope in selection.evidence)]
+    if shared and not all(path.is_relative_to(root) for path in paths):
+        raise UsageError(f"a shared {file.name} can name only what is inside {root}; run this without --shared")
+    if repo and not shared and repo.tracks(file):
+        raise UsageError(f"git tracks {file}; add --shared to change it, or drop --store and --evidence")
+
+    def spelled(path: Path) -> str:
+        return Path(os.path.relpath(path, root) if path.is_relative_to(root) else path).as_posix()
+
+    scopes = (Entry(("scopes", scope.name), spelled(scope.root)) for scope in selection.evidence)
+    yield Wiring(PROJECT, file, (*(Entry(("stores",), spelled(store), listed=True) for store in stores), *scopes))
+    if repo and not shared:
+        yield Wiring(PROJECT, repo.common_dir / "info/exclude", (Entry(("lines",), f"/{file.name}", listed=True),))

@@ -1,0 +1,121 @@
+"""Changing one settings file, with a receipt by which `uninstall` puts back the very bytes that were there."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from stilltrue.errors import FileError
+from stilltrue.files import digest, make_private_folder, write_atomically
+from stilltrue.hosts import documents, entries
+from stilltrue.hosts.catalog import Wiring
+from stilltrue.hosts.entries import Entry, Tree
+
+
+@dataclass(frozen=True)
+class Receipt:
+    wiring: Wiring
+    project: Path | None
+    """The repository that the file belongs to; None for one of the user's."""
+    before: bytes | None
+    after: str
+    """The digest of what we wrote."""
+    folders: tuple[Path, ...]
+    """Those that we made for the file, innermost first."""
+
+
+def wired(wiring: Wiring, raw: bytes | None) -> bytes | None:
+    def add(tree: Tree) -> None:
+        for entry in wiring.entries:
+            entries.add(tree, entry)
+
+    return documents.edit(wiring.file, raw, add)
+
+
+def unwired(wiring: Wiring, raw: bytes | None, receipt: Receipt | None) -> bytes | None:
+    """None if there is to be no file."""
+    if receipt and raw is not None and digest(raw) == receipt.after:
+        return receipt.before
+
+    def remove(tree: Tree) -> None:
+        for entry in wiring.entries:
+            if not entry.is_needed_by_others:
+                entries.remove(tree, entry)
+
+    return documents.edit(wiring.file, raw, remove)
+
+
+class Receipts:
+    """In the state folder, which is private: a copy of someone's settings may hold their keys."""
+
+    def __init__(self, home: Path) -> None:
+        self._folder = home / "installed"
+
+    def all(self) -> list[Receipt]:
+        return list(filter(None, map(_read, sorted(self._folder.glob("*.json")))))
+
+    def of(self, file: Path) -> Receipt | None:
+        return _read(self._path(file))
+
+    def install(self, wiring: Wiring, project: Path | None) -> None:
+        file, earlier = wiring.file, self.of(wiring.file)
+        raw = documents.read(file)
+        new = wired(wiring, raw)
+        if new is None or new == raw:
+            return
+        if earlier:
+            kept = (entry for entry in earlier.wiring.entries if entry not in wiring.entries)
+            wiring = Wiring(wiring.host, file, (*wiring.entries, *kept))
+        missing = tuple(folder for folder in file.parents if not os.path.lexists(folder))
+        made = missing or (earlier.folders if earlier else ())
+        self._write(Receipt(wiring, project, unwired(wiring, raw, earlier), digest(new), made))
+        make_private_folder(file.parent)
+        _swap(file, raw, new)
+
+    def uninstall(self, wiring: Wiring) -> None:
+        raw, receipt = documents.read(wiring.file), self.of(wiring.file)
+        if (new := unwired(wiring, raw, receipt)) != raw:
+            _swap(wiring.file, raw, new)
+        for folder in receipt.folders if receipt else ():
+            with suppress(OSError):  # it holds something by now
+                folder.rmdir()
+        self._path(wiring.file).unlink(missing_ok=True)
+
+    def _path(self, file: Path) -> Path:
+        return self._folder / f"{digest(str(file))}.json"
+
+    def _write(self, receipt: Receipt) -> None:
+        before = None if receipt.before is None else receipt.before.decode("latin-1")
+        record = vars(receipt) | {"wiring": vars(receipt.wiring), "before": before}
+        make_private_folder(self._folder)
+        write_atomically(self._path(receipt.wiring.file), json.dumps(record, default=str).encode())
+
+
+def _read(path: Path) -> Receipt | None:
+    """Without a receipt our entries are still taken out, one by one."""
+    try:
+        record = json.loads(path.read_bytes())
+        wiring, project, before = record["wiring"], record["project"], record["before"]
+        found = tuple(Entry(tuple(keys), *rest) for keys, *rest in wiring["entries"])
+        return Receipt(
+            Wiring(wiring["host"], Path(wiring["file"]), found),
+            project and Path(project),
+            None if before is None else before.encode("latin-1"),
+            record["after"],
+            tuple(map(Path, record["folders"])),
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _swap(file: Path, old: bytes | None, new: bytes | None) -> None:
+    """Claude Code rewrites its files while it runs, so look once more at the last moment."""
+    if old is not None and not os.access(file, os.W_OK):
+        raise FileError(file, "is read-only, so it was left alone; make it writable and run this again")
+    if documents.read(file) != old:
+        raise FileError(file, "was changed by another program just now, so it was left alone; run this again")
+    if new is None:
+        file.resolve().unlink()
+    else:
+        write_atomically(file, new)

@@ -1,0 +1,14 @@
+"""Results as JSON holds them."""
+
+from dataclasses import fields, is_dataclass
+from datetime import date
+from pathlib import PurePath
+
+
+def to_plain(value: object) -> object:
+    """For `json.dumps`'s `default`. Fields that start with an underscore stay inside the program."""
+    if is_dataclass(value):
+        return {spec.name: getattr(value, spec.name) for spec in fields(value) if not spec.name.startswith("_")}
+    if isinstance(value, PurePath | date):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")

@@ -1,0 +1,43 @@
+"""The real checker, run on a few memories and the part of the ledger that is about them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from stilltrue.evidence.view import View
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.recheck.cache import Record
+from stilltrue.store.memory import Memory
+from stilltrue.verify.passes import Pass
+from stilltrue.verify.report import CheckedMemory
+from stilltrue.verify.watched import Watched
+
+
+class _Excerpt(Ledger):
+    """Reads the given records only, and appends to the whole ledger."""
+
+    def __init__(self, state: Path, records: list[Record]) -> None:
+        super().__init__(state)
+        self._records = defaultdict(list)
+        for record in records:
+            self._records[record["type"]].append(record)
+
+
+@dataclass(frozen=True)
+class Glimpsed(Watched):
+    records: list[Record]
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return _Excerpt(self.state, self.records)
+
+
+def check(watched: Glimpsed, view: View, memories: list[Memory], *, anchor: bool) -> list[CheckedMemory]:
+    """With `anchor`, record that the references which nothing dates yet were written now."""
+    one = Pass([watched], view, edits=False, only=memories)
+    for subject, memory in one.of(watched) if anchor else ():
+        texts = (reference.text for reference in memory.references)
+        if subject.snapshot and (event := subject.past.unrecorded(texts, subject.snapshot)):
+            watched.ledger.append(event)
+    return one.memories(watched)

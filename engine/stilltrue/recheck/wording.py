@@ -1,0 +1,39 @@
+"""Warnings as an agent reads them. They state facts: a command in a hook's output looks like a prompt injection."""
+
+import re
+
+from stilltrue.recheck.digest import Finding
+from stilltrue.recheck.rechecker import Recheck
+from stilltrue.store.secrets import redact
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
+_TAG = re.compile(r"<(?=/?[A-Za-z|][^<>]*>)")
+_REDACTED_REACH = 8000
+_OLD = " (as of its last check)"
+
+
+def as_data(text: str, limit: int = 200) -> str:
+    """Text from a memory or a repository: one short line, with no secret, and no tag that could pass for the host's."""
+    line = " ".join(_UNPRINTABLE.sub(" ", redact(text[:_REDACTED_REACH])).split())
+    return _TAG.sub("‹", line if len(line) <= limit else f"{line[: limit - 1]}…")
+
+
+def describe(finding: Finding, recheck: Recheck) -> str:
+    text, now, reason = (as_data(part or "") for part in (finding.text, finding.now, finding.reason))
+    if finding.status == "moved":
+        fact = f"`{text}` is now `{now}`"
+    elif finding.kind == "claim":
+        fact = f'"{text}" was judged wrong: {reason} The code has: {now}'
+    else:
+        fact = f"`{text}` {'differs' if finding.status == 'differs' else 'is missing'}: {reason}"
+    proof = f" (commit {finding.commit[:7]})" if finding.commit else ""
+    doubt = " (likely, not proven)" if finding.confidence == "likely" else ""
+    return f"line {finding.line}: {fact}{proof}{doubt}{'' if recheck.is_current else _OLD}"
+
+
+def warnings(recheck: Recheck) -> list[str]:
+    """The flag first, then what is proven."""
+    findings = sorted(recheck.findings, key=lambda finding: finding.confidence != "proven")
+    standing = [as_data(recheck.standing, 300) + _OLD] if recheck.standing else []
+    flag = [f"flagged: {as_data(recheck.flag, 300)}"] if recheck.flag else []
+    return [*flag, *standing, *(describe(finding, recheck) for finding in findings)]

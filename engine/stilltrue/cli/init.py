@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from stilltrue import api
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
 from stilltrue.cli.output import place, print_json, say, show_progress, warn, working
@@ -64,6 +65,8 @@ def init(
         if download is None and any(trouble.area == "embedder" for trouble in found.problems):
             question = "Download the embedder (about 130 MB, from Hugging Face)? Without it, recall is keyword-only"
             download = click.confirm(question, default=True) if asks else yes
+        if not all(store.evidence for store in found.stores):  # the settings just written make them this project's
+            workspace = api.open(graph=click.get_current_context().params["graph"])
         document["ingest"] = _first_ingest(workspace, bool(download), as_json)
         document["verify"] = _first_verify(workspace, as_json)
     steps = [] if dry_run else [*plan.next_steps, _next_command(document["verify"])]

@@ -7,7 +7,7 @@ import gc
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from threading import Thread
 from typing import NamedTuple, NoReturn
 
@@ -34,12 +34,12 @@ class Options(NamedTuple):
 class Attempt:
     """One run, and how far it has come."""
 
-    def __init__(self, args: list[str]) -> None:
+    def __init__(self, args: list[str], read_input: Callable[[], bytes]) -> None:
         self.started, self.seconds = time.monotonic(), DEADLINE
         self.event: Event | None = None
         self.reply = Reply()
         self.failures: list[str] = []
-        self._args = args
+        self._args, self._read_input = args, read_input
 
     def work(self) -> None:
         try:
@@ -57,7 +57,7 @@ class Attempt:
     def _replies(self) -> Iterator[Reply]:
         options = parse_options(self._args)
         self.seconds = options.seconds
-        self.event = event = protocol.parse(_read_input(), options.host)
+        self.event = event = protocol.parse(self._read_input(), options.host)
         if not _is_idle(event):
             from stilltrue.hook.answers import answers
 
@@ -68,7 +68,7 @@ def run_hook() -> NoReturn:
     try:
         gc.disable()
         if not os.environ.get("STILLTRUE_JUDGING"):  # else the agent is our own judge, and must see no memory
-            _serve(Attempt(sys.argv[2:]))
+            _serve(Attempt(sys.argv[2:], _read_input))
     finally:
         os._exit(0)  # without waiting for the worker, or for Python to tidy up
 

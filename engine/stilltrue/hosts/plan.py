@@ -54,7 +54,8 @@ class Plan:
 
     def apply(self) -> "Plan":
         """The plan as it turned out. Each file is read afresh, since its host may have written it meanwhile."""
-        return replace(self, changes=tuple(map(self._apply, self.changes)))
+        order = -1 if self._removes else 1  # the file that a folder was made for goes last
+        return replace(self, changes=tuple(map(self._apply, self.changes[::order]))[::order])
 
     def _apply(self, change: Change) -> Change:
         try:
@@ -136,7 +137,10 @@ def _project_wirings(selection: Selection, shared: bool) -> Iterator[Wiring]:
     def spelled(path: Path) -> str:
         return Path(os.path.relpath(path, root) if path.is_relative_to(root) else path).as_posix()
 
-    scopes = (Entry(("scopes", scope.name), spelled(scope.root)) for scope in selection.evidence)
+    roots = {scope.name: scope.root for scope in selection.evidence}
+    if roots and root not in roots.values():  # else the repository itself would be the default
+        roots.setdefault("default", selection.evidence[0].root)
+    scopes = (Entry(("scopes", name), spelled(path)) for name, path in roots.items())
     yield Wiring(PROJECT, file, (*(Entry(("stores",), spelled(store), listed=True) for store in stores), *scopes))
     if repo and not shared:
         yield Wiring(PROJECT, repo.common_dir / "info/exclude", (Entry(("lines",), f"/{file.name}", listed=True),))

@@ -1,6 +1,7 @@
 """Warnings as an agent reads them. They state facts: a command in a hook's output looks like a prompt injection."""
 
 import re
+from functools import lru_cache
 
 from stilltrue.recheck.digest import Finding
 from stilltrue.recheck.rechecker import Recheck
@@ -12,6 +13,7 @@ _REDACTED_REACH = 8000
 _OLD = " (as of its last check)"
 
 
+@lru_cache(maxsize=256)
 def as_data(text: str, limit: int = 200) -> str:
     """Text from a memory or a repository: one short line, with no secret, and no tag that could pass for the host's."""
     line = " ".join(_UNPRINTABLE.sub(" ", redact(text[:_REDACTED_REACH])).split())

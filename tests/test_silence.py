@@ -25,6 +25,8 @@ def written_then_deleted(repo):
         "`src/app.py` (formerly `src/old.py`) starts it.",
         "It was renamed from `src/old.py`.",
         "Use `src/app.py` instead of `src/old.py`.",
+        "`src/old.py` → `src/app.py`",
+        "`src/old.py` was removed.\n\nThe parser in `src/old.py` takes bytes.",
         "There is no `src/old.py`.",
         "~~Look in `src/old.py`~~",
         "Removed files:\n\n- `src/old.py`",
@@ -50,6 +52,7 @@ def test_the_past_denials_logs_and_illustrations(written_then_deleted, memory):
     [
         "The parser was moved to `src/old.py`.",
         "We removed the cache from `src/old.py`.",
+        "Requests go `src/old.py` → `handler`.",
         "Never edit `src/old.py` by hand.",
         "Implemented in `src/old.py`.",
         "Parsers, e.g. `src/old.py`, are pure.",

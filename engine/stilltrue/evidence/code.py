@@ -70,17 +70,18 @@ class CodeSearch:
         return self._removals[name]
 
     def _trace(self, name: str) -> Removal | None:
-        history, last, role = self._snapshot.history, None, Role.USE
+        history, last, role, is_read = self._snapshot.history, None, Role.USE, False
         todo = list(dict.fromkeys(self._past.get(name, ())))[:_FILES_READ]
         for path in todo:  # grows while we go, as the name is followed into the files that it moved to
             for change in history.of(path):
                 if found := list(occurrences(self._snapshot.text(path, change.old), name, path)):
                     role = max(role, *(place.role for place in found))
+                    is_read = is_read or any(place.before.endswith(".") for place in found)
                     if not last or change.age < last.age:
                         last = change
                         todo += [path for path in self._gained(change.age, name) if path not in todo]
                     break
-        return Removal(last, role) if last else None
+        return Removal(last, Role.KEY if role == Role.ARGUMENT and is_read else role) if last else None
 
     def _gained(self, age: int, name: str) -> Iterator[str]:
         for change in self._snapshot.history.by_age[age][:200]:

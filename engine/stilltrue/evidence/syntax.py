@@ -38,9 +38,11 @@ class Role(IntEnum):
     """How far an occurrence shows that a name is this repository's own."""
 
     USE = 0
-    KEY = 1
-    """A string, a field or a named argument: ours as often as a library's."""
-    DEFINITION = 2
+    ARGUMENT = 1
+    """A named argument or an object's key. It is a library's, unless the code also reads it."""
+    KEY = 2
+    """A string or a field: more often ours than not."""
+    DEFINITION = 3
 
 
 class Occurrence(NamedTuple):
@@ -58,7 +60,7 @@ class Occurrence(NamedTuple):
             is_argument = self.after.rstrip().endswith(",") or opening != self.before
             if _SIGNATURE.match(self.after) or (_ASSIGNED.match(self.after) and not is_argument):
                 return Role.DEFINITION
-            return Role.KEY if _ASSIGNED.match(self.after) else self._if_quoted()
+            return self._if_quoted() or (Role.ARGUMENT if _ASSIGNED.match(self.after) else Role.USE)
         is_typed = _TYPED.fullmatch(opening) and self.after.lstrip()[:1] in ("(", "=", "{", ";", ":")
         return Role.DEFINITION if is_typed or _EXPORTED.fullmatch(opening) else self._if_quoted()
 

@@ -12,7 +12,10 @@ from stilltrue.evidence.tree import Paths, Tree
 
 _ALIASES = {"nodejs": "node", "golang": "go", "net": "dotnet", "jdk": "java", "postgresql": "postgres"}
 _ALIASES |= {"rubyonrails": "rails", "nextjs": "next", "vuejs": "vue", "expressjs": "express", "threejs": "three"}
-_ALIASES |= {"laravelframework": "laravel", "angularcore": "angular", "nestjscore": "nestjs", "exposdk": "expo"}
+_ALIASES |= {"laravelframework": "laravel", "exposdk": "expo"}
+_ALIASES |= {"tailwind": "tailwindcss", "sveltejskit": "sveltekit", "tanstackquery": "tanstackreactquery"}
+_ALIASES |= {"materialui": "muimaterial", "mui": "muimaterial", "mongodb": "mongo", "phoenixliveview": "liveview"}
+_MAIN_PACKAGE = re.compile(r"@([\w-]+)/(?:core|native|client|\1(?:-js)?)")
 _PEP_508 = re.compile(r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)")
 
 
@@ -27,7 +30,7 @@ class Declared(NamedTuple):
 
 def name_key(name: str) -> str:
     """What `Next.js` and `next`, or `Tailwind CSS` and `tailwindcss`, have in common."""
-    squashed = re.sub(r"[^a-z0-9]", "", name.lower())
+    squashed = re.sub(r"[^a-z0-9]", "", _MAIN_PACKAGE.sub(r"\1", name.lower()))
     return _ALIASES.get(squashed, squashed)
 
 
@@ -111,6 +114,19 @@ def _pom(path: str, text: str) -> Iterator[Declared]:
             yield Declared(name, element.findtext("{*}version", ""))
 
 
+def _gradle(path: str, text: str) -> Iterator[Declared]:
+    for version in re.findall(r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?)(\d+)", text):
+        yield Declared("java", version, True)
+    for plugin, version in re.findall(r"(kotlin|springframework\.boot)\b.{1,30} version [\"']([\d.]+)", text):
+        yield Declared(plugin.replace("framework", ""), version)
+
+
+def _compose(path: str, text: str) -> Iterator[Declared]:
+    for service in table(manifests.parse(path, text), "services").values():
+        name, _, tag = str(table(service).get("image", "")).rpartition("/")[2].partition(":")
+        yield Declared(name, tag.partition("-")[0])
+
+
 def _xml(text: str) -> Iterable[Any]:
     from xml.etree import ElementTree
 
@@ -146,6 +162,8 @@ _READERS: dict[str, Callable[[str, str], Iterable[Declared]]] = {
     "mix.exs": _lines(r"\b(elixir): \"([^\"]+)", r"\{:(\w+), \"([^\"]+)", minimum="elixir"),
     "pubspec.yaml": _tables("dependencies", "dev_dependencies"),
     "libs.versions.toml": _tables("versions"),
+    "build.gradle": _gradle,
+    "build.gradle.kts": _gradle,
     "pom.xml": _pom,
     "*.csproj": _msbuild,
     "directory.build.props": _msbuild,
@@ -153,6 +171,12 @@ _READERS: dict[str, Callable[[str, str], Iterable[Declared]]] = {
     "mise.toml": _tables("tools"),
     ".mise.toml": _tables("tools"),
     ".tool-versions": _lines(r"^([\w-]+)[ \t]+(\S+)"),
+    "rust-toolchain.toml": lambda path, text: _entries(
+        {"rust": table(manifests.parse(path, text), "toolchain").get("channel")}
+    ),
+    "docker-compose.yml": _compose,
+    "compose.yml": _compose,
+    "compose.yaml": _compose,
     ".nvmrc": _pinned("node"),
     ".node-version": _pinned("node"),
     ".python-version": _pinned("python"),

@@ -25,6 +25,7 @@ class Cue:
 
 GONE = Cue(
     "removed deleted dropped retired renamed replaced gone eliminated superseded collapsed folded inlined obsolete "
+    "omitted "
     "removido removida removidos eliminado eliminada eliminados borrado renomeado renombrado substituído reemplazado "
     "entfernt gelöscht umbenannt ersetzt supprimé supprimée renommé remplacé rimosso",
     "删 刪 移除 废弃 廢棄 退役 改名 重命名 取消 并入 削除 廃止 撤去 リネーム 삭제 제거 폐기 удал переимен",
@@ -54,7 +55,10 @@ GENERATED = Cue(
     "saves created downloaded installed copy copied cache cached runtime gerado generado generiert",
     "生成 出力 输出 保存 출력 저장 генер",
 )
-FOREIGN = Cue("upstream external repo repos repository sibling vendor library", "仓库 リポジトリ 저장소 레포 репозитор")
+FOREIGN = Cue(
+    "upstream external repo repos repository sibling vendor library branch branches",
+    "仓库 リポジトリ 저장소 레포 репозитор",
+)
 DONE = Cue(
     "added updated implemented fixed created refactored migrated moved changed completed restored introduced "
     "extracted resolved rewrote overhauled built had",

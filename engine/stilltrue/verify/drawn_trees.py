@@ -28,7 +28,12 @@ def tree_entries(lines: list[str]) -> dict[int, Entry] | None:
     for number, found in parsed.items():
         name, column = found["name"].rstrip(",:"), found.start("name")
         is_remark = drawn and column and "│" in found["lead"] and not _BRANCH.search(found["lead"])
-        if is_remark or not _NAME.fullmatch(name) or not name.strip("."):
+        if (
+            is_remark
+            or re.match(r" +[\w.-]+/(?: |$)", found["rest"])
+            or not _NAME.fullmatch(name)
+            or not name.strip(".")
+        ):
             continue
         while above and above[-1].column >= column:
             above.pop()

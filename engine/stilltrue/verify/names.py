@@ -12,7 +12,7 @@ def look_for(name: str, lookup: Lookup, *, must_be_defined: bool = False) -> Out
     remains = lookup.code.files_with(name)
     if removal := lookup.code.removal(name):
         reason = f"left only in a comment, in {remains[0]}" if remains else "no longer in the code"
-        if must_be_defined and removal.role == Role.USE:
+        if must_be_defined and removal.role < Role.KEY:
             return Outcome("uncheckable", "once used here but never defined, so it is a third party's")
         doubtful = must_be_defined and removal.role == Role.KEY and not name.isupper()
         return Outcome("missing", reason, removal.change.path, broke=removal.change, doubtful=doubtful)

@@ -45,13 +45,14 @@ _HARMLESS_IF_ONCE_TRUE = ("an example", "a plan", "a generated file")
 
 def _is_bare(reference: Reference) -> bool:
     name = reference.target.removeprefix("./")
-    return reference.mention.form in ("code", "word") and not re.search(r"/|[a-z][A-Z]", name)
+    is_loose_prose = reference.mention.form == "word" and "." not in name
+    return is_loose_prose or (reference.mention.form in ("code", "word") and not re.search(r"/|[a-z][A-Z]", name))
 
 
 def _broken_since(outcome: Outcome, stance: Stance, reworded: Callable[[], int | None]) -> Weighed:
     """It was true when written, so only the sentence's tense can still excuse it."""
     assert outcome.broke
-    if stance.hedged in (PAST, RECALLED, "a renaming"):
+    if stance.hedged in (PAST, RECALLED):
         age = reworded()
         if age is not None and age <= outcome.broke.age:
             return Weighed(outcome, silent="reworded after the change, to tell of it")
@@ -90,7 +91,11 @@ def by_company(found: list[tuple[Reference, Outcome]]) -> list[Outcome]:
     for reference, outcome in found:
         company, is_symbol = _company(reference), reference.kind == "symbol"
         in_a_list = ours[company] >= max(2, strangers[company] * (2 if is_symbol else 1))
-        in_this_memory = "/" in reference.mention.text.strip("/") and ours["path"] >= 3 * strangers["path"]
+        in_this_memory = (
+            "/" in reference.mention.text.strip("/")
+            and reference.mention.form != "entry"
+            and ours["path"] >= 3 * strangers["path"]
+        )
         if outcome.suspect and (in_a_list or in_this_memory):
             outcome = Outcome("missing", "not in the repository, unlike the others named with it")
         outcomes.append(outcome)

@@ -30,7 +30,7 @@ class Stance(NamedTuple):
 
     @property
     def is_past(self) -> bool:
-        return self.silent in ("stated as past", "listed as removed") or self.hedged == "a renaming"
+        return self.silent in ("stated as past", "listed as removed")
 
 
 def stance(mention: Mention, memory: Memory) -> Stance:
@@ -42,8 +42,6 @@ def stance(mention: Mention, memory: Memory) -> Stance:
         return Stance(reason)
     if re.search(r"(?i)(?<![a-z.])(?:example|sample|dummy|new[-_]?(?:feature|file|name|module))|[-_]\[", mention.text):
         return Stance(hedged="an example")
-    if re.match(r"[`*\s]*(?:→|->|=>|⇒)", sentence.prose[mention.end - sentence.start :][:10]):
-        return Stance(hedged="a renaming")
     return Stance(hedged=_hedge(sentence) or _hedge_above(sentence.block) or _hedge_in_name(memory.path))
 
 
@@ -65,6 +63,8 @@ def _bound_cue(mention: Mention) -> str:
         return "struck out"
     if "❌" in left:
         return "denied"
+    if _is_renamed(mention):
+        return "stated as past"
     if not _may_have_cue(mention.sentence):
         return ""
     before = _words(_CLAUSE_END.split(left)[-1])
@@ -73,6 +73,19 @@ def _bound_cue(mention: Mention) -> str:
     if _says_past(before, _CLAUSE_END.split(left)[-1]) or _says_gone(after) or _says_gone(remark):
         return "stated as past"
     return "denied" if _denies(before, after) else ""
+
+
+def _is_renamed(mention: Mention) -> bool:
+    """`old_name` → `new_name`. Between names that are nothing alike, an arrow shows a flow."""
+    sentence = mention.sentence
+    arrow = re.match(r"[`*\s]*(?:→|->|=>|⇒)[`*\s]*([\w./-]+)", sentence.text[mention.end - sentence.start :][:_REACH])
+    if not arrow:
+        return False
+    old, new = (
+        re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", re.sub(r"\.\w{1,5}$", "", name))
+        for name in (mention.text, arrow[1])
+    )
+    return cues.GONE.among(sentence.words) or "rename" in sentence.words or len({*old} & {*new}) * 2 >= len(old) > 0
 
 
 @lru_cache(maxsize=8)

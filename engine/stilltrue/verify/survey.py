@@ -21,7 +21,7 @@ from stilltrue.verify.notes import noted_texts, one_line
 from stilltrue.verify.proof import Weighed, by_company, weigh
 from stilltrue.verify.reference import FINDINGS, Anchor, Lookup, Outcome, Reference
 from stilltrue.verify.report import CheckedMemory, CheckedReference, memory_status
-from stilltrue.verify.stance import RECALLED, Stance, stance
+from stilltrue.verify.stance import Stance, stance
 
 _RANK = {"ok": 0, "moved": 1, "missing": 1, "differs": 1}
 _VERDICTS = {"missing": "STALE", "differs": "CONTRADICTED"}
@@ -110,10 +110,9 @@ class _Check:
         told_of = {ref.target for ref, attitude in extracted if attitude.is_past}
         checked = []
         for (reference, _), outcome in zip(found, by_company(found), strict=True):
-            attitude = stances[id(reference)]
-            if reference.target in told_of and not attitude.is_past:  # the memory says elsewhere that it is gone
-                attitude = attitude._replace(hedged=attitude.hedged or RECALLED)
-            weighed = self._weigh(reference, outcome, attitude)
+            weighed = self._weigh(reference, outcome, stances[id(reference)])
+            if reference.target in told_of and weighed.outcome.status == "missing":
+                weighed = weighed._replace(silent="the memory says elsewhere that it is gone")
             if weighed.silent:
                 silent.append(self._unasserted(reference, weighed.silent))
             else:

@@ -11,7 +11,7 @@ from stilltrue.models.chat import Model, NoAnswer
 from stilltrue.settings import Settings
 from stilltrue.verify.judge import calibration
 from stilltrue.verify.judge.dossier import Dossier, dossier
-from stilltrue.verify.judge.question import BAD, Answer, ask
+from stilltrue.verify.judge.question import Answer, ask
 from stilltrue.verify.report import CheckedMemory, JudgeReport, Question
 from stilltrue.verify.watched import Watched
 
@@ -112,7 +112,7 @@ def _is_cached(case: Case, model: str) -> bool:
     """A cached bad verdict is no second strike, so it is asked again until the memory is flagged."""
     if not case.last or (case.last.question, case.last.model) != (case.dossier.key, model):
         return False
-    return case.last.verdict not in BAD or case.memory.flagged or not case.has_claim
+    return case.memory.flagged or not case.has_claim
 
 
 def _reread(cases: list[Case]) -> Iterator[Case]:

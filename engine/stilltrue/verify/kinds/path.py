@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.evidence.moves import Fate
+from stilltrue.evidence.tree import Tree
 from stilltrue.store.markdown import Span
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
@@ -27,7 +28,11 @@ def extract(mention: Mention) -> Iterator[Reference]:
             yield Reference("path", mention, posixpath.join(mention.folders[0], path.lstrip("/")))
         elif re.search(r"[./]", path.strip(".")) or path.startswith(".") or path in WELL_KNOWN:
             yield Reference("path", part(mention, 0, len(path)), path, spelled.lines)
-    elif mention.form == "code" and "/" in mention.text and extension(mention.text) in EXTENSIONS:
+    elif (
+        mention.form == "code"
+        and re.fullmatch(r"[\w.-]+/[\w ./-]+", mention.text)
+        and extension(mention.text) in EXTENSIONS
+    ):
         yield Reference("path", mention, mention.text)  # with spaces in it, perhaps
 
 
@@ -110,7 +115,9 @@ def _last_namesake(reference: Reference, tail: str, lookup: Lookup) -> tuple[str
     if reference.target.startswith("/") and not extension(tail):
         return None  # a route
     paths = lookup.snapshot.history.paths
-    past = paths.ending_with(tail) or (paths.with_stem(tail) if "/" in tail else [])
+    past = paths.ending_with(tail) or (
+        paths.with_stem(tail) if "/" in tail and reference.mention.form != "word" else []
+    )
     if len(past) >= 4 and "/" not in tail:
         return None  # so many bore the name that it is a convention, like `index.ts`
     fates = [(path, found) for path in past[:20] if (found := lookup.snapshot.moves.fate(path))]
@@ -135,26 +142,33 @@ def _on_disk(path: str, lookup: Lookup) -> bool:
 def _never_existed(reference: Reference, places: list[str], tail: str, lookup: Lookup) -> Outcome | None:
     tree, form = lookup.snapshot.tree, reference.mention.form
     parent, name = posixpath.split(tail)
-    at_home = bool(parent) and any(posixpath.dirname(place) in tree.folders for place in places)
-    if not _is_plainly_a_path(reference) and not (at_home and form in ("code", "argument")):
+    homes = [folder for folder in map(posixpath.dirname, places) if parent and folder in tree.folders][:1]
+    if not _is_plainly_a_path(reference) and not (homes and form in ("code", "argument")):
         return None
     if form == "entry" and not parent and reference.mention.sentence.text.strip().startswith(name):
         return None  # the top of a drawn tree, which bears the name of somebody's clone
-    if reference.target.startswith("/") and not at_home:
+    if reference.target.startswith("/") and not homes:
         return _OUTSIDE if extension(tail) else None
     if is_generated(tail) or any(lookup.snapshot.ignores(place) or _on_disk(place, lookup) for place in places):
         return _IGNORED
     if parent and (recased := tree.ending_with(tail, any_case=True)):
         return Outcome("moved", "spelled in another letter case", now=recased[0], doubtful=True)
-    is_source = extension(name) in SOURCE_EXTENSIONS and bool(tree.named(f"*.{extension(name)}"))
+    return _by_its_surroundings(reference, tail, homes or (tree.ending_with(parent) if parent else []), tree)
+
+
+def _by_its_surroundings(reference: Reference, tail: str, homes: list[str], tree: Tree) -> Outcome:
+    """How plainly a path that never existed is this repository's. `homes` are the folders that it might be in."""
+    form, name = reference.mention.form, posixpath.basename(tail)
+    kin = tree.named(f"*.{extension(name)}") if extension(name) else []
+    is_source = extension(name) in SOURCE_EXTENSIONS and bool(kin)
     is_folder = reference.target.endswith("/") or (reference.target.startswith("./") and not extension(name))
-    rooted = parent.partition("/")[0] in tree.folders - {""}
-    if rooted and is_source and len(namesakes := tree.named(name)) == 1:
+    is_rooted = "/" in tail and tail.partition("/")[0] in tree.folders
+    if is_rooted and is_source and len(namesakes := tree.named(name)) == 1:
         return Outcome("moved", "not at this path, and one file has its name", now=namesakes[0], doubtful=True)
-    beside_others = at_home or (bool(parent) and len(tree.ending_with(parent)) == 1)
-    if form in ("link", "import") or (beside_others and (is_source or is_folder) and form != "entry"):
+    if form in ("link", "import") or (len(homes) == 1 and (is_source or is_folder) and form != "entry"):
         return Outcome("missing", "not in the repository, nor in its history")
-    could_be_ours = (form == "entry" and (beside_others or not parent)) or (is_source and (rooted or not parent))
+    fits_in = bool(homes) and (not extension(name) or any(posixpath.dirname(path) in homes for path in kin))
+    could_be_ours = form == "entry" or (is_rooted and fits_in) or (is_source and (is_rooted or "/" not in tail))
     return Outcome("uncheckable", "never in this repository; it may belong to another", suspect=could_be_ours)
 
 

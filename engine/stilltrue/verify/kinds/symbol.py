@@ -50,7 +50,9 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
             break
     else:
         outcome = look_for(name, lookup) if lookup.code.find(name) else Outcome("ok")
-    if reference.mention.form != "code" and not (outcome.ours if outcome.status == "ok" else outcome.broke):
+    if reference.mention.form != "code" and not (
+        outcome.ours if outcome.status == "ok" else outcome.broke and not outcome.doubtful
+    ):
         return None  # `GitHub`, `iPhone`
     if outcome.broke and not _COINED.search(name + owner) and outcome.broke.age >= lookup.anchor.age:
         return None  # an ordinary word, which happens to have been a name once

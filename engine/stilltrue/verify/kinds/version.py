@@ -14,7 +14,7 @@ FORMS = ("sentence",)
 _NUMBER = re.compile(
     r"(?<![\w.$#/-])(?:>=|≥|[\^~]|==)? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
     r"(?:\+| or (?:later|higher|newer|above)|以上| 이상)?"
-    r"(?![A-Za-z0-9%/]|[.,-]\d| ?[-–] ?\d"
+    r"(?![A-Za-z0-9%/+]|[.,-]\d| ?[-–] ?\d"
     r"| (?:files|tests|errors|times|packages|components|workers|threads|syntax|features|style))"
 )
 _NAME = re.compile(

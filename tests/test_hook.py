@@ -9,13 +9,16 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import write
-from hooking import BILLING, CODE, MEMORY, PROMPT, answer, context, event, process, tool
 
 import stilltrue
+from conftest import write
+from hooking import BILLING, CODE, MEMORY, PROMPT, answer, context, event, process, tool
 from stilltrue import diary
+from stilltrue.hook import overlap
 from stilltrue.ledger.events import Anchored, Struck
 from stilltrue.ledger.ledger import Ledger
+from stilltrue.settings import Settings
+from stilltrue.store.store import Store
 
 
 @pytest.fixture
@@ -49,6 +52,17 @@ def test_a_memory_saved_just_now_is_found_and_shown_by_its_title(project):
     project.write({"draft": "# Kafka partitions rebalance slowly\nRebalancing Kafka partitions takes minutes.\n"})
     os.rename("draft", ".claude/memory/kafka.md")
     assert 'kafka.md: "Kafka partitions rebalance slowly"' in context(event(prompt="kafka partitions rebalance?"))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_large_store_is_fresh_only_until_a_file_changes(project, cli, monkeypatch, home):
+    time.sleep(0.1)  # past the tick in which a file's times are not trusted
+    cli("ingest")
+    monkeypatch.setattr(overlap, "_LARGE", 0)
+    stores, settings = [Store.at(Path(".claude/memory"))], Settings(home / "state")
+    assert overlap.known_fresh(stores, settings)
+    project.write({MEMORY: BILLING.upper()})
+    assert not overlap.known_fresh(stores, settings)
 
 
 def test_a_session_hears_of_a_memory_once_until_it_is_compacted_or_there_is_news(project):
@@ -227,7 +241,7 @@ def test_the_openclaw_plugin_relays_the_hook_or_is_silent(project, works):
 # The process
 
 
-@pytest.mark.parametrize("stdin", [b"", b"[1]", b"\xff\xfe{", b"[" * 100_000])
+@pytest.mark.parametrize("stdin", [b"", b"[1]", b"\xff\xfe{", b"[" * 100_000], ids=len)
 def test_bad_input_is_silent_until_doctor(project, cli, stdin):
     assert process(stdin).stdout == b""
     assert "not a JSON object" in hook_troubles(cli)[0]

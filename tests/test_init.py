@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import Repository, write
-from hooking import BILLING, CODE, MEMORY, context, event
 
 import stilltrue
+from conftest import Repository, write
+from hooking import BILLING, CODE, MEMORY, context, event
 from stilltrue.hosts import catalog
 
 THEIRS = {"type": "command", "command": "notify-send done"}
@@ -172,6 +172,19 @@ def test_a_named_store_reaches_the_hook_without_dirtying_the_repository(project,
     assert context(event()).endswith('elsewhere.md: "How the billing worker retries failed invoices"')
     cli("uninstall")
     assert (project.read(".git/info/exclude"), Path("stilltrue.toml").exists()) == (exclude, False)
+
+
+def test_uninstall_works_when_the_settings_are_broken(project, home, cli):
+    cli("init", "--host", "gemini")
+    project.write({"stilltrue.toml": "stores = ["})
+    assert (cli("uninstall").code, contents(home)) == (0, {})
+
+
+def test_a_second_init_is_no_second_strike(project, cli):
+    project.commit({"src/billing.py": None})
+    cli("init"), cli("init")
+    [store] = cli("status", "--json").json["stores"]
+    assert (store["statuses"], store["flagged"]) == ({"drift": 1}, 0)
 
 
 def test_unattended_init_downloads_nothing(cli, monkeypatch, tmp_path):

@@ -3,10 +3,10 @@ import os
 import sys
 
 import pytest
-from hooking import BILLING, CODE, MEMORY, PROMPT
 from mcp import Client, StdioServerParameters
 
 import stilltrue
+from hooking import BILLING, CODE, MEMORY, PROMPT
 from stilltrue.mcp.server import build
 
 TOKEN = "ghp_" + "a1B2" * 9

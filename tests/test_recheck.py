@@ -3,10 +3,10 @@
 import time
 
 import pytest
-from conftest import write
-from hooking import BILLING, CODE, MEMORY
 
 import stilltrue
+from conftest import write
+from hooking import BILLING, CODE, MEMORY
 from stilltrue.recheck import checker
 
 NOTE = (

@@ -80,10 +80,8 @@ def show(label, payload, runs, *, expect=0, edit=None):
         trials.append((bare, seconds, megabytes))
     bare, seconds, megabytes = map(statistics.median, zip(*trials, strict=True))
     late = f"  ({short} of {runs} answers fell short)" if short else ""
-    print(
-        f"  {label:<36}{seconds * 1000:>7,.0f} ms{seconds / bare:>7.1f} x bare ({bare * 1000:.0f} ms){megabytes:>5.0f} MB{late}",
-        flush=True,
-    )
+    ratio = f"{seconds / bare:>7.1f} x bare ({bare * 1000:.0f} ms)"
+    print(f"  {label:<36}{seconds * 1000:>7,.0f} ms{ratio}{megabytes:>5.0f} MB{late}", flush=True)
 
 
 def measure(store, cited, runs):

@@ -29,6 +29,16 @@ if TYPE_CHECKING:
     from stilltrue.verify.watched import Watched
 
 
+def state_home(folder: Path) -> Path:
+    """The state folder, for what must work even while the settings cannot be read."""
+    try:
+        return settings_module.load(folder, dotenv=False).home
+    except StilltrueError:
+        from platformdirs import user_state_path
+
+        return Path(os.environ.get("STILLTRUE_HOME") or user_state_path("stilltrue", appauthor=False)).expanduser()
+
+
 @dataclass(frozen=True)
 class Selection:
     stores: list[Store]
@@ -68,6 +78,9 @@ class Selection:
             raise StilltrueError("no repository is registered; `stilltrue init` or `stilltrue verify` in one does that")
         stores = distinct(Store(location) for location in origins)
         return cls(stores, [], settings, folder, True, tuple(warnings), origins)
+
+    def only(self, store: Store) -> Selection:
+        return replace(self._origin(store), stores=[store])
 
     def unscoped(self) -> list[Watched]:
         """For what needs no evidence."""

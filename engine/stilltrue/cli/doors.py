@@ -19,7 +19,7 @@ from stilltrue import api
 @click.option("-k", default=3, show_default=True, help="How many memories a prompt may bring.")
 @click.option("--deadline", default=2.0, show_default=True, metavar="SECONDS", help="When to answer at the latest.")
 def hook(**_: object) -> None:
-    """Answer an agent's host: its JSON on standard input, ours on standard output. Always exits 0."""
+    """Answer an agent's host. It reads the host's JSON on standard input, and always exits 0."""
     raise click.UsageError("put hook first: `stilltrue hook [OPTIONS]`")
 
 
@@ -29,7 +29,7 @@ def hook(**_: object) -> None:
 @click.option("--graph", metavar="PATH", help="The SQLite file of the search index.")
 @click.option("--folder", envvar="CLAUDE_PROJECT_DIR", metavar="PATH", help="The agent's folder. Default: this one.")
 def mcp(store: tuple[str, ...], evidence: tuple[str, ...], graph: str | None, folder: str | None) -> None:
-    """Serve recall, read, verify, explain, list and status to an agent, over standard input and output."""
+    """Serve the memories to an agent over MCP, on stdio."""
     from stilltrue.mcp.server import build
 
     with suppress(OSError):  # Cursor leaves ${workspaceFolder} as it is when no folder is open

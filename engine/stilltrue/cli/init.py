@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -54,7 +55,7 @@ def init(
     dry_run: bool,
     download: bool | None,
 ) -> int:
-    """Wire up the hook and the MCP server in your agents, and run a first check."""
+    """Wire up your agents, and run a first check."""
     asks, found = _is_attended(yes or as_json), workspace.status()
     plan = workspace.plan_install(hosts, shared=shared)
     if not as_json:
@@ -68,7 +69,7 @@ def init(
         if not all(store.evidence for store in found.stores):  # the settings just written make them this project's
             workspace = api.open(graph=click.get_current_context().params["graph"])
         document["ingest"] = _first_ingest(workspace, bool(download), as_json)
-        document["verify"] = _first_verify(workspace, as_json)
+        document["verify"] = _first_verify(workspace, all(store.last_verified for store in found.stores), as_json)
     steps = [] if dry_run else [*plan.next_steps, _next_command(document["verify"])]
     if as_json:
         print_json({"changes": plan.changes, "notes": plan.notes, "next": steps} | document)
@@ -80,12 +81,12 @@ def init(
 
 @click.command()
 @_shared_options
-@with_workspace
-def uninstall(
-    workspace: Workspace, as_json: bool, hosts: tuple[str, ...], shared: bool, yes: bool, dry_run: bool
-) -> int:
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+def uninstall(as_json: bool, hosts: tuple[str, ...], shared: bool, yes: bool, dry_run: bool) -> int:
     """Take back what init did. Memories, their history and the ledger stay."""
-    plan = workspace.plan_uninstall(hosts, shared=shared)
+    from stilltrue.hosts import plan as plans
+
+    plan = plans.uninstall(Path.cwd(), list(hosts), shared=shared)
     plan = _carry_out(plan, "remove", asks=_is_attended(yes or as_json), dry_run=dry_run, quiet=as_json)
     if as_json:
         print_json({"changes": plan.changes, "notes": plan.notes})
@@ -134,10 +135,11 @@ def _first_ingest(workspace: Workspace, download: bool, as_json: bool) -> Ingest
     return report
 
 
-def _first_verify(workspace: Workspace, as_json: bool) -> VerifyReport | None:
+def _first_verify(workspace: Workspace, is_repeat: bool, as_json: bool) -> VerifyReport | None:
+    """A repeat records nothing, or running `init` twice would be two strikes."""
     try:
         with working("Verifying"):
-            report = workspace.verify(judge=False)
+            report = workspace.verify(judge=False, dry_run=is_repeat)
     except StilltrueError as error:
         warn(f"verify could not run: {error}")
         return None
@@ -152,4 +154,4 @@ def _next_command(report: VerifyReport | None) -> str:
         return "`stilltrue verify` checks the memories once there are some; `stilltrue doctor` checks the set-up"
     if report.found_something:
         return "`stilltrue garden --now` drafts repairs, and `stilltrue review` shows them before it merges"
-    return "`stilltrue night` checks and drafts repairs; run it from cron or CI"
+    return "`stilltrue night` checks and drafts repairs; `stilltrue schedule install` runs it every night"

@@ -27,7 +27,7 @@ def status(workspace: Workspace, as_json: bool) -> None:
 @click.option("--clear", is_flag=True, help="Empty the log of the hook's failures first.")
 @with_workspace
 def doctor(workspace: Workspace, as_json: bool, clear: bool) -> int:
-    """Look for anything that keeps stilltrue from working, and name the command that fixes it."""
+    """Name what is wrong with the set-up, and the fix for each."""
     found = workspace.doctor(clear=clear)
     (print_json if as_json else _show)(found)
     if not (as_json or found.problems):

@@ -100,10 +100,12 @@ class _Occasion:
         return [store.location.name] if is_loaded or self.selection.were_named else []
 
     def _on_prompt(self, rechecker: Rechecker) -> Iterator[Reply]:
+        from stilltrue.hook.overlap import known_fresh
         from stilltrue.recall.gate import worth_showing
 
         stores, settings = self.selection.stores, self.selection.settings
-        found = worth_showing(stores, settings, self.event.prompt, k=self.k, deadline=self.deadline)
+        fresh = known_fresh(stores, settings)
+        found = worth_showing(stores, settings, self.event.prompt, k=self.k, deadline=self.deadline, fresh=fresh)
         self.failures.extend(note for note in found.notes if note.startswith("another process"))
         told = self.session.told() | self._in_context()
         for rechecks in rechecker.progressively([(result.store, result.path) for result in found.results]):

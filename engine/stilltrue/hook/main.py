@@ -8,6 +8,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from threading import Thread
 from typing import NamedTuple, NoReturn
 
@@ -86,10 +87,15 @@ def _serve(attempt: Attempt) -> None:
         sys.stdout.buffer.write(f"{output}\n".encode(errors="replace"))
         sys.stdout.flush()
     if failures:
-        from stilltrue.hook.notes import log
-
-        log(event.cwd if event else os.getcwd(), failures)
+        _log(event.cwd if event else os.getcwd(), failures)
     reply.delivered()
+
+
+def _log(folder: str, failures: list[str]) -> None:
+    from stilltrue.diary import log_failures
+    from stilltrue.selection import state_home
+
+    log_failures(state_home(Path(folder)), folder, failures)
 
 
 def parse_options(args: list[str]) -> Options:

@@ -1,12 +1,10 @@
-"""What the hook keeps between runs: what it has told each session, and a log of its failures."""
+"""What the hook has told each session, so that it does not repeat itself."""
 
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from stilltrue import diary, settings
-from stilltrue.errors import StilltrueError
+from stilltrue import diary
 from stilltrue.files import digest
 from stilltrue.hook.protocol import Event
 
@@ -33,13 +31,3 @@ class Session:
                 with suppress(FileNotFoundError):
                     if file == self._file or time.time() - file.stat().st_mtime > _KEPT_SECONDS:
                         file.unlink()
-
-
-def log(folder: str, failures: list[str]) -> None:
-    try:
-        home = settings.load(Path(folder), dotenv=False).home
-    except StilltrueError:  # which may be the very failure to record
-        from platformdirs import user_state_path
-
-        home = Path(os.environ.get("STILLTRUE_HOME") or user_state_path("stilltrue", appauthor=False)).expanduser()
-    diary.log_failures(home, folder, failures)

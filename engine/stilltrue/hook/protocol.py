@@ -1,4 +1,4 @@
-"""Each host's JSON, in and out. Small talk ends here, so this imports neither dataclasses nor pathlib."""
+"""Each host's JSON, in and out. Small talk ends here, so this does without dataclasses, which are slow to import."""
 
 import json
 import os

@@ -14,7 +14,7 @@ from stilltrue.hosts.catalog import HOSTS, Wiring
 from stilltrue.hosts.entries import Entry
 from stilltrue.hosts.inspection import has_plugin
 from stilltrue.hosts.wiring import Receipts, unwired, wired
-from stilltrue.selection import Selection
+from stilltrue.selection import Selection, state_home
 
 PROJECT = "project"
 """Stands for the host in changes to stilltrue's own settings."""
@@ -85,9 +85,13 @@ def install(selection: Selection, names: list[str], *, shared: bool) -> Plan:
     return Plan(tuple(changes), tuple(notes), Receipts(selection.settings.home))
 
 
-def uninstall(project: Path, home: Path, names: list[str], *, shared: bool) -> Plan:
-    """Of the repository's files, those that `init` changed on this machine; with `shared`, a teammate's too."""
-    receipts, hosts = Receipts(home), catalog.named(names) or HOSTS
+def uninstall(folder: Path, names: list[str], *, shared: bool) -> Plan:
+    """Of the repository's files, those that `init` changed on this machine; with `shared`, a teammate's too.
+
+    It opens no store, so that nothing broken can stand in its way.
+    """
+    receipts, hosts = Receipts(state_home(folder)), catalog.named(names) or HOSTS
+    project = repo.root if (repo := Repo.holding(folder)) else folder.resolve()
     places = (None, project) if shared else (None,)
     found = {one.file: (one, place) for host in hosts for place in places for one in host.wirings(place)}
     for receipt in receipts.all():

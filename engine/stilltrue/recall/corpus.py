@@ -68,15 +68,22 @@ def open_corpus(
     types: Iterable[str] = (),
     tags: Iterable[str] = (),
     deadline: float | None = None,
+    fresh: bool = False,
 ) -> Iterator[Corpus]:
-    """`deadline` is on `time.monotonic`. Catching up takes at most half of the time left, and reads no ledger."""
+    """`deadline` is on `time.monotonic`. Catching up takes at most half of the time left, and reads no ledger.
+
+    `fresh` says that the caller has just found the graphs in line with the files.
+    """
     require_stores(stores)
     corpus, ordered = Corpus(), sorted(stores, key=_breadth)
     filters = {"hidden": _labels(settings.hide_types), "types": _labels(types), "tags": _labels(tags)}
     now = time.monotonic()
     catch_up_by = None if deadline is None else (now + deadline) / 2
     with ExitStack() as stack:
-        graphs = [_fresh_graph(store, settings, catch_up_by, stack, corpus.notes) for store in ordered]
+        if fresh:
+            graphs = [stack.enter_context(open_graph(store, settings, wait=_WAIT_SECONDS)) for store in ordered]
+        else:
+            graphs = [_fresh_graph(store, settings, catch_up_by, stack, corpus.notes) for store in ordered]
         try:
             corpus.embedder = choose(settings, timeout=_EMBED_SECONDS if deadline is None else (deadline - now) / 2)
             if corpus.embedder:

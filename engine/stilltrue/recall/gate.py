@@ -48,7 +48,13 @@ _FAINT = 0.3
 
 
 def worth_showing(
-    stores: Sequence[Store], settings: Settings, prompt: str, *, k: int = 3, deadline: float | None = None
+    stores: Sequence[Store],
+    settings: Settings,
+    prompt: str,
+    *,
+    k: int = 3,
+    deadline: float | None = None,
+    fresh: bool = False,
 ) -> Recall:
     """Up to `k` memories, and often none. It downloads nothing; given a deadline, it reads no ledger either.
 
@@ -56,7 +62,7 @@ def worth_showing(
     """
     if is_small_talk(prompt) or not stores:
         return Recall((), "keyword", "there was nothing to search for", ())
-    with open_corpus(stores, settings, deadline=deadline) as corpus:
+    with open_corpus(stores, settings, deadline=deadline, fresh=fresh) as corpus:
         scores = search.score(corpus, prompt)
         ranked = search.rank(corpus, scores, k)
         words, cues = lanes.query_terms(search.trim(prompt))

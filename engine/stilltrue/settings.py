@@ -17,6 +17,7 @@ _SIZE_LIMIT = 256 * 1024
 _CHOICES = {
     "model_kind": ("none", "anthropic", "openai", "claude", "codex"),
     "embed_kind": ("local", "openai", "none"),
+    "forge": ("none", "github", "gitlab", "gitea"),
 }
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _SHAREABLE = ("stores", "scopes", "ignore")
@@ -46,6 +47,10 @@ class Settings:
     embed_name: str = ""
     embed_url: str = ""
     embed_api_key: str = field(default="", repr=False)
+    forge: str = "none"
+    forge_url: str = ""
+    forge_token: str = field(default="", repr=False)
+    webhook_url: str = field(default="", repr=False)
     warnings: tuple[str, ...] = ()
     """What was found in a settings file and not used."""
 

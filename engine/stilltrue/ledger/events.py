@@ -104,6 +104,27 @@ class Decided(Event):
 
 
 @dataclass(frozen=True)
+class Unparked(Event):
+    """A person ended a memory's parking early."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class Published(Event):
+    """A proposal's pull request. One without a number is a push that we are about to make."""
+
+    id: str
+    branch: str
+    number: int = 0
+    url: str = ""
+    tip: str = ""
+    """The commit that we pushed, a child of `base`. Empty if the pull request is someone else's."""
+    base: str = ""
+    ended: bool = False
+
+
+@dataclass(frozen=True)
 class Spent(Event):
     """In the ledger that all stores share. A call is booked before it is made, and its tokens corrected after."""
 

@@ -1,0 +1,100 @@
+"""`stilltrue schedule` and its subcommands."""
+
+import sys
+from datetime import datetime
+
+import click
+
+from stilltrue.cli.night import TIME_OF_DAY, show_summary
+from stilltrue.cli.output import place, print_json, say, working
+from stilltrue.schedule import planner
+from stilltrue.schedule.job import Installed
+from stilltrue.schedule.planner import SchedulePlan
+
+_as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+_MERGING = {True: "merges what passes review", False: "only proposes", None: "merges where the merge setting is on"}
+
+
+@click.group()
+def schedule() -> None:
+    """Run a night for every registered store, once a day."""
+
+
+@schedule.command()
+@click.option("--at", type=TIME_OF_DAY, default="03:17", metavar="HH:MM", show_default=True, help="In local time.")
+@click.option("--with", "scheduler", type=click.Choice(["cron", "systemd", "launchd"]), help="Default: what is here.")
+@click.option("--merge/--no-merge", default=None, help="Whether nights may merge. Default: ask, else the setting.")
+@click.option("--dry-run", is_flag=True, help="Show the entry and what it would lack, and install nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
+@_as_json
+def install(at: datetime, scheduler: str | None, merge: bool | None, dry_run: bool, yes: bool, as_json: bool) -> int:
+    """Install the nightly run, or change it."""
+    asks = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or as_json or dry_run)
+    if asks and merge is None:
+        merge = click.confirm("May nights merge the repairs that pass review? Each can be undone", default=False)
+    with working("A dry run without your shell's variables"):
+        plan = planner.plan(at.time(), merge, scheduler)
+    if not as_json:
+        _show_plan(plan)
+    if asks:
+        click.confirm("Install it?", default=not plan.missing, abort=True)
+    if not dry_run:
+        plan.apply()
+    if as_json:
+        print_json(plan)
+    elif not dry_run:
+        say("Installed. `stilltrue schedule show` has each night's report, and `schedule remove` ends it.", fg="green")
+    return dry_run and bool(plan.missing)
+
+
+@schedule.command()
+@_as_json
+def show(as_json: bool) -> None:
+    """Show what is installed, and each store's last report."""
+    found = planner.show()
+    if as_json:
+        return print_json(found)
+    for entry in found.installed:
+        _show_entry(entry)
+    if not found.installed:
+        say("No night is scheduled; `stilltrue schedule install` does that.")
+    for report in found.reports:
+        say(f"\n{datetime.fromtimestamp(report.time):%Y-%m-%d %H:%M}", dim=True)
+        show_summary(report)
+    return None
+
+
+@schedule.command()
+@_as_json
+def remove(as_json: bool) -> None:
+    """Take the nightly run out again. Nothing else changes."""
+    removed = planner.remove()
+    if as_json:
+        print_json({"removed": removed})
+    else:
+        say("\n".join(f"Removed from {entry.scheduler}." for entry in removed) or "No night was scheduled.")
+
+
+@schedule.command(hidden=True)
+@_as_json
+def check(as_json: bool) -> None:
+    """What `install` starts in the scheduler's bare environment."""
+    print_json(planner.check())
+
+
+def _show_plan(plan: SchedulePlan) -> None:
+    _show_entry(plan.entry)
+    say("\nFor these stores, and any that you verify later:")
+    say("\n".join(f"  {place(store)}" for store in plan.stores))
+    say(f"\nNote: {plan.caveat}.\n", dim=True)
+    say(f"A dry run without your shell's variables found {'this:' if plan.missing else 'nothing missing.'}")
+    for lack in plan.missing:
+        say(f"  {lack}", fg="yellow")
+
+
+def _show_entry(entry: Installed) -> None:
+    say(
+        f"{entry.scheduler} runs a night at {entry.at or 'a time of your own'}, which {_MERGING[entry.merge]}:",
+        bold=True,
+    )
+    say("\n".join(f"  {line}".rstrip() for line in entry.text.splitlines()), dim=True)

@@ -1,0 +1,1 @@
+"""Installing the nightly run with cron, systemd or launchd."""

@@ -1,0 +1,40 @@
+"""A launch agent on macOS."""
+
+import os
+import plistlib
+from pathlib import Path
+
+from stilltrue.schedule.job import MARK, FileScheduler, Job
+
+_LABEL = "stilltrue.night"
+
+
+class Launchd(FileScheduler):
+    name, program = "launchd", "launchctl"
+    caveat = "macOS keeps background jobs out of Desktop, Documents and Downloads until you allow them in"
+
+    def _files(self) -> list[Path]:
+        return [Path.home() / f"Library/LaunchAgents/{_LABEL}.plist"]
+
+    def _texts(self, job: Job) -> list[str]:
+        agent = {
+            "Comment": MARK,
+            "Label": _LABEL,
+            "ProgramArguments": job.command,
+            "EnvironmentVariables": dict(job.environment),
+            "StartCalendarInterval": {"Hour": job.at.hour, "Minute": job.at.minute},
+            "RunAtLoad": True,  # launchd makes up for sleep by itself, but not for a machine that was off
+            "ProcessType": "Background",
+            "StandardOutPath": str(job.log),
+            "StandardErrorPath": str(job.log),
+        }
+        return [plistlib.dumps(agent).decode()]
+
+    def _load(self) -> None:
+        self._unload()
+        self._run("bootstrap", f"gui/{os.getuid()}", str(self._files()[0]))
+
+    def _unload(self) -> None:
+        service = f"gui/{os.getuid()}/{_LABEL}"
+        if not self._try("print", service).returncode:
+            self._run("bootout", service)

@@ -1,0 +1,84 @@
+"""A store's latest night reports. Like the diary, it is neither ledger nor graph: losing it repeats some news."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from stilltrue.files import make_private_folder, write_atomically
+from stilltrue.plain import to_plain
+
+_KEPT, _MOST_LISTED = 30, 5
+
+
+@dataclass(frozen=True)
+class Summary:
+    store: str
+    time: float
+    new: tuple[str, ...] = ()
+    """Findings that the night before did not have."""
+    fixed: tuple[str, ...] = ()
+    """Proposals merged since the night before, by anyone."""
+    waiting: tuple[str, ...] = ()
+    not_checked: int = 0
+    """Memories that were skipped, or have no reference that could be checked."""
+    calls: int = 0
+    tokens: int = 0
+    trouble: tuple[str, ...] = ()
+    ran: bool = True
+    has_news: bool = False
+
+    @property
+    def tally(self) -> str:
+        if not self.ran:
+            return "the night could not run"
+        spent = (
+            f"{self.calls:,} model call{'s' * (self.calls != 1)} ({self.tokens:,} tokens)" if self.calls else "nothing"
+        )
+        counts = f"{len(self.new)} new, {len(self.fixed)} fixed, {len(self.waiting)} waiting"
+        return f"{counts}, {self.not_checked:,} not checked, {spent} spent"
+
+    def details(self) -> Iterator[str]:
+        for label in ("trouble", "new", "fixed", "waiting"):
+            items = getattr(self, label)
+            yield from (f"{label}: {item}" for item in items[:_MOST_LISTED])
+            if len(items) > _MOST_LISTED:
+                yield f"{label}: {len(items) - _MOST_LISTED:,} more"
+
+
+class Logbook:
+    def __init__(self, state: Path) -> None:
+        self._file = state / "nights.json"
+        try:
+            record = json.loads(self._file.read_bytes())
+            self.reports = [_summary(report) for report in record["reports"]]
+            self.known, self._unsent = set(record["known"]), set(record["unsent"])
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            self.reports, self.known, self._unsent = [], set(), set()
+
+    @property
+    def unsent(self) -> list[Summary]:
+        """News that the webhook has yet to take."""
+        return [report for report in self.reports if report.time in self._unsent]
+
+    def add(self, summary: Summary, known: Iterable[str], *, to_send: bool) -> None:
+        """What is `known` is no news tomorrow."""
+        self.reports, self.known = [*self.reports, summary][-_KEPT:], set(known)
+        if to_send and summary.has_news:
+            self._unsent.add(summary.time)
+        self._save()
+
+    def mark_sent(self, sent: list[Summary]) -> None:
+        self._unsent -= {report.time for report in sent}
+        self._save()
+
+    def _save(self) -> None:
+        record = {"reports": self.reports, "known": sorted(self.known), "unsent": [one.time for one in self.unsent]}
+        make_private_folder(self._file.parent)
+        write_atomically(self._file, json.dumps(record, default=to_plain).encode())
+
+
+def _summary(record: dict[str, Any]) -> Summary:
+    fields: dict[str, Any] = {name: tuple(value) if type(value) is list else value for name, value in record.items()}
+    return Summary(**fields)

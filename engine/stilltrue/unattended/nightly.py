@@ -1,0 +1,60 @@
+"""What surrounds the night's stages: one run per store, the forge before and after, and a report at the end."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+
+from stilltrue.errors import StilltrueError
+from stilltrue.files import make_private_folder
+from stilltrue.models.chat import Model
+from stilltrue.night import NightReport, night, take_stock
+from stilltrue.review.forges.session import ForgeReport, in_step
+from stilltrue.selection import Selection
+from stilltrue.unattended import summary
+from stilltrue.unattended.logbook import Summary
+from stilltrue.unattended.webhook import announce
+from stilltrue.verify.watched import Watched
+
+
+class AlreadyRunning(StilltrueError):
+    """Another process has this store's night in hand."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeNight(NightReport):
+    forge: ForgeReport
+    reports: tuple[Summary, ...]
+    """One for each store."""
+
+
+def announced_night(selection: Selection, *, merge: bool | None) -> WholeNight:
+    report = nightly(selection, merge=merge)
+    return replace(report, notes=(*report.notes, *announce(selection.unscoped())))
+
+
+def nightly(selection: Selection, *, merge: bool | None) -> WholeNight:
+    settings, stores = selection.settings, selection.unscoped()
+    merge = settings.merge if merge is None else merge
+    model = None if settings.model_kind == "none" else Model(settings)
+    with _alone(stores):
+        take_stock(selection.emptied())
+        with in_step(stores, merge=merge) as forge, selection.recording("verify", "night") as keep:
+            report = night(selection.watched(), model, merge=merge)
+            keep(() if report.unchanged else report.verify.memories)
+        reports = tuple(summary.leave(selection.unscoped(), report, forge, model))
+    return WholeNight(**vars(report), forge=forge, reports=reports)
+
+
+@contextmanager
+def _alone(stores: list[Watched]) -> Iterator[None]:
+    """Two nights at once would count two strikes for one look. The system frees the lock of a night that is killed."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as locks:
+        for watched in stores:
+            make_private_folder(watched.state)
+            try:
+                locks.enter_context(FileLock(watched.state / "night.lock", blocking=False))
+            except Timeout:
+                raise AlreadyRunning(f"a night is already running for {watched.store.name}; let it end") from None
+        yield

@@ -28,7 +28,7 @@ def written_then_deleted(repo):
         "`src/old.py` → `src/app.py`",
         "`src/old.py` was removed.\n\nThe parser in `src/old.py` takes bytes.",
         "There is no `src/old.py`.",
-        "~~Look in `src/old.py`~~",
+        "~~It is simple. Look in `src/old.py`.~~",
         "Removed files:\n\n- `src/old.py`",
         "## 2025-01-01\n\n`src/old.py` holds the parser.",
         "## Recent changes\n\n- `src/old.py` holds the parser",

@@ -1,6 +1,7 @@
 """Whether a mention asserts that its subject exists now."""
 
 import re
+from bisect import bisect
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ def _bound_cue(mention: Mention) -> str:
     """A cue that is about this very name, or about a list that it is in."""
     prose, at = mention.sentence.prose, mention.start - mention.sentence.start
     left, right = prose[max(0, at - _REACH) : at], prose[at + len(mention.text) :][:_REACH]
-    if "~~" in prose[:at][-2000:] and prose.count("~~", 0, at) % 2:
+    if bisect(_strike_marks(mention.sentence.block), mention.start) % 2:
         return "struck out"
     if "❌" in left:
         return "denied"
@@ -73,6 +74,12 @@ def _bound_cue(mention: Mention) -> str:
     if _says_past(before, _CLAUSE_END.split(left)[-1]) or _says_gone(after) or _says_gone(remark):
         return "stated as past"
     return "denied" if _denies(before, after) else ""
+
+
+@lru_cache(maxsize=8)
+def _strike_marks(block: Block) -> list[int]:
+    marks = [block.start + found.start() for found in re.finditer("(?<!~)~~(?!~)", block.text)]
+    return marks[: len(marks) // 2 * 2] if block.kind != "code" else []
 
 
 def _is_renamed(mention: Mention) -> bool:

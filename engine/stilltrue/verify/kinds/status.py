@@ -21,6 +21,9 @@ def extract(mention: Mention) -> Iterator[Reference]:
 
 
 def check(reference: Reference, lookup: Lookup) -> Outcome:
-    written = date.fromtimestamp(lookup.anchor.time)
+    return Outcome("uncheckable", aged(date.fromtimestamp(lookup.anchor.time)))
+
+
+def aged(written: date) -> str:
     days = max((date.today() - written).days, 0)
-    return Outcome("uncheckable", f"a status, which nothing can confirm, from {written} ({days} days ago)")
+    return f"a status, which nothing can confirm, from {written} ({days} days ago)"

@@ -2,7 +2,7 @@
 """Time the whole hook process beside a bare `python -c pass`. Run it on a quiet machine.
 
 The repository is a copy of Python's standard library, and each memory names files and functions that are in it.
-The hook runs with no flags, as `init` wires it, so it finds the store by itself: Claude Code's auto memory.
+The hook finds the store by itself, as Claude Code's auto memory. Its deadline is lifted, so that all its work is timed.
 A search costs the same whatever its vectors say, so nearly all are random.
 """
 
@@ -75,7 +75,7 @@ def show(label, payload, runs, *, expect=0, edit=None):
                 file.write(f"# edit {number}\n")
         event = {"hook_event_name": "UserPromptSubmit", "session_id": os.urandom(4).hex(), "cwd": os.getcwd()} | payload
         bare = run([sys.executable, "-c", "pass"])[0]
-        seconds, megabytes, printed = run([STILLTRUE, "hook"], json.dumps(event))
+        seconds, megabytes, printed = run([STILLTRUE, "hook", "--deadline", "60"], json.dumps(event))
         short += len(set(re.findall(r"note-\d+\.md", printed))) < expect or "not re-checked" in printed
         trials.append((bare, seconds, megabytes))
     bare, seconds, megabytes = map(statistics.median, zip(*trials, strict=True))

@@ -23,7 +23,7 @@ def test_a_move_is_one_commit_on_a_branch_and_is_proposed_once(moved, cli):
 
 
 def test_a_dry_run_shows_the_diff_and_makes_no_branch(moved, cli):
-    assert "+Totals come from `lib/cart.py`" in cli("garden", "--dry-run").out
+    assert "Totals come from [-`src/cart.py`-]{+`lib/cart.py`+} and" in cli("garden", "--dry-run").out
     assert moved.git("branch") == "* main"
 
 
@@ -124,3 +124,19 @@ def test_recall_stops_warning_once_the_repair_is_merged(moved, cli):
 def test_a_finding_that_is_only_likely_is_left_to_a_person(repo, cli):
     repo.commit({"src/shop/cart_totals.py": source("cart"), NOTES: memory("See `src/app/cart_totals.py`.")})
     assert "0 proposals made.\n1 finding left: likely but not proven" in cli("garden", "--now").out
+
+
+def test_what_needs_a_person_never_takes_the_room_of_what_can_merge(moved, cli, monkeypatch):
+    moved.move("lib/cart.py", "archive/cart.py")
+    moved.move("src/tax.py", "money/tax.py")
+    monkeypatch.setenv("STILLTRUE_MAX_PROPOSALS", "1")
+    assert [decision["outcome"] for decision in night(cli)["review"]["decisions"]] == ["merged"]
+
+
+@pytest.mark.parametrize(("lines", "made"), [(190, 1), (199, 0)])
+def test_a_note_never_pushes_an_index_past_the_hosts_limit(repo, cli, lines, made):
+    index = "See `src/cart.py`.\n\n" + "- a fact\n" * (lines - 2)
+    repo.commit({"src/cart.py": source("cart"), "src/tax.py": source("tax"), ".claude/memory/MEMORY.md": index})
+    repo.commit({"src/cart.py": None})
+    report = cli("garden", "--now", "--json").json
+    assert (len(report["proposals"]), "shorten that index" in "".join(report["notes"])) == (made, not made)

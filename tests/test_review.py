@@ -104,3 +104,25 @@ def test_deleting_the_branch_is_a_rejection(moved, cli):
 def test_an_unknown_id(moved, cli):
     run = cli("review", "show", "abc")
     assert (run.code, "review list --closed" in run.err) == (3, True)
+
+
+def test_git_revert_counts_as_an_undo(moved, cli):
+    cli("night", "--merge")
+    moved.git("revert", "--no-edit", "HEAD")
+    assert "parked" in cli("night", "--merge").out
+    assert not is_repaired(moved)
+
+
+def test_putting_the_old_words_back_starts_no_edit_war(moved, cli):
+    before = moved.read(NOTES)
+    cli("night", "--merge")
+    moved.commit({NOTES: before})
+    assert "taken it out again" in cli("night", "--merge").out
+    assert not is_repaired(moved)
+
+
+def test_an_edit_that_git_was_told_to_overlook_is_not_overwritten(moved, cli):
+    proposed(cli)
+    moved.git("update-index", "--assume-unchanged", NOTES)
+    moved.write({NOTES: "Private edits"})
+    assert (decided(cli)["outcome"], moved.read(NOTES)) == ("held", "Private edits")

@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stilltrue import settings as settings_module
+from stilltrue.archivist import Archivist, StrPath
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.evidence.scope import parse_scopes
 from stilltrue.selection import Selection
 
 if TYPE_CHECKING:
-    from stilltrue.changes.proposals import Decision, Proposal
+    from stilltrue.changes.proposals import Decision, Parked, Proposal
     from stilltrue.garden.gardener import GardenReport
     from stilltrue.graph.ingest import IngestReport
     from stilltrue.graph.vectors import Progress
@@ -23,17 +24,16 @@ if TYPE_CHECKING:
     from stilltrue.hosts.plan import Plan
     from stilltrue.ledger.events import Proposed
     from stilltrue.models.chat import Model
-    from stilltrue.night import NightReport
     from stilltrue.reading import Listed, Reading, Warned
     from stilltrue.recall.pack import Pack
     from stilltrue.recall.search import Recall
     from stilltrue.review.reviewer import Reviewer, ReviewReport
     from stilltrue.store.lint import LintReport
+    from stilltrue.unattended.nightly import WholeNight
+    from stilltrue.unattended.rounds import Round
     from stilltrue.verify.decide import Explanation
     from stilltrue.verify.judge.calibration import Calibration
     from stilltrue.verify.report import CheckedReference, VerifyReport
-
-StrPath = str | os.PathLike[str]
 
 
 def open(
@@ -65,7 +65,7 @@ def _several(paths: StrPath | Iterable[StrPath] | None) -> list[str]:
     return [os.path.expanduser(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths or ())]
 
 
-class Workspace:
+class Workspace(Archivist):
     """Some stores, and everything that can be done with them. Made by `stilltrue.open`.
 
     Every call reads the files afresh. One that cannot run raises `StilltrueError`.
@@ -195,15 +195,17 @@ class Workspace:
 
         return review(self._selection.unscoped(), self._model(), "all" if self._settings.merge else "unshared", ask)
 
-    def night(self, *, merge: bool | None = None) -> NightReport:
+    def night(self, *, merge: bool | None = None) -> WholeNight:
         """Lint, ingest, verify, garden and review. It only proposes, unless `merge` or the setting says otherwise."""
-        from stilltrue.night import night
+        from stilltrue.unattended.nightly import announced_night
 
-        merge = self._settings.merge if merge is None else merge
-        with self._selection.recording("verify", "night") as keep:
-            report = night(self._selection.watched(), self._model(), merge=merge)
-            keep(report.verify.memories)
-        return report
+        return announced_night(self._selection, merge=merge)
+
+    def nights(self, *, merge: bool | None = None, due: time | None = None) -> Round:
+        """A night for each store by itself; with `due`, for those that have had none since that time of day."""
+        from stilltrue.unattended.rounds import make_round
+
+        return make_round(self._selection, merge=merge, due=due)
 
     def proposals(self, *, closed: bool = False) -> tuple[Proposal, ...]:
         """The open proposals; with `closed`, all that were ever made."""
@@ -214,13 +216,30 @@ class Workspace:
         reviewer, proposed = self._find(id)
         return reviewer.desk.describe(proposed, reviewer.desk.edits(proposed))
 
-    def approve(self, id: str) -> Decision:
-        reviewer, proposed = self._find(id)
-        return reviewer.approve(proposed)
+    def queue(self) -> list[Proposal]:
+        """The open proposals, each with its diff and with why it needs a person."""
+        return [proposal for reviewer in self._reviewers() for proposal in reviewer.queue()]
 
-    def reject(self, id: str) -> Decision:
+    def drafts(self, id: str) -> dict[str, str]:
+        """The text of each file as the proposal leaves it."""
         reviewer, proposed = self._find(id)
-        return reviewer.reject(proposed)
+        return reviewer.drafts(proposed)
+
+    def approve(self, id: str, *, edited: Mapping[str, str] | None = None) -> Decision:
+        """`edited` holds your own wording of any of the `drafts`."""
+        reviewer, proposed = self._find(id)
+        return reviewer.approve(proposed, edited)
+
+    def reject(self, id: str, *, dismiss: bool = False) -> Decision:
+        reviewer, proposed = self._find(id)
+        return reviewer.reject(proposed, dismiss=dismiss)
+
+    def parked(self) -> list[Parked]:
+        return [parked for reviewer in self._reviewers() for parked in reviewer.desk.parking()]
+
+    def unpark(self, path: StrPath | None = None) -> list[Parked]:
+        """End one memory's parking early, or that of all."""
+        return [one for reviewer in self._reviewers() for one in reviewer.desk.unpark(Path(path) if path else None)]
 
     def undo(self, id: str) -> Decision:
         reviewer, proposed = self._find(id)
@@ -242,11 +261,6 @@ class Workspace:
         from stilltrue.hosts.plan import install
 
         return install(self._selection, list(hosts), shared=shared)
-
-    def plan_uninstall(self, hosts: Iterable[str] = (), *, shared: bool = False) -> Plan:
-        from stilltrue.hosts.plan import uninstall
-
-        return uninstall(self._selection.project, self._settings.home, list(hosts), shared=shared)
 
     def _verify(self, judge: bool, base: str | None, dry_run: bool) -> VerifyReport:
         with self._selection.looking() as (stores, view):

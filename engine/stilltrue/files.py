@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -117,8 +117,11 @@ def make_private_folder(folder: Path) -> None:
             raise FileError(folder, f"cannot be created ({error.strerror}); set STILLTRUE_HOME elsewhere") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace `path` so that a reader, or a crash, sees all of the old content or all of the new."""
+def write_atomically(path: Path, data: bytes, *, last_check: Callable[[], None] = lambda: None) -> None:
+    """Replace `path` so that a reader, or a crash, sees all of the old content or all of the new.
+
+    `last_check` runs when only the rename is left to do, and may raise to call it off.
+    """
     path = path.resolve()  # a symlink stays a symlink
     temporary = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
     try:
@@ -127,6 +130,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        last_check()
         temporary.replace(path)
         if os.name == "posix":
             folder = os.open(path.parent, os.O_RDONLY)
@@ -135,5 +139,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             finally:
                 os.close(folder)
     except OSError as error:
-        temporary.unlink(missing_ok=True)
         raise FileError(path, error) from None
+    finally:
+        if os.path.lexists(temporary):
+            temporary.unlink()

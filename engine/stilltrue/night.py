@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from stilltrue.changes.landing import was_cut_off
+from stilltrue.changes.lock import locked
 from stilltrue.changes.losses import check_for_losses
 from stilltrue.changes.proposals import Proposals
+from stilltrue.custody.relink import suggest
 from stilltrue.errors import StilltrueError
 from stilltrue.evidence.view import View
 from stilltrue.garden.gardener import Gardener, GardenReport
 from stilltrue.graph.ingest import IngestReport, ingest
 from stilltrue.graph.standings import publish
 from stilltrue.models.chat import Model
+from stilltrue.quiet import Quiet, Results
 from stilltrue.review.guard import guard_for
 from stilltrue.review.reviewer import Ask, Permission, Reviewer, ReviewReport
 from stilltrue.store.lint import LintReport, lint
@@ -35,31 +40,47 @@ class NightReport:
     garden: GardenReport
     review: ReviewReport
     notes: tuple[str, ...]
+    unchanged: bool = False
+    """Whether nothing had changed since the last night, whose findings these then are."""
 
 
 def night(stores: list[Watched], model: Model | None, *, merge: bool) -> NightReport:
-    settings, plain = stores[0].settings, [watched.store for watched in stores]
-    losses = (check_for_losses(Proposals(watched.store, watched.state, watched.ledger)) for watched in stores)
-    notes = list(filter(None, losses))
-    linted = lint(plain)
+    stores, settings = _tidied(stores), stores[0].settings
+    notes = [*take_stock(stores), *_strays(stores)]
     try:
-        ingested = ingest(plain, settings, rebuild=False)
+        ingested = ingest([watched.store for watched in stores], settings, rebuild=False)
     except StilltrueError as error:
         ingested = None
         notes.append(f"ingest could not run: {error}")
+    quiet = None if model else Quiet(stores, merge)  # a model has a memory to re-read every night
+    last = quiet.last_results() if quiet else None
+    results = last or _stages(stores, model, merge, quiet)
+    return NightReport(results.lint, ingested, results.verify, results.garden, results.review, tuple(notes), bool(last))
+
+
+def take_stock(stores: list[Watched]) -> list[str]:
+    """Take tonight's snapshots, and say what was deleted. Raises the alarm if that is most of a store."""
+    return check_for_losses(Proposals(watched.store, watched.state, watched.ledger) for watched in stores)
+
+
+def _stages(stores: list[Watched], model: Model | None, merge: bool, quiet: Quiet | None) -> Results:
+    linted = lint([watched.store for watched in stores])
     with View() as view:
         verified = verify(stores, view, model)
-    for store in plain:
-        publish(store, settings)
+    for watched in stores:
+        publish(watched.store, stores[0].settings)
     with default_view(stores) as view:
         settled = Pass(stores, view)
         gardened = _garden(stores, settled, model)
         reviewers = [Reviewer(watched, _trusted(model, stores), settled.memories(watched)) for watched in stores]
-    reviewed = _review(reviewers, "all" if merge else "none")
-    return NightReport(linted, ingested, verified, gardened, reviewed, tuple(notes))
+    results = Results(linted, verified, gardened, _review(reviewers, "all" if merge else "none"))
+    if quiet and not any(reviewer.is_stalled for reviewer in reviewers):
+        quiet.keep(results)
+    return results
 
 
 def garden(stores: list[Watched], model: Model | None, *, now: bool = False, dry_run: bool = False) -> GardenReport:
+    stores = stores if dry_run else _tidied(stores)
     with default_view(stores) as view:
         return _garden(stores, Pass(stores, view), model, now=now, dry_run=dry_run)
 
@@ -76,13 +97,26 @@ def _garden(
     gardener = Gardener(
         lambda watched: guards(watched.store), _trusted(model, stores), settings.max_proposals, now, dry_run
     )
-    for watched in stores:
-        gardener.tend(watched, settled)
+    gardener.tend(stores, settled)
     return gardener.report()
 
 
 def _review(reviewers: list[Reviewer], permission: Permission, ask: Ask | None = None) -> ReviewReport:
     return ReviewReport(tuple(decision for reviewer in reviewers for decision in reviewer.review(permission, ask)))
+
+
+def _tidied(stores: list[Watched]) -> list[Watched]:
+    """A merge that was cut off is taken back before the files are read."""
+    cut_off = [watched for watched in stores if was_cut_off(watched.state)]
+    for watched in cut_off:
+        with locked(watched.state, watched.store.name):
+            pass
+    return [replace(watched) if watched in cut_off else watched for watched in stores]
+
+
+def _strays(stores: list[Watched]) -> Iterator[str]:
+    for link in suggest([(watched.store, watched.scopes) for watched in stores], stores[0].settings.home):
+        yield f"what is on record for {link.old} seems to belong here; `stilltrue relink` takes it over"
 
 
 def _trusted(model: Model | None, stores: list[Watched]) -> Model | None:

@@ -18,7 +18,7 @@ from stilltrue.git.repo import Repo
 from stilltrue.settings import Settings
 from stilltrue.store.discover import auto_memory, discover, distinct
 from stilltrue.store.memory import is_memory_name
-from stilltrue.store.registry import lookup, state_folder
+from stilltrue.store.registry import lookup, state_folder, vanished
 from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
@@ -50,6 +50,8 @@ class Selection:
     warnings: tuple[str, ...]
     origins: Mapping[Path, Selection] = field(default_factory=dict)
     """By location, for the stores of other repositories, which bring their own evidence and settings."""
+    gone: tuple[Store, ...] = ()
+    """Those that were named and are on record, but are no longer there."""
 
     @classmethod
     def make(
@@ -57,30 +59,50 @@ class Selection:
     ) -> Selection:
         warnings, repo = list(settings.warnings), Repo.holding(folder)
         paths = named or settings.stores
-        stores = distinct(map(Store.at, paths)) if paths else discover(folder, warnings, roam=roam)
-        return cls(stores, evidence, settings, repo.root if repo else folder.resolve(), bool(named), tuple(warnings))
+        absent = {path: Store(path.resolve()) for path in paths if not os.path.lexists(path)}
+        gone = {path: store for path, store in absent.items() if lookup(state_folder(store, settings.home))}
+        warnings += [f"store {path} is gone; `stilltrue history --store {path}` shows what it had" for path in gone]
+        present = (Store.at(path) for path in paths if path not in gone)
+        stores = distinct(present) if paths else discover(folder, warnings, roam=roam)
+        project = repo.root if repo else folder.resolve()
+        return cls(stores, evidence, settings, project, bool(named), tuple(warnings), gone=tuple(gone.values()))
 
     @classmethod
     def registered(cls, folder: Path, settings: Settings) -> Selection:
         """Every store that was ever verified and is still there, each with the evidence of its last check."""
-        origins, warnings = {}, list(settings.warnings)
+        origins, gone, warnings = {}, [], list(settings.warnings)
         for state in sorted(settings.home.glob("stores/*")):
             try:
                 if (entry := lookup(state)) and entry.scopes:
                     scopes = [Scope(name, root) for name, root in entry.scopes.items()]
+                    if scopes[0].root.is_dir() and not os.path.lexists(entry.location):
+                        gone.append(Store(entry.location))
                     if not (entry.location.exists() and scopes[0].root.is_dir()):
                         raise StilltrueError(f"{entry.location} is passed over, since it or its repository is gone")
                     own = replace(settings_module.load(scopes[0].root), home=settings.home)
                     origins[entry.location] = cls.make(scopes[0].root, own, [entry.location], scopes)
             except StilltrueError as error:
                 warnings.append(str(error))
-        if not origins:
+        if not (origins or gone):
             raise StilltrueError("no repository is registered; `stilltrue init` or `stilltrue verify` in one does that")
         stores = distinct(Store(location) for location in origins)
-        return cls(stores, [], settings, folder, True, tuple(warnings), origins)
+        return cls(stores, [], settings, folder, True, tuple(warnings), origins, tuple(gone))
 
     def only(self, store: Store) -> Selection:
-        return replace(self._origin(store), stores=[store])
+        return replace(self._origin(store), stores=[store], gone=())
+
+    def vanished(self) -> list[Store]:
+        """The stores that would be among these, had they not been deleted or moved."""
+        return list(
+            dict.fromkeys([*self.gone, *(() if self.were_named else vanished(self.settings.home, self.project))])
+        )
+
+    def emptied(self) -> list[Watched]:
+        """The stores that have no memory left, or have vanished."""
+        from stilltrue.verify.watched import Watched
+
+        empty = (store for store in self.stores if not store.scan()[0])
+        return [Watched(store, [], self.settings) for store in (*empty, *self.vanished())]
 
     def unscoped(self) -> list[Watched]:
         """For what needs no evidence."""
@@ -159,8 +181,8 @@ class Selection:
                 publish(store, self.settings)
 
     def no_memories(self, detail: str = "") -> StilltrueError:
-        if self.stores:
-            names = ", ".join(store.name for store in self.stores)
+        if self.stores or self.gone:
+            names = ", ".join(store.name for store in (*self.stores, *self.gone))
             return StilltrueError(f"no memories in {names}{detail or '; a memory is a .md or .mdc file'}")
         return StilltrueError(
             f"no memories in {self.project}: it has no AGENTS.md, CLAUDE.md, rules folder or Claude Code auto memory; "

@@ -24,6 +24,13 @@ class FileEdit:
     def undone(self) -> "FileEdit":
         return FileEdit(self.path, self.after, self.before)
 
+    def as_checked_out(self, current: bytes | None) -> "FileEdit | None":
+        """The same edit with the line ends that git gave the file on disk. None if more than those differ."""
+        if self.before is None or self.after is None:
+            return None
+        crlf = FileEdit(self.path, *(re.sub(rb"\r?\n", b"\r\n", raw) for raw in (self.before, self.after)))
+        return next((edit for edit in (self, crlf) if edit.before == current), None)
+
     def carried_onto(self, current: bytes | None) -> "FileEdit | None":
         """The same edit to the file as it is now. None if someone has since changed the same words."""
         if current == self.before:

@@ -4,22 +4,28 @@ Proposals are branches in either. The two differ only in what the current text i
 """
 
 import os
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from stilltrue.changes.edits import FileEdit
+from stilltrue.changes.landing import Landing, land, on_disk
 from stilltrue.errors import StilltrueError
-from stilltrue.files import make_private_folder, write_atomically
+from stilltrue.files import make_private_folder
 from stilltrue.git import writer
 from stilltrue.git.batch import Blobs
 from stilltrue.git.branches import DefaultBranch, default_branch
-from stilltrue.git.repo import Repo
+from stilltrue.git.repo import TIMEOUT, GitError, Repo
 from stilltrue.store.memory import SIZE_LIMIT, is_memory_name
 from stilltrue.store.store import Store
 
+HISTORY = "history.git"
+COUNTED = "counted"
+"""The branch that marks the snapshot at which a night last looked for losses."""
 _UNFINISHED = {
     "MERGE_HEAD": "a merge",
     "CHERRY_PICK_HEAD": "a cherry-pick",
@@ -36,21 +42,21 @@ class Loss:
 
     paths: list[str]
     out_of: int
-    source: str
-    """The git tree that has their text."""
+    version: str
+    """The commit that has their text."""
 
 
 class Home(ABC):
     to_accept_a_loss: str
 
-    def __init__(self, store: Store, repo: Repo, prefix: str) -> None:
-        self._store, self.repo, self._prefix = store, repo, prefix
+    def __init__(self, store: Store, state: Path, repo: Repo, prefix: str) -> None:
+        self._store, self._state, self.repo, self.prefix = store, state, repo, prefix
 
     @staticmethod
     def of(store: Store, state: Path) -> "Home":
         if store.repo and store.repo.tracks(store.location):
-            return RepositoryHome(store, store.repo, f"{store.repo.relative(store.root)}/".lstrip("/"))
-        return PrivateHome(store, state / "history.git")
+            return RepositoryHome(store, state, store.repo)
+        return PrivateHome(store, state)
 
     @abstractmethod
     def base(self) -> str:
@@ -74,17 +80,27 @@ class Home(ABC):
 
     def read(self, commit: str, paths: Iterable[str]) -> dict[str, bytes | None]:
         with closing(Blobs(self.repo.root)) as blobs:
-            return {path: blobs.read(f"{commit}:{self._prefix}{path}", 2 * SIZE_LIMIT) for path in paths}
+            return {path: blobs.read(f"{commit}:{self.prefix}{path}", 2 * SIZE_LIMIT) for path in paths}
 
     def edits(self, before: str, after: str, paths: Iterable[str]) -> list[FileEdit]:
         old, new = self.read(before, paths), self.read(after, paths)
         return [FileEdit(path, old[path], new[path]) for path in old]
 
     def commit(self, parent: str | None, edits: list[FileEdit], message: str) -> str:
-        return writer.commit(self.repo, parent, {self._prefix + edit.path: edit.after for edit in edits}, message)
+        return writer.commit(self.repo, parent, {self.prefix + edit.path: edit.after for edit in edits}, message)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Adds the next step to a failure of git's, where we know one."""
+        yield
 
     def tip(self, branch: str) -> str | None:
         return self.repo.commit(f"refs/heads/{branch}")
+
+    def branches(self) -> dict[str, str]:
+        """The tips of the branches that are named as ours are."""
+        listed = self.repo.run("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads/stilltrue")
+        return dict(line.split(" ") for line in listed.splitlines())
 
     def checkouts(self) -> list[tuple[Repo, str]]:
         """Each worktree, with the branch that it has checked out or is rebasing."""
@@ -96,18 +112,31 @@ class Home(ABC):
                 found.append((tree, (about.get("branch") or "".join(rebasing)).removeprefix("refs/heads/")))
         return found
 
-    def _paths(self, commit: str | None) -> list[str]:
-        listed = commit and self.repo.ask("ls-tree", "-r", "-z", "--name-only", f"{commit}:{self._prefix}")
-        return (listed or "").split("\0")[:-1]
+    def paths(self, commit: str | None) -> list[str]:
+        """The store's memories in a commit."""
+        only = ["--", self._store.location.name] if self._store.is_file else []
+        listed = commit and self.repo.ask("ls-tree", "-r", "-z", "--name-only", f"{commit}:{self.prefix}", *only)
+        return [path for path in (listed or "").split("\0")[:-1] if only or is_memory_name(path)]
+
+    def _is_there(self, path: str) -> bool:
+        return os.path.lexists(self._store.root / path)
 
     def _lost_since(self, commit: str | None) -> Loss:
-        paths = [] if self._store.is_file else list(filter(is_memory_name, self._paths(commit)))
-        gone = [path for path in paths if not os.path.lexists(self._store.root / path)]
-        return Loss(gone, len(paths), f"{(commit or '')[:12]}:{self._prefix}")
+        """A memory whose text is there under a new name is not lost."""
+        paths = self.paths(commit)
+        if commit and (gone := [path for path in paths if not self._is_there(path)]):
+            newcomers = {on_disk(self._store.root / path) for path in set(self._store.scan()[0]) - set(paths)}
+            return Loss(
+                [path for path, raw in self.read(commit, gone).items() if raw not in newcomers], len(paths), commit
+            )
+        return Loss([], len(paths), "")
 
 
 class RepositoryHome(Home):
     to_accept_a_loss = "commit the deletion"
+
+    def __init__(self, store: Store, state: Path, repo: Repo) -> None:
+        super().__init__(store, state, repo, f"{repo.relative(store.root)}/".lstrip("/"))
 
     def base(self) -> str:
         return self._default().commit
@@ -122,18 +151,26 @@ class RepositoryHome(Home):
             return ""
         if unfinished := next((what for name, what in _UNFINISHED.items() if (worktree.git_dir / name).exists()), ""):
             return f"{unfinished} is in progress in {worktree.root}"
-        specs = [f":(literal){self._prefix}{path}" for path in paths]
+        specs = [f":(literal){self.prefix}{path}" for path in paths]
         dirty = worktree.run("status", "--porcelain", "-z", "--no-renames", "--", *specs)
         return f"{dirty[3:].partition(chr(0))[0]} has uncommitted edits; commit them first" if dirty else ""
 
     def land(self, base: str, commit: str, edits: list[FileEdit]) -> None:
         branch = self._default().name
-        if worktree := self._checkout_of(branch):
-            writer.fast_forward(worktree, commit)
-        else:
-            writer.move_branch(self.repo, branch, base, commit)
+        if not (worktree := self._checkout_of(branch)):
+            return writer.move_branch(self.repo, branch, base, commit)
+        # git removes a file and then writes it, which a crash or a full disk cuts short. So we write what we can.
+        rooted = (replace(edit, path=self.prefix + edit.path) for edit in edits)
+        ours = filter(None, (edit.as_checked_out(on_disk(worktree.root / edit.path)) for edit in rooted))
+        if worktree.commit("HEAD") != base:
+            raise StilltrueError(f"{branch} moved just now, and was left as it is")
+        landing = Landing(worktree, base, commit, worktree.root, list(ours))
+        return land(landing, self._state, partial(writer.fast_forward, worktree, commit))
 
     def take_stock(self) -> Loss:
+        place = f":(literal){self.repo.relative(self._store.location) or '.'}"
+        if self.repo.run("status", "--porcelain", "--ignored", "--untracked-files=normal", "--", place):
+            PrivateHome(self._store, self._state).base()  # no commit has this text
         return self._lost_since(self.repo.commit("HEAD"))
 
     def _default(self) -> DefaultBranch:
@@ -150,14 +187,14 @@ class PrivateHome(Home):
 
     to_accept_a_loss = "run the night again"
 
-    def __init__(self, store: Store, folder: Path) -> None:
-        make_private_folder(folder)
-        super().__init__(store, writer.create_bare(folder), "")
+    def __init__(self, store: Store, state: Path) -> None:
+        make_private_folder(state / HISTORY)
+        super().__init__(store, state, writer.create_bare(state / HISTORY), "")
 
     def base(self) -> str:
         memories, skipped = self._store.load()
-        last = self.tip("main")
-        then = self.read(last, set(self._paths(last)) - {file.path for file in skipped}) if last else {}
+        last, unread = self.tip("main"), {file.path for file in skipped if self._is_there(file.path)}
+        then = self.read(last, set(self.paths(last)) - unread) if last else {}
         now = {memory.path: memory.file.raw for memory in memories}
         edits = [
             FileEdit(path, then.get(path), now.get(path)) for path in then | now if then.get(path) != now.get(path)
@@ -168,26 +205,32 @@ class PrivateHome(Home):
         writer.move_branch(self.repo, "main", last, snapshot)
         return snapshot
 
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except GitError as error:
+            raise GitError(f"{error}. If the history is damaged, `stilltrue recover` saves what it can") from None
+
     def obstacle(self, paths: Iterable[str]) -> str:
         return ""
 
     def land(self, base: str, commit: str, edits: list[FileEdit]) -> None:
-        for edit in edits:
-            self._expect(edit)
-        for edit in edits:
-            self._expect(edit)  # again, as late as can be: the agent takes no lock before it writes
-            if edit.after is None:
-                (self._store.root / edit.path).unlink()
-            else:
-                write_atomically(self._store.root / edit.path, edit.after)
-        writer.move_branch(self.repo, "main", base, commit)
+        landing = Landing(self.repo, base, commit, self._store.root, edits)
+        land(landing, self._state, partial(writer.move_branch, self.repo, "main", base, commit))
 
     def take_stock(self) -> Loss:
-        loss = self._lost_since(self.tip("main"))
-        self.base()  # so that each loss is told once, and tonight's text can be had back tomorrow
+        """Each loss is told once, even if another command took a snapshot after it."""
+        counted = self.tip(COUNTED)
+        # Within a repository, `main` may hold only the drafts of a tracked store that a commit has since removed.
+        loss = self._lost_since(counted or (None if self._store.repo else self.tip("main")))
+        if (tonight := self.base()) != counted:
+            writer.move_branch(self.repo, COUNTED, counted, tonight)
         return loss
 
-    def _expect(self, edit: FileEdit) -> None:
-        file = self._store.root / edit.path
-        if (file.read_bytes() if file.exists() else None) != edit.before:
-            raise StilltrueError(f"{file} was edited just now, and was left as it is")
+
+def clear_stale_locks(state: Path) -> None:
+    """A git that was killed leaves its lock behind. In the private history that git was ours, and has timed out."""
+    for lock in (*state.glob(f"{HISTORY}/*.lock"), *state.glob(f"{HISTORY}/refs/**/*.lock")):
+        if time.time() - lock.stat().st_mtime > TIMEOUT:
+            lock.unlink()

@@ -1,6 +1,7 @@
 """Noticing memories that another writer deleted, and saying how to get them back."""
 
 import shlex
+from collections.abc import Iterable
 
 from stilltrue.changes.home import Loss
 from stilltrue.changes.proposals import Proposals
@@ -10,22 +11,31 @@ _FEWEST_FOR_AN_ALARM = 5
 _MOST_NAMED = 5
 
 
-def check_for_losses(desk: Proposals) -> str:
-    """What was deleted, if anything was. Raises if that is most of the store, which nobody should then build on."""
-    with desk.locked():
-        loss = desk.home.take_stock()
-    if not loss.paths:
-        return ""
-    restore = f"`{_restoring(desk, loss)}` restores them"
+def check_for_losses(desks: Iterable[Proposals]) -> list[str]:
+    """What was deleted from each store. Raises if that is most of one, which nobody should then build on."""
+    losses = [(desk, loss) for desk in desks if (loss := _take_stock(desk)).paths]
+    told = [_tell(desk, loss) for desk, loss in losses]
+    if any(_is_alarming(loss) for _, loss in losses):
+        raise StilltrueError(". ".join(told))
+    return told
+
+
+def _take_stock(desk: Proposals) -> Loss:
+    with desk.locked(), desk.home.explained():
+        return desk.home.take_stock()
+
+
+def _is_alarming(loss: Loss) -> bool:
+    gone = len(loss.paths)
+    return gone == loss.out_of or (gone >= _FEWEST_FOR_AN_ALARM and gone * 2 > loss.out_of)
+
+
+def _tell(desk: Proposals, loss: Loss) -> str:
+    command = ["stilltrue", "restore", "--deleted", "--store", desk.store.name, "--version", loss.version[:10]]
+    restore = f"`{shlex.join(command)}` restores them"
     gone = f"{len(loss.paths)} of {loss.out_of} memories in {desk.store.name} were deleted"
-    if len(loss.paths) >= _FEWEST_FOR_AN_ALARM and len(loss.paths) * 2 > loss.out_of:
-        raise StilltrueError(f"{gone}, so the night stopped; {restore}. If you meant it, {desk.home.to_accept_a_loss}")
+    if _is_alarming(loss):
+        moved = "; if you moved the store, `stilltrue relink` follows it" * (not desk.store.location.exists())
+        return f"{gone}, so the night stopped; {restore}. If you meant it, {desk.home.to_accept_a_loss}{moved}"
     more = ", …" * (len(loss.paths) > _MOST_NAMED)
     return f"{gone} ({', '.join(loss.paths[:_MOST_NAMED])}{more}); {restore}"
-
-
-def _restoring(desk: Proposals, loss: Loss) -> str:
-    """A command that writes the missing files, and overwrites none."""
-    archive = shlex.join(["git", "-C", str(desk.home.repo.root), "archive", loss.source])
-    names = loss.paths if len(loss.paths) <= _MOST_NAMED else []
-    return f"{archive} | {shlex.join(['tar', '-xkf', '-', '-C', desk.store.name, *names])}"

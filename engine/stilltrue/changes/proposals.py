@@ -1,9 +1,11 @@
 """One store's proposals: each a branch of one commit, with its record in the ledger."""
 
+import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from difflib import unified_diff
 from functools import cached_property
 from pathlib import Path
@@ -11,17 +13,20 @@ from typing import Literal
 
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.home import Home
+from stilltrue.changes.lock import locked
 from stilltrue.errors import FileError, StilltrueError
-from stilltrue.files import TextFile, digest, make_private_folder
+from stilltrue.files import TextFile, digest
 from stilltrue.git import writer
-from stilltrue.ledger.events import Decided, Proposed
+from stilltrue.git.repo import GitError
+from stilltrue.ledger.events import Decided, Proposed, Unparked
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.store import registry
 from stilltrue.store.store import Store
 
 PARKED_DAYS = 30
 Outcome = Literal["held", "merged", "rejected", "undone", "withdrawn"]
-_TRAILER = "Stilltrue-Proposal"
+TRAILER = "Stilltrue-Proposal"
+_PARKED = f"its memories are parked for {PARKED_DAYS} days; `stilltrue review unpark` ends that"
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,13 @@ class Proposal:
     """Or the outcome of the last decision."""
     reason: str = ""
     diff: str | None = None
+
+
+@dataclass(frozen=True)
+class Parked:
+    store: str
+    path: str
+    until: date
 
 
 @dataclass(frozen=True)
@@ -60,14 +72,7 @@ class Proposals:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """One gardener or reviewer per store at a time."""
-        from filelock import FileLock, Timeout
-
-        make_private_folder(self._state)
-        try:
-            lock = FileLock(self._state / "lock").acquire(timeout=5)
-        except Timeout:
-            raise StilltrueError(f"another stilltrue is repairing {self.store.name}; try again when it ends") from None
-        with lock:
+        with locked(self._state, self.store.name):
             self._ledger.refresh()
             yield
 
@@ -83,9 +88,28 @@ class Proposals:
 
     def parked(self) -> set[str]:
         """The memories for which a person turned a proposal down lately."""
-        since = time.time() - PARKED_DAYS * 86_400
-        refused = {e.id for e in self._ledger.read(Decided) if e.outcome in ("rejected", "undone") and e.time > since}
-        return {path for proposed in self.all() if proposed.id in refused for path in proposed.paths}
+        return {parked.path for parked in self.parking()}
+
+    def parking(self) -> list[Parked]:
+        paths = {proposed.id: proposed.paths for proposed in self.all()}
+        refusals = (event for event in self._ledger.read(Decided) if event.outcome in ("rejected", "undone"))
+        refused = {path: event.time for event in refusals for path in paths.get(event.id, ())}
+        lifted = {event.path: event.time for event in self._ledger.read(Unparked)}
+        ends = {path: then + PARKED_DAYS * 86_400 for path, then in refused.items() if then > lifted.get(path, 0)}
+        return [
+            Parked(self.store.name, path, date.fromtimestamp(end)) for path, end in ends.items() if end > time.time()
+        ]
+
+    def unpark(self, only: Path | None = None) -> list[Parked]:
+        """`only` is a path from the working folder, or from the store's root."""
+        named = only and {only.expanduser().resolve(), self.store.root / only}
+        chosen = [parked for parked in self.parking() if not named or self.store.root / parked.path in named]
+        self._ledger.append(*(Unparked(parked.path) for parked in chosen))
+        return chosen
+
+    def merged(self) -> list[Proposed]:
+        last = {event.id: event.outcome for event in self._ledger.read(Decided)}
+        return [proposed for proposed in self.all() if last.get(proposed.id) == "merged"]
 
     def describe(self, proposed: Proposed, edits: list[FileEdit] | None = None) -> Proposal:
         """With `edits`, the description holds their diff."""
@@ -130,12 +154,21 @@ class Proposals:
         return self.home.tip(proposed.branch) == proposed.tip
 
     def catch_up(self) -> None:
-        """Record what people did with git itself: merged a branch, or deleted one."""
-        base = self.home.base() if self.open() else ""
+        """Record what people did with git itself: merged a branch, deleted one, or reverted a merge.
+
+        The same finds what a run of ours did just before it was cut off.
+        """
+        if not self.all():
+            return
+        base, tips = self.home.base(), self.home.branches()
+        self._notice_reverts(base)
+        for proposed in set(self.all()) - set(self.open()):
+            if tips.get(proposed.branch) == proposed.tip:
+                self._prune(proposed)
         for proposed in self.open():
             if commit := self._with_trailer(proposed, f"{proposed.base}..{base}"):
                 self.decide(proposed, "merged", "found on the default branch", commit)
-            elif self.home.tip(proposed.branch):
+            elif proposed.branch in tips:
                 continue
             elif self.home.repo.commit(proposed.base):
                 self.decide(proposed, "rejected", "its branch was deleted")
@@ -143,7 +176,8 @@ class Proposals:
                 self.decide(proposed, "withdrawn", "the store's history is elsewhere now")
 
     def merge(self, proposed: Proposed, base: str, edits: list[FileEdit], reason: str) -> Decision:
-        commit = proposed.tip if base == proposed.base else self.home.commit(base, edits, _message(proposed))
+        is_as_drafted = base == proposed.base and edits == self.edits(proposed)
+        commit = proposed.tip if is_as_drafted else self.home.commit(base, edits, _message(proposed))
         self.home.land(base, commit, edits)
         return self.decide(proposed, "merged", reason, commit)
 
@@ -154,26 +188,41 @@ class Proposals:
         base, merged = self.home.base(), self.home.edits(f"{last.commit}^", last.commit, proposed.paths)
         edits = self.carried([edit.undone() for edit in merged], base)
         if edits is None or all(edit.before == edit.after for edit in edits):
-            where = f"`git -C {self.home.repo.root} show {last.commit[:10]}`"
+            where = f"`stilltrue history {proposed.paths[0]}`"
             raise StilltrueError(f"the words that {proposed.id} wrote were edited since; {where} has the old ones")
         if obstacle := self.home.obstacle(proposed.paths):
             raise StilltrueError(f"{proposed.id} cannot be undone now: {obstacle}")
         commit = self.home.commit(base, edits, f"Undo: {proposed.title}\n\nThis reverts commit {last.commit}.\n")
         self.home.land(base, commit, edits)
-        return self.decide(proposed, "undone", f"its memories are parked for {PARKED_DAYS} days", commit)
+        return self.decide(proposed, "undone", _PARKED, commit)
+
+    def reject(self, proposed: Proposed) -> Decision:
+        return self.decide(proposed, "rejected", _PARKED)
 
     def decide(self, proposed: Proposed, outcome: Outcome, reason: str, commit: str = "") -> Decision:
         """Record an outcome, unless it is the last one over again. A closed proposal's branch is pruned."""
         last = self.decisions(proposed)[-1:]
         if [(event.outcome, event.reason) for event in last] != [(outcome, reason)]:
             self._ledger.append(Decided(proposed.id, outcome, reason, commit))
-        is_closed = outcome != "held" and self.is_ours(proposed)
-        if is_closed and proposed.branch not in (branch for _, branch in self.home.checkouts()):
-            writer.move_branch(self.home.repo, proposed.branch, proposed.tip, None)
+        if outcome != "held" and self.is_ours(proposed):
+            with suppress(GitError):  # the decision stands, and the next run prunes
+                self._prune(proposed)
         return Decision(proposed.id, self.store.name, outcome, reason, proposed.title, commit or None)
 
+    def _prune(self, proposed: Proposed) -> None:
+        if proposed.branch not in (branch for _, branch in self.home.checkouts()):
+            writer.move_branch(self.home.repo, proposed.branch, proposed.tip, None)
+
+    def _notice_reverts(self, base: str) -> None:
+        commits = {event.id: event.commit for event in self._ledger.read(Decided)}
+        merged = {commits[proposed.id]: proposed for proposed in self.merged()}
+        search = ("log", "-z", "--format=%H %b", "--max-count=200", "--grep=^This reverts commit", base, "--")
+        for entry in (self.home.repo.ask(*search) or "").split("\0") if merged else ():
+            for reverted in merged.keys() & re.findall(r"This reverts commit (\w+)", entry):
+                self.decide(merged[reverted], "undone", _PARKED, entry.split()[0])
+
     def _with_trailer(self, proposed: Proposed, commits: str) -> str | None:
-        pattern = f"--grep={_TRAILER}: {proposed.id}"
+        pattern = f"--grep={TRAILER}: {proposed.id}"
         return self.home.repo.ask("log", "-1", "--format=%H", "--fixed-strings", pattern, commits, "--") or None
 
 
@@ -186,4 +235,4 @@ def diff(edits: list[FileEdit]) -> str:
 
 
 def _message(proposed: Proposed) -> str:
-    return f"{proposed.title}\n\n{proposed.proof}\n\n{_TRAILER}: {proposed.id}\n"
+    return f"{proposed.title}\n\n{proposed.proof}\n\n{TRAILER}: {proposed.id}\n"

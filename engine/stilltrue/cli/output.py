@@ -19,8 +19,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 def say(text: str = "", **style: Any) -> None:
     """Print a line. Memory text stays text: it cannot move the cursor or recolour the terminal."""
-    text = _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    text = harmless(text)
     click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text)
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def warn(text: str) -> None:
@@ -60,6 +64,10 @@ def working(label: str) -> Iterator[None]:
 def _show_transient(text: str) -> None:
     if sys.stderr.isatty():
         click.echo(f"\r\x1b[K{text}", nl=False, err=True)
+
+
+def is_attended() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,9 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import or_everywhere, with_workspace
-from stilltrue.cli.output import count, place, print_json, say
+from stilltrue.cli.output import count, is_attended, place, print_json, say
+from stilltrue.cli.queue import go_through
+from stilltrue.cli.words import show_words
 
 if TYPE_CHECKING:
     from stilltrue.changes.proposals import Decision, Proposal
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
 @with_workspace
 def review(workspace: Workspace, as_json: bool, yes: bool) -> None:
     """Merge the proposals that pass, and hold the rest for you."""
-    is_attended = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or as_json)
-    _decided(workspace.review(ask=_ask if is_attended else None).decisions, as_json)
+    _decided(workspace.review(ask=_ask if is_attended() and not (yes or as_json) else None).decisions, as_json)
 
 
 @review.command("list")
@@ -30,15 +30,18 @@ def review(workspace: Workspace, as_json: bool, yes: bool) -> None:
 @or_everywhere
 @with_workspace
 def list_proposals(workspace: Workspace, as_json: bool, closed: bool) -> None:
-    """List the proposals that wait."""
+    """List the proposals that wait. On a terminal, go through them."""
     proposals = workspace.proposals(closed=closed)
     if as_json:
-        return print_json({"proposals": proposals})
+        return print_json({"proposals": proposals, "parked": workspace.parked()})
     for proposal in proposals:
         say(f"{proposal.id}  {proposal.state:<9} {proposal.title}  ({place(proposal.store)})")
         if proposal.reason:
             say(f"{'':19}{proposal.reason}", dim=True)
-    return say(f"{count(len(proposals), 'proposal')}.")
+    say(f"{count(len(proposals), 'proposal')}.")
+    for parked in workspace.parked():
+        say(f"{place(parked.store, parked.path)} is parked until {parked.until}.", dim=True)
+    return show_decisions(go_through(workspace, workspace.queue())) if is_attended() and not closed else None
 
 
 @review.command()
@@ -59,10 +62,11 @@ def approve(workspace: Workspace, as_json: bool, id: str) -> None:
 
 @review.command()
 @click.argument("id")
+@click.option("--dismiss", is_flag=True, help="Also silence its findings, until their sentences change.")
 @with_workspace
-def reject(workspace: Workspace, as_json: bool, id: str) -> None:
+def reject(workspace: Workspace, as_json: bool, id: str, dismiss: bool) -> None:
     """Turn a proposal down. Its memories get no others for 30 days."""
-    _decided([workspace.reject(id)], as_json)
+    _decided([workspace.reject(id, dismiss=dismiss)], as_json)
 
 
 @review.command()
@@ -73,11 +77,21 @@ def undo(workspace: Workspace, as_json: bool, id: str) -> None:
     _decided([workspace.undo(id)], as_json)
 
 
+@review.command()
+@click.argument("path", required=False)
+@with_workspace
+def unpark(workspace: Workspace, as_json: bool, path: str | None) -> None:
+    """Let a memory get proposals again after a rejection. With no PATH, every memory."""
+    unparked = workspace.unpark(path)
+    if as_json:
+        return print_json({"unparked": unparked})
+    return say(f"{count(len(unparked), 'memory', 'memories')} unparked.")
+
+
 def show_proposal(proposal: Proposal) -> None:
     say(f"{proposal.id}  {proposal.title}  ({place(proposal.store)})", bold=True)
     say(f"{proposal.state}: {proposal.reason or proposal.branch}\n\n{proposal.proof}\n")
-    for line in (proposal.diff or "").splitlines():
-        say(line, fg={"+": "green", "-": "red"}.get(line[:1]))
+    show_words(proposal.diff or "")
     say()
 
 

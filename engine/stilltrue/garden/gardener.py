@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from stilltrue.changes.edits import FileEdit
@@ -10,6 +11,7 @@ from stilltrue.changes.proposals import Proposal, Proposals
 from stilltrue.files import Edit
 from stilltrue.garden import repairs
 from stilltrue.garden.drafts import draft
+from stilltrue.garden.index_limit import overflow
 from stilltrue.garden.repairs import Repair
 from stilltrue.ledger.events import Proposed
 from stilltrue.models.chat import Model
@@ -23,7 +25,9 @@ from stilltrue.verify.watched import Watched
 Guard = Callable[[FileEdit, bool], str]
 """Why an edit must wait for a person, given whether a model drafted it. Empty if it need not."""
 MOST_OPEN = 40
-"""For one store. Those that need a person stop at half of it, so that they never crowd out the rest."""
+"""For one store. Those that may need a person stop at half of it, so that they never crowd out the rest."""
+_CAPPED = "this run's cap on proposals is reached"
+_TAKEN_OUT = "the same repair was merged before, and someone has taken it out again"
 _Due = tuple[Subject, CheckedMemory, CheckedReference]
 _TITLES = {
     "move": "Follow moved paths in {memories}",
@@ -61,6 +65,18 @@ def _with_answer(memory: CheckedMemory, finding: CheckedReference) -> str:
     return f"{finding_id(memory, finding)}\n{finding.now or ''}"
 
 
+@dataclass(frozen=True)
+class _Draft:
+    """A proposal to be."""
+
+    watched: Watched
+    desk: Proposals
+    cause: str
+    kind: str
+    files: dict[str, list[Repair]]
+    is_held: bool
+
+
 @dataclass
 class Gardener:
     """One run over any number of stores, which share its cap."""
@@ -73,23 +89,35 @@ class Gardener:
     proposals: list[Proposal] = field(default_factory=list)
     left: dict[str, int] = field(default_factory=lambda: defaultdict(int))
     """How many findings got no proposal, by reason."""
+    _held: list[_Draft] = field(default_factory=list)
 
     def report(self) -> GardenReport:
         notes = (f"{count} finding{'s' * (count != 1)} left: {reason}" for reason, count in self.left.items())
         return GardenReport(tuple(self.proposals), tuple(notes))
 
-    def tend(self, watched: Watched, settled: Pass) -> None:
+    def tend(self, stores: list[Watched], settled: Pass) -> None:
+        """What needs a person comes last, and gets the room that is left."""
+        for watched in stores:
+            self._tend(watched, settled)
+        for held in self._held:
+            with self._locked(held.desk):
+                self._submit(held)
+
+    def _locked(self, desk: Proposals) -> AbstractContextManager[None]:
+        return nullcontext() if self.dry_run else desk.locked()
+
+    def _tend(self, watched: Watched, settled: Pass) -> None:
         desk = Proposals(watched.store, watched.state, watched.ledger)
         pairs = list(zip((subject for subject, _ in settled.of(watched)), settled.memories(watched), strict=True))
         memories = [memory for _, memory in pairs]
-        with desk.locked():
+        with self._locked(desk):
             kept = desk.open() if self.dry_run else list(_keep_or_withdraw(desk, memories))
             causes = self._causes(watched, desk, pairs, kept)
             for cause, due in causes.items():
                 if self.room <= 0:
-                    self.left["this run's cap on proposals is reached"] += len(due)
+                    self.left[_CAPPED] += len(due)
                 else:
-                    self._propose(watched, desk, cause, list(self._repairs(due)))
+                    self._propose(watched, desk, cause, list(self._repairs(due, desk)))
             skipped = desk.parked() | {
                 path for proposed in kept if proposed.kind == "retract" for path in proposed.paths
             }
@@ -118,12 +146,15 @@ class Gardener:
                     causes[finding.commit or memory.path].append((subject, memory, finding))
         return dict(sorted(causes.items(), key=lambda item: all(due[2].status != "moved" for due in item[1])))
 
-    def _repairs(self, due: list[_Due]) -> Iterator[Repair]:
+    def _repairs(self, due: list[_Due], desk: Proposals) -> Iterator[Repair]:
+        """A draft that could not be proposed would be paid for again every night, so a note does instead."""
+        has_room = len(desk.open()) + len(self._held) < MOST_OPEN // 2 and len(self._held) < self.room
+        model = self.model if has_room and not self.dry_run else None
         for subject, memory, finding in due:
             assert subject.snapshot
             if finding.status == "moved":
                 yield repairs.move(memory, finding, subject.folder_in(subject.snapshot), subject.snapshot.tree.files)
-            elif self.model and not self.dry_run and (drafted := draft(self.model, memory, finding, subject.snapshot)):
+            elif model and (drafted := draft(model, memory, finding, subject.snapshot)):
                 yield drafted
             else:
                 yield repairs.noting(memory, finding)
@@ -131,24 +162,31 @@ class Gardener:
     def _propose(self, watched: Watched, desk: Proposals, cause: str, drafted: list[Repair]) -> None:
         """What the guard keeps for a person goes in a proposal of its own, so that it holds nothing else up."""
         by_file = defaultdict(list)
-        for repair in drafted:
+        for repair in _with_second_thoughts(desk, cause, drafted):
             by_file[repair.kind, repair.memory.path, bool(repair.caution)].append(repair)
         groups: dict[tuple[bool, str], dict[str, list[Repair]]] = defaultdict(lambda: defaultdict(list))
         for (kind, path, is_doubtful), together in by_file.items():
-            is_held = is_doubtful or bool(self.guard(watched)(_applied(together), kind == "rewrite"))
-            groups[is_held, kind][path] += together
+            if reason := overflow([edit := _applied(together)]):
+                self.left[reason] += len(together)
+            else:
+                groups[is_doubtful or bool(self.guard(watched)(edit, kind == "rewrite")), kind][path] += together
         for (is_held, kind), files in sorted(groups.items()):
-            findings = sum(len(repair.findings) for together in files.values() for repair in together)
-            if self.room <= 0:
-                self.left["this run's cap on proposals is reached"] += findings
-            elif len(desk.open()) >= (MOST_OPEN // 2 if is_held else MOST_OPEN):
-                self.left["too many proposals are open; `stilltrue review list` shows them"] += findings
-            elif reason := self._record(watched, desk, f"{cause}{' held' * is_held}", kind, files):
-                self.left[reason] += findings
+            (self._held.append if is_held else self._submit)(_Draft(watched, desk, cause, kind, files, is_held))
 
-    def _record(self, watched: Watched, desk: Proposals, cause: str, kind: str, files: dict[str, list[Repair]]) -> str:
+    def _submit(self, new: _Draft) -> None:
+        if self.room <= 0:
+            reason = _CAPPED
+        elif len(new.desk.open()) >= (MOST_OPEN // 2 if new.is_held else MOST_OPEN):
+            reason = "too many proposals are open; `stilltrue review list` shows them"
+        else:
+            reason = self._record(new)
+        if reason:
+            self.left[reason] += sum(len(repair.findings) for together in new.files.values() for repair in together)
+
+    def _record(self, new: _Draft) -> str:
         """Returns why no proposal was made, if none was."""
-        name, branch = desk.name(kind, cause)
+        desk, files = new.desk, new.files
+        name, branch = desk.name(new.kind, f"{new.cause}{' held' * new.is_held}")
         if rival := next((proposed for proposed in desk.open() if proposed.branch == branch), None):
             return f"proposal {rival.id} for the same cause is still open"
         base = "" if self.dry_run else desk.home.base()
@@ -159,7 +197,7 @@ class Gardener:
         if not edits:
             return "the memory is not on the default branch, or was edited just now"
         made = [repair for edit in edits for repair in files[edit.path]]
-        proposed = _proposed(name, branch, base, made, tuple(map(str, watched.scopes)))
+        proposed = _proposed(name, branch, base, made, tuple(map(str, new.watched.scopes)))
         if not self.dry_run and not desk.add(proposed, edits):
             return f"the branch {branch} exists, and is not ours"
         self.room -= 1
@@ -175,10 +213,21 @@ def _keep_or_withdraw(desk: Proposals, memories: list[CheckedMemory]) -> Iterato
             yield proposed
         elif not is_still_needed(proposed, memories):
             desk.decide(proposed, "withdrawn", "what it answered has changed")
-        elif desk.carried(desk.edits(proposed), base) is None:
+        elif (edits := desk.carried(desk.edits(proposed), base)) is None:
             desk.decide(proposed, "withdrawn", "the same words were edited since")
+        elif reason := overflow(edits):
+            desk.decide(proposed, "withdrawn", reason)
         else:
             yield proposed
+
+
+def _with_second_thoughts(desk: Proposals, cause: str, drafted: list[Repair]) -> Iterator[Repair]:
+    """Whoever puts the old words back may mean them. Merging the repair again each night would be an edit war."""
+    branches = {desk.name(kind, cause)[1] for kind in {repair.kind for repair in drafted}}
+    repaired = {finding for proposed in desk.merged() if proposed.branch in branches for finding in proposed.findings}
+    for repair in drafted:
+        is_back = any(_with_answer(repair.memory, finding) in repaired for finding in repair.findings)
+        yield replace(repair, caution=_TAKEN_OUT) if is_back else repair
 
 
 def _applied(together: list[Repair]) -> FileEdit:

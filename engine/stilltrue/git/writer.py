@@ -1,4 +1,4 @@
-"""Every git command that writes, run through GitPython. None touches the user's index unless it is a fast-forward."""
+"""Every git command that writes, run through GitPython. Only a merge touches the user's index."""
 
 import os
 import tempfile
@@ -8,6 +8,8 @@ from pathlib import Path
 from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment, run
 
 _BOT = {"NAME": "stilltrue", "EMAIL": "stilltrue@localhost"}
+_DURABLY = ("-c", "core.fsync=objects,reference")
+"""By default git leaves these to the system, and a snapshot may be the only copy of a text."""
 
 
 def commit(repo: Repo, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
@@ -29,9 +31,27 @@ def commit(repo: Repo, parent: str | None, files: Mapping[str, bytes | None], me
     return _run(repo, "commit-tree", "--no-gpg-sign", *(["-p", parent] if parent else []), tree, stdin=message)
 
 
+def recommit(repo: Repo, original: str, parent: str | None) -> str:
+    """The same commit with another parent."""
+    header, _, message = repo.run("cat-file", "commit", original).partition("\n\n")
+    tree, *rest = (line for line in header.splitlines() if not line.startswith("parent "))
+    text = "\n".join([tree, *([f"parent {parent}"] if parent else []), *rest, "", message])
+    return _run(repo, "hash-object", "-w", "-t", "commit", "--stdin", stdin=text)
+
+
+def stage(worktree: Repo, commit: str, paths: list[str]) -> None:
+    """Give the index these files as `commit` has them. A fast-forward then leaves them alone on disk."""
+    if paths:
+        entries = worktree.run("--literal-pathspecs", "ls-tree", "-z", commit, "--", *paths)
+        _run(worktree, "update-index", "-z", "--index-info", stdin=entries)
+
+
 def move_branch(repo: Repo, branch: str, old: str | None, new: str | None) -> None:
-    """Compare and swap. None stands for no branch, so this also creates and deletes."""
-    ref = f"refs/heads/{branch}"
+    move_ref(repo, f"refs/heads/{branch}", old, new)
+
+
+def move_ref(repo: Repo, ref: str, old: str | None, new: str | None) -> None:
+    """Compare and swap. None stands for no such ref, so this also creates and deletes."""
     _run(repo, "update-ref", "-m", "stilltrue", *([ref, new] if new else ["-d", ref]), old or "")
 
 
@@ -42,7 +62,7 @@ def fast_forward(worktree: Repo, new: str) -> None:
 
 
 def create_bare(folder: Path) -> Repo:
-    if not (folder / "refs/heads").is_dir():
+    if not all((folder / part).exists() for part in ("HEAD", "config", "objects", "refs/heads")):
         # Not through GitPython, which cannot drop an inherited GIT_WORK_TREE, and `init --bare` refuses one.
         run(folder, "init", "--bare", "--quiet", "--template=", "--initial-branch=main")
     return Repo(folder, folder, folder)
@@ -68,7 +88,7 @@ def _run(repo: Repo, *args: str, stdin: str = "", index: Path | None = None) -> 
         file.write(os.fsencode(stdin))
         file.seek(0)
         status, out, err = Git(repo.root).execute(
-            [*COMMAND, "-c", "core.splitIndex=false", *args] if index else [*COMMAND, *args],
+            [*COMMAND, *_DURABLY, *(("-c", "core.splitIndex=false") if index else ()), *args],
             istream=file,
             with_extended_output=True,
             with_exceptions=False,

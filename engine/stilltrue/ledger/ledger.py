@@ -8,8 +8,8 @@ import json
 import os
 import time
 from collections import defaultdict
-from dataclasses import fields, replace
-from functools import cached_property
+from dataclasses import MISSING, dataclass, fields, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +19,14 @@ from stilltrue.ledger.events import Event
 
 VERSION = 1
 E = TypeVar("E", bound=Event)
+_OPENING = b'{"version":'
+
+
+@dataclass(frozen=True)
+class Segment:
+    records: list[dict[str, Any]]
+    damaged: list[int]
+    """The numbers of the lines that are no events."""
 
 
 class Ledger:
@@ -26,6 +34,12 @@ class Ledger:
 
     def __init__(self, state_folder: Path) -> None:
         self.folder = state_folder / "ledger"
+        self.bytes_appended = 0
+
+    @property
+    def size(self) -> int:
+        """On disk. A ledger only grows, so this tells whether anyone has appended."""
+        return sum(file.stat().st_size for file in segments(self.folder))
 
     def read(self, kind: type[E]) -> list[E]:
         """The events of one kind, oldest first."""
@@ -35,10 +49,7 @@ class Ledger:
             known: dict[str, Any] = {
                 name: tuple(value) if type(value) is list else value for name, value in record.items()
             }
-            try:
-                events.append(kind(**{name: known[name] for name in names & known.keys()}))
-            except TypeError:
-                raise _damaged(self.folder, f"event {record['event']} lacks a field") from None
+            events.append(kind(**{name: known[name] for name in names & known.keys()}))
         return events
 
     def append(self, *events: Event) -> None:
@@ -51,16 +62,23 @@ class Ledger:
             | vars(replace(event, time=now))
             for event in events
         ]
+        data = encode(records)
         make_private_folder(self.folder)
         try:
             with open(self._open_segment(writer), "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode())
+                file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
             raise FileError(self.folder, error) from None
+        self.bytes_appended += len(data)
         for record in records:
             self._records[record["type"]].append(record)
+
+    def check(self) -> None:
+        """Raise if any of it is damaged."""
+        for file in segments(self.folder):
+            _sound(file)
 
     def refresh(self) -> None:
         """Read the files again at the next use, for what other processes have appended."""
@@ -68,43 +86,71 @@ class Ledger:
 
     @cached_property
     def _records(self) -> defaultdict[str, list[dict[str, Any]]]:
-        unique = {record["event"]: record for file in sorted(self.folder.glob("*.jsonl")) for record in _parse(file)}
+        unique = {record["event"]: record for file in segments(self.folder) for record in _sound(file)}
         by_type = defaultdict(list)
         for record in sorted(unique.values(), key=lambda record: record["time"]):
             by_type[record["type"]].append(record)
         return by_type
 
     def _open_segment(self, writer: str) -> Path:
-        segments = sorted(self.folder.glob(f"{writer}-{'[0-9]' * 4}.jsonl"))
-        if not segments:
+        ours = sorted(self.folder.glob(f"{writer}-{'[0-9]' * 4}.jsonl"))
+        if not ours:
             return self.folder / f"{writer}-0001.jsonl"
-        with segments[-1].open("rb") as file:
+        with ours[-1].open("rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
             if file.read() in (b"", b"\n"):
-                return segments[-1]
-        return self.folder / f"{writer}-{int(segments[-1].stem[-4:]) + 1:04}.jsonl"
+                return ours[-1]
+        return self.folder / f"{writer}-{int(ours[-1].stem[-4:]) + 1:04}.jsonl"
 
 
-def _parse(file: Path) -> list[dict[str, Any]]:
+def segments(folder: Path) -> list[Path]:
+    """Not by `glob`, which finds nothing in a folder that cannot be read."""
     try:
-        *lines, _torn = file.read_bytes().split(b"\n")
+        return sorted(file for file in folder.iterdir() if file.suffix == ".jsonl")
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise FileError(folder, error) from None
+
+
+def encode(records: list[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
+
+
+def parse(file: Path) -> Segment:
+    try:
+        *lines, tail = file.read_bytes().split(b"\n")
     except OSError as error:
         raise FileError(file, error) from None
-    records = []
-    for number, line in enumerate(lines, 1):
-        try:
-            record = json.loads(line)
-            if record["version"] > VERSION:
-                raise FileError(file, "was written by a newer stilltrue; upgrade to read it")
-            records.append(record | {"event": record["event"], "type": record["type"], "time": float(record["time"])})
-        except (ValueError, KeyError, TypeError, RecursionError):
-            if line.strip():
-                raise _damaged(file, f"line {number} is not an event") from None
-    return records
+    found = {number: _record(line, file) for number, line in enumerate(lines, 1) if line.strip()}
+    is_torn = _OPENING.startswith(tail[: len(_OPENING)]) and b"\0" not in tail
+    damaged = [number for number, record in found.items() if not record] + [len(lines) + 1] * (not is_torn)
+    return Segment(list(filter(None, found.values())), damaged)
 
 
-def _damaged(path: Path, what: str) -> FileError:
-    return FileError(path, f"the ledger is damaged: {what}. Nothing was changed; restore it, or delete that one line")
+def _record(line: bytes, file: Path) -> dict[str, Any] | None:
+    try:
+        record: dict[str, Any] = json.loads(line)
+        if record["version"] > VERSION:
+            raise FileError(file, "was written by a newer stilltrue; upgrade to read it")
+        is_whole = record.keys() >= _required(record["type"])
+        return record | {"event": str(record["event"]), "time": float(record["time"])} if is_whole else None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+
+
+@cache
+def _required(name: str) -> set[str]:
+    kinds = (kind for kind in Event.__subclasses__() if kind.__name__.lower() == name)
+    return {spec.name for kind in kinds for spec in fields(kind) if spec.default is MISSING}
+
+
+def _sound(file: Path) -> list[dict[str, Any]]:
+    segment = parse(file)
+    if segment.damaged:
+        what = f"the ledger is damaged: line {segment.damaged[0]} is not an event"
+        raise FileError(file, f"{what}. Nothing was changed; `stilltrue recover` keeps a copy and saves the rest")
+    return segment.records
 
 
 def _writer() -> str:

@@ -1,24 +1,41 @@
 """Bringing a memory's recorded status up to date after we edit it, so that recall does not warn of what is repaired."""
 
+from collections.abc import Container
 from dataclasses import replace
 
+from stilltrue.changes.proposals import Proposals
 from stilltrue.evidence.scope import Scope
 from stilltrue.evidence.view import View
 from stilltrue.graph.standings import publish
-from stilltrue.ledger.events import Proposed
+from stilltrue.ledger.events import Decided, Proposed, Standing
+from stilltrue.store import registry
 from stilltrue.verify.passes import Pass
+from stilltrue.verify.report import CheckedMemory
 from stilltrue.verify.strikes import new_standings
 from stilltrue.verify.watched import Watched
 
 
-def restate(watched: Watched, landed: list[Proposed]) -> None:
-    """This is no run: it asks no judge and counts no strike."""
-    if not landed:
-        return
-    paths = {path for proposed in landed for path in proposed.paths}
-    fresh = replace(watched, scopes=[Scope.parse(scope) for scope in landed[-1].scopes])
+def restate(watched: Watched, desk: Proposals) -> None:
+    """For what has landed since a status was last recorded. This is no run: it asks no judge and counts no strike."""
+    stated = max((standing.time for standing in watched.ledger.read(Standing)), default=0)
+    ids = {decided.id for decided in watched.ledger.read(Decided) if decided.commit and decided.time > stated}
+    if landed := [proposed for proposed in desk.all() if proposed.id in ids]:
+        fresh = rescoped(watched, landed[-1])
+        memories = check(fresh, {path for proposed in landed for path in proposed.paths})
+        cleared = [replace(memory, flagged=memory.flagged and memory.status == "drift") for memory in memories]
+        watched.ledger.append(*new_standings(watched.ledger, cleared))
+    publish(watched.store, watched.settings)
+
+
+def rescoped(watched: Watched, proposed: Proposed) -> Watched:
+    """With the evidence that a proposal was drafted from; if that has moved, with the store's present evidence."""
+    scopes = [Scope.parse(scope) for scope in proposed.scopes]
+    if not all(scope.root.is_dir() for scope in scopes) and (entry := registry.lookup(watched.state)):
+        scopes = watched.scopes or [Scope(name, root) for name, root in entry.scopes.items()]
+    return replace(watched, scopes=scopes)
+
+
+def check(watched: Watched, paths: Container[str]) -> list[CheckedMemory]:
+    """Some of the memories, as they are on disk."""
     with View() as view:
-        memories = Pass([fresh], view, only=[m for m in fresh.loaded[0] if m.path in paths]).memories(fresh)
-    standings = new_standings(fresh.ledger, [replace(m, flagged=m.flagged and m.status == "drift") for m in memories])
-    fresh.ledger.append(*standings)
-    publish(fresh.store, fresh.settings)
+        return Pass([watched], view, only=[m for m in watched.loaded[0] if m.path in paths]).memories(watched)

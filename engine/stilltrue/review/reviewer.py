@@ -1,20 +1,24 @@
 """Merging one store's proposals, or holding them with the reason."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from stilltrue.changes.edits import FileEdit
-from stilltrue.changes.proposals import PARKED_DAYS, Decision, Proposal, Proposals, diff
+from stilltrue.changes.edits import FileEdit, word_edits
+from stilltrue.changes.proposals import Decision, Proposal, Proposals, diff
 from stilltrue.errors import StilltrueError
-from stilltrue.evidence.scope import Scope
-from stilltrue.garden.gardener import Guard, is_still_needed
+from stilltrue.files import TextFile
+from stilltrue.garden.gardener import Guard, finding_id, is_still_needed
+from stilltrue.garden.index_limit import overflow
+from stilltrue.graph.standings import publish
 from stilltrue.ledger.events import Proposed
 from stilltrue.models.chat import Model, NoAnswer
 from stilltrue.review.cold_read import REFUSED, cold_read
+from stilltrue.review.forges.project import FOR_THE_FORGE, is_on_a_forge
 from stilltrue.review.guard import guard_for
-from stilltrue.review.restate import restate
+from stilltrue.review.restate import check, rescoped, restate
+from stilltrue.verify import decide
 from stilltrue.verify.passes import Pass, default_view
 from stilltrue.verify.report import CheckedMemory
 from stilltrue.verify.watched import Watched
@@ -40,48 +44,77 @@ class Reviewer:
         """`model` must have passed calibration. `settled` saves checking the default branch, if that was just done."""
         self._watched, self._model = watched, model
         self.desk = Proposals(watched.store, watched.state, watched.ledger)
+        self.is_stalled = False
+        """Whether a proposal was held by something that may pass by itself, such as a lock or a rebase."""
         self._checked: dict[tuple[str, ...], list[CheckedMemory]] = {}
         if settled is not None:
             self._checked[tuple(map(str, watched.scopes))] = settled
 
     def review(self, permission: Permission, ask: Ask | None = None) -> list[Decision]:
-        if not self.desk.open():
+        if not self.desk.all():
             return []
         with self.desk.locked():
             self.desk.catch_up()
-            decisions = {proposed: self._decide(proposed, permission, ask) for proposed in self.desk.open()}
-        restate(self._watched, [proposed for proposed, decision in decisions.items() if decision.outcome == "merged"])
-        return list(decisions.values())
+            decisions = [self._decide(proposed, permission, ask) for proposed in self.desk.open()]
+        restate(self._watched, self.desk)
+        return decisions
 
-    def approve(self, proposed: Proposed) -> Decision:
-        """A person's approval stands in for the guard and the cold read, and for nothing else."""
+    def queue(self) -> list[Proposal]:
+        """The open proposals with their diffs, and for those that were never reviewed, what the guard will say."""
+        queued = []
+        for proposed in self.desk.open():
+            proposal = self.desk.describe(proposed, edits := self.desk.edits(proposed))
+            queued.append(replace(proposal, reason=proposal.reason or self._objection(proposed, edits)))
+        return queued
+
+    def drafts(self, proposed: Proposed) -> dict[str, str]:
+        """Each file as the proposal leaves it, for a person to edit."""
+        return {edit.path: _text(edit).text for edit in self.desk.edits(proposed)}
+
+    def approve(self, proposed: Proposed, edited: Mapping[str, str] | None = None) -> Decision:
+        """A person's approval stands in for the guard and the cold read, and for nothing else.
+
+        `edited` is their own wording of any of the `drafts`.
+        """
         with self.desk.locked():
             self._require_open(proposed)
             base = self.desk.home.base()
-            edits, reason = self._prepare(proposed, base)
+            edits, reason = self._prepare(proposed, base, edited)
             if reason := reason or self.desk.home.obstacle(proposed.paths):
                 raise StilltrueError(f"{proposed.id} cannot be merged: {reason}")
-            decision = self.desk.merge(proposed, base, edits, "you approved it")
-        restate(self._watched, [proposed])
+            decision = self.desk.merge(proposed, base, edits, f"you {'edited and ' * bool(edited)}approved it")
+        restate(self._watched, self.desk)
         return decision
 
-    def reject(self, proposed: Proposed) -> Decision:
+    def reject(self, proposed: Proposed, *, dismiss: bool = False) -> Decision:
+        """With `dismiss`, the findings that it answers are silenced too."""
         with self.desk.locked():
             self._require_open(proposed)
-            return self.desk.decide(proposed, "rejected", f"its memories are parked for {PARKED_DAYS} days")
+            if dismiss:
+                self._dismiss(proposed)
+            return self.desk.reject(proposed)
 
     def undo(self, proposed: Proposed) -> Decision:
         with self.desk.locked():
             self.desk.catch_up()
             decision = self.desk.undo(proposed)
-        restate(self._watched, [proposed])
+        restate(self._watched, self.desk)
         return decision
+
+    def _dismiss(self, proposed: Proposed) -> None:
+        watched = rescoped(self._watched, proposed)
+        answered = {finding.rpartition("\n")[0] for finding in proposed.findings}
+        for memory in check(watched, proposed.paths):
+            for text in {ref.text for ref in memory.findings if finding_id(memory, ref) in answered}:
+                decide.dismiss(watched, memory._memory, text, f"you rejected proposal {proposed.id}")
+        self._watched.ledger.refresh()
+        publish(watched.store, watched.settings)
 
     def _decide(self, proposed: Proposed, permission: Permission, ask: Ask | None) -> Decision:
         base = self.desk.home.base()
         edits, reason = self._prepare(proposed, base)
         reason = reason or self._objection(proposed, edits) or self._why_not_now(proposed, permission)
-        reason = reason or self._cold_read(proposed, edits)
+        reason = reason or self._cold_read(proposed, edits) or FOR_THE_FORGE * self._is_on_a_forge
         if not reason and ask and not ask(self.desk.describe(proposed, edits)):
             reason = "you chose not to merge it yet"
         return self.desk.decide(proposed, "held", reason) if reason else self._merge(proposed, base, edits)
@@ -91,21 +124,24 @@ class Reviewer:
         if proposed not in self.desk.open():
             raise StilltrueError(f"proposal {proposed.id} is already {self.desk.describe(proposed).state}")
 
-    def _prepare(self, proposed: Proposed, base: str) -> tuple[list[FileEdit], str]:
+    def _prepare(
+        self, proposed: Proposed, base: str, edited: Mapping[str, str] | None = None
+    ) -> tuple[list[FileEdit], str]:
         """The edits as they would land on `base`, or why they cannot."""
         if not self.desk.is_ours(proposed):
             return [], f"someone has edited {proposed.branch}, so it is theirs to merge with git"
-        edits = self.desk.carried(self.desk.edits(proposed), base)
+        drafted = [_reworded(edit, (edited or {}).get(edit.path)) for edit in self.desk.edits(proposed)]
+        edits = self.desk.carried(drafted, base)
         if edits is None:
             return [], "the same words were edited since; the next garden drafts it again"
         if not is_still_needed(proposed, self._memories(proposed)):
             return [], "what it answered has changed; the next garden withdraws it"
-        return edits, ""
+        return edits, overflow(edits)
 
     def _memories(self, proposed: Proposed) -> list[CheckedMemory]:
         """The store as the default branch had it when this review began."""
         if proposed.scopes not in self._checked:
-            watched = replace(self._watched, scopes=[Scope.parse(scope) for scope in proposed.scopes])
+            watched = rescoped(self._watched, proposed)
             with default_view([watched]) as view:
                 self._checked[proposed.scopes] = Pass([watched], view).memories(watched)
         return self._checked[proposed.scopes]
@@ -118,10 +154,18 @@ class Reviewer:
         objections = (self._guard(edit, bool(proposed.drafted_by)) for edit in edits)
         return next(filter(None, objections), proposed.caution)
 
+    @cached_property
+    def _is_on_a_forge(self) -> bool:
+        return is_on_a_forge(self._watched.store, self._watched.settings)
+
     def _why_not_now(self, proposed: Proposed, permission: Permission) -> str:
+        if self._is_on_a_forge:
+            return ""
         if permission == "none" or (permission == "unshared" and self.desk.home.is_shared):
             return _NOT_PERMITTED[permission].format(id=proposed.id)
-        return self.desk.home.obstacle(proposed.paths)
+        obstacle = self.desk.home.obstacle(proposed.paths)
+        self.is_stalled |= bool(obstacle)
+        return obstacle
 
     def _cold_read(self, proposed: Proposed, edits: list[FileEdit]) -> str:
         """A no is final: asking every night would get a yes in the end."""
@@ -141,4 +185,21 @@ class Reviewer:
         try:
             return self.desk.merge(proposed, base, edits, passed)
         except StilltrueError as error:
+            self.is_stalled = True
+            self.desk.catch_up()  # it may have landed, and failed only to record that
+            if proposed not in self.desk.open():
+                raise
             return self.desk.decide(proposed, "held", str(error))
+
+
+def _text(edit: FileEdit) -> TextFile:
+    return TextFile.decode(edit.after or b"", edit.path)
+
+
+def _reworded(edit: FileEdit, text: str | None) -> FileEdit:
+    """The file keeps its encoding and line ends, whatever the editor made of them."""
+    if text is None:
+        return edit
+    file, text = _text(edit), text.replace("\r\n", "\n")
+    text = text.replace("\n", "\r\n") if "\r\n" in file.text else text
+    return replace(edit, after=file.splice(word_edits(file.text, text)))

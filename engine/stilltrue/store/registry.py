@@ -4,8 +4,10 @@ It is one small file in each state folder, so that no two stores contend for a l
 """
 
 import json
+import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from stilltrue.git.repo import Repo
 from stilltrue.store.store import Store
 
 _VERSION = 1
-_FILE_NAME = "store.json"
+FILE_NAME = "store.json"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def state_folder(store: Store, home: Path) -> Path:
 
 
 def lookup(folder: Path) -> Entry | None:
-    file = folder / _FILE_NAME
+    file = folder / FILE_NAME
     try:
         record = json.loads(file.read_bytes())
         if record["version"] > _VERSION:
@@ -54,18 +56,37 @@ def lookup(folder: Path) -> Entry | None:
         raise FileError(file, "is damaged; delete it, and the next verify writes it again") from None
 
 
+def entries(home: Path) -> dict[Path, Entry]:
+    """By state folder. One that cannot be read is its own store's to report."""
+    found = {}
+    for folder in sorted(home.glob("stores/*")):
+        with suppress(FileError):
+            found[folder] = lookup(folder)
+    return {folder: entry for folder, entry in found.items() if entry}
+
+
+def vanished(home: Path, project: Path) -> list[Store]:
+    """The stores that were checked against this project, and are no longer there."""
+    ours = (entry for entry in entries(home).values() if project in list(entry.scopes.values())[:1])
+    return [Store(entry.location) for entry in ours if not os.path.lexists(entry.location)]
+
+
+def root_commit(store: Store, scopes: Mapping[str, Path]) -> str:
+    """What a repository keeps wherever it is moved or cloned. Empty if there is none."""
+    repo = next(filter(None, map(Repo.holding, scopes.values())), store.repo)
+    return (repo and repo.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD")) or ""
+
+
 def enrol(store: Store, folder: Path, scopes: Mapping[str, Path]) -> None:
     """Record the store and its evidence, unless that is on record already."""
     known = lookup(folder)
     if known and known.root_commit and (known.location, dict(known.scopes)) == (store.location, dict(scopes)):
         return
-    repo = store.repo or next(filter(None, map(Repo.holding, scopes.values())), None)
-    roots = (repo and repo.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD")) or ""
     record = {
         "version": _VERSION,
         "location": store.name,
         "scopes": {name: str(path) for name, path in scopes.items()},
-        "root_commit": roots,
+        "root_commit": root_commit(store, scopes),
     }
     make_private_folder(folder)
-    write_atomically(folder / _FILE_NAME, json.dumps(record, indent=2).encode())
+    write_atomically(folder / FILE_NAME, json.dumps(record, indent=2).encode())

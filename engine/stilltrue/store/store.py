@@ -43,7 +43,8 @@ class Store:
 
     @cached_property
     def is_file(self) -> bool:
-        return not self.location.is_dir()
+        """For a store that has vanished, its name has to tell."""
+        return not self.location.is_dir() and (self.location.exists() or is_memory_name(self.location.name))
 
     @property
     def root(self) -> Path:

@@ -1,0 +1,84 @@
+"""The part of the public face that looks after the past: earlier texts, backups, and stores that have moved."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stilltrue.selection import Selection
+from stilltrue.store.registry import state_folder
+
+if TYPE_CHECKING:
+    from stilltrue.changes.restore import Difference, Restored
+    from stilltrue.changes.versions import Version, Versions
+    from stilltrue.custody.backup import Backup, Recovery
+    from stilltrue.custody.relink import Link
+
+StrPath = str | os.PathLike[str]
+
+
+class Archivist:
+    _selection: Selection
+
+    def history(self, path: StrPath | None = None) -> list[Version]:
+        """A memory's versions, also after it was deleted; with no path, those of every memory. Newest first."""
+        if path is None:
+            every = (version for versions in self._versions() for version in versions.of())
+            return sorted(every, key=lambda version: version.time, reverse=True)
+        versions, name = self._locate(path)
+        return versions.of(name)
+
+    def diff(self, path: StrPath, old: str | None = None, new: str | None = None) -> Difference:
+        """By default, from the last text that differs to the file as it is."""
+        from stilltrue.changes.restore import compare
+
+        return compare(*self._locate(path), old, new)
+
+    def restore(self, path: StrPath, version: str | None = None) -> list[Restored]:
+        """By default, the last text that differs. History keeps the text that this replaces."""
+        from stilltrue.changes.restore import restore
+
+        return restore(*self._locate(path), version)
+
+    def restore_deleted(self, version: str | None = None) -> list[Restored]:
+        """The missing files that `version` has; by default, those that went last. It overwrites none."""
+        from stilltrue.changes.restore import restore_deleted
+
+        return restore_deleted(self._versions(), version)
+
+    def backup(self, file: StrPath) -> Backup:
+        """Write every store's ledger and private history to a new zip file."""
+        from stilltrue.custody.backup import backup
+
+        return backup(self._selection.settings.home, Path(file).expanduser().absolute())
+
+    def recover(self, file: StrPath | None = None) -> Recovery:
+        """Save what can be read of every damaged ledger and history, and add what the backup in `file` has."""
+        from stilltrue.custody.backup import recover
+
+        return recover(self._selection.settings.home, Path(file).expanduser() if file else None)
+
+    def relink(self, old: StrPath | None = None, *, ask: Callable[[Link], bool] | None = None) -> list[Link]:
+        """Take over the records from `old`, or those that a root commit matches. `ask` has the last word on each."""
+        from stilltrue.custody.relink import named, relink, suggest
+
+        stores = [(target.store, target.scopes) for target in self._selection.targets() if target.scopes]
+        home = self._selection.settings.home
+        links = named(stores, home, Path(old).expanduser().resolve()) if old else suggest(stores, home)
+        chosen = [link for link in links if not ask or ask(link)]
+        for link in chosen:
+            relink(link, home)
+        return chosen
+
+    def _versions(self) -> list[Versions]:
+        from stilltrue.changes.versions import Versions
+
+        stores = (*self._selection.stores, *self._selection.vanished())
+        return [Versions(store, state_folder(store, self._selection.settings.home)) for store in stores]
+
+    def _locate(self, path: StrPath) -> tuple[Versions, str]:
+        from stilltrue.changes.restore import locate
+
+        return locate(self._versions(), path)

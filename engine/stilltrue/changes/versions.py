@@ -1,0 +1,117 @@
+"""Every text that a store's memories have had, from its repository and from the private history."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from stilltrue.changes.home import HISTORY, Home, PrivateHome, RepositoryHome
+from stilltrue.errors import StilltrueError
+from stilltrue.git.batch import Blobs
+from stilltrue.store.memory import SIZE_LIMIT, is_memory_name
+from stilltrue.store.store import Store
+
+EARLIER = "refs/earlier"
+"""Where the private history keeps the lines of snapshots that `relink` and `recover` brought in."""
+_LOG = ("log", "-z", "--raw", "--no-abbrev", "--root", "--diff-merges=first-parent", "--format=%H %ct %an%n%s")
+_CHANGES = {"A": "added", "C": "added", "D": "deleted", "R": "renamed"}
+
+
+@dataclass(frozen=True)
+class Version:
+    id: str
+    store: str
+    path: str
+    time: str
+    """In ISO 8601."""
+    change: str
+    """added, edited, renamed or deleted."""
+    author: str
+    subject: str
+    _home: Home = field(repr=False, compare=False)
+    _blob: str = field(repr=False, compare=False)
+    """For a deletion, the text that was deleted."""
+
+    def read(self) -> bytes:
+        with closing(Blobs(self._home.repo.root)) as blobs:
+            raw = blobs.read(self._blob, 2 * SIZE_LIMIT)
+        if raw is None:
+            raise StilltrueError(f"{self._home.repo.root} lacks version {self.id} of {self.path}; choose another")
+        return raw
+
+
+class Versions:
+    def __init__(self, store: Store, state: Path) -> None:
+        self.store, self.state = store, state
+        self._homes: list[Home] = [PrivateHome(store, state)] if (state / HISTORY).is_dir() else []
+        if store.repo:  # also if it tracks the store no longer
+            self._homes.append(RepositoryHome(store, state, store.repo))
+
+    def of(self, path: str | None = None) -> list[Version]:
+        """One memory's versions, through renames, or all of the store's. Newest first."""
+        found = sorted((one for home in self._homes for one in self._log(home, path)), key=_time, reverse=True)
+        distinct: list[Version] = []
+        last: dict[str, tuple[str, bool]] = {}
+        for version in reversed(found):  # a text that was in a snapshot and then committed counts once
+            if last.get(version.path) != (text := (version._blob, version.change == "deleted")):
+                distinct.append(version)
+            last[version.path] = text
+        return distinct[::-1]
+
+    def missing(self) -> list[Version]:
+        """The last version of each memory that is not on disk. Newest first."""
+        latest: dict[str, Version] = {}
+        for version in self.of():
+            latest.setdefault(version.path, version)
+        return [version for path, version in latest.items() if not os.path.lexists(self.store.root / path)]
+
+    def has(self, revision: str) -> bool:
+        return any(home.repo.commit(revision) for home in self._homes)
+
+    def text(self, path: str, revision: str) -> bytes:
+        """`revision` is a version's id, or anything that git takes for a commit."""
+        if len(revision) >= 4 and (named := [one for one in self.of(path) if one.id.startswith(revision[:10])]):
+            return named[0].read()
+        if (raw := self.at(revision).get(path)) is None:
+            raise StilltrueError(f"{revision} has no {path}; `stilltrue history {path}` lists its versions")
+        return raw
+
+    def at(self, revision: str) -> dict[str, bytes | None]:
+        """The whole store as it was."""
+        for home in reversed(self._homes):
+            if commit := home.repo.commit(revision):
+                return home.read(commit, home.paths(commit))
+        raise StilltrueError(f"{self.store.name} has no version {revision}; `stilltrue history` lists them")
+
+    def _log(self, home: Home, path: str | None) -> Iterator[Version]:
+        starts = ["HEAD"] if home.repo.commit("HEAD") else []
+        starts += [f"--glob={EARLIER}"] if isinstance(home, PrivateHome) else []
+        only = path or (self.store.location.name if self.store.is_file else "")
+        place = f":(literal){home.prefix + only or '.'}"
+        with home.explained():
+            log = starts and home.repo.run(*_LOG, "--follow" if path else "--no-renames", *starts, "--", place)
+        for header, status, blob, name in _changes(log or ""):
+            if only or is_memory_name(name):
+                about, _, subject = header.partition("\n")
+                commit, seconds, author = about.split(" ", 2)
+                when = datetime.fromtimestamp(int(seconds), UTC).isoformat()
+                what = (name.removeprefix(home.prefix), when, _CHANGES.get(status, "edited"))
+                yield Version(commit[:10], self.store.name, *what, author, subject, home, blob)
+
+
+def _time(version: Version) -> str:
+    return version.time
+
+
+def _changes(log: str) -> Iterator[tuple[str, str, str, str]]:
+    """Each changed file in a raw log: its commit's header, the status letter, the blob and the path."""
+    header, parts = "", iter(log.split("\0"))
+    for part in parts:
+        if not part.lstrip("\n").startswith(":"):
+            header = part
+            continue
+        _, _, old, new, status = part.split()
+        names = [next(parts) for _ in range(2 if status[0] in "RC" else 1)]
+        yield header, status[0], old if status == "D" else new, names[-1]

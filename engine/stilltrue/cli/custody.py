@@ -1,0 +1,63 @@
+"""`stilltrue backup`, `recover` and `relink`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, is_attended, print_json, say
+
+if TYPE_CHECKING:
+    from stilltrue.custody.relink import Link
+
+
+@click.command()
+@click.argument("file")
+@with_workspace
+def backup(workspace: Workspace, as_json: bool, file: str) -> None:
+    """Write every store's ledger and private history to a new zip file."""
+    made = workspace.backup(file)
+    if as_json:
+        return print_json(made)
+    return say(f"Backed up {count(len(made.stores), 'store')} to {made.file} ({made.size // 1024 + 1:,} KB).")
+
+
+@click.command()
+@click.argument("file", required=False)
+@with_workspace
+def recover(workspace: Workspace, as_json: bool, file: str | None) -> None:
+    """Save what can be read of a damaged ledger or history, and add what a backup FILE has."""
+    recovery = workspace.recover(file)
+    if as_json:
+        return print_json(recovery)
+    for damage in recovery.damage:
+        say(f"{damage.path}: {damage.what}", fg="yellow")
+        if damage.kept:
+            say(f"  kept as {damage.kept}", dim=True)
+    added = f"; the backup added {count(recovery.events, 'event')}" * bool(file)
+    return say(f"{count(len(recovery.stores), 'store')} read: {count(len(recovery.damage), 'file')} damaged{added}.")
+
+
+@click.command()
+@click.argument("old", required=False)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@with_workspace
+def relink(workspace: Workspace, as_json: bool, old: str | None, yes: bool) -> None:
+    """After a store or its repository has moved, take over its ledger and history.
+
+    OLD is where it was. Without it, records are matched by the repository's root commit.
+    """
+    should_ask = is_attended() and not (yes or as_json or old)
+    links = workspace.relink(old, ask=(lambda link: click.confirm(f"Relink {_route(link)}?")) if should_ask else None)
+    if as_json:
+        return print_json({"links": links})
+    for link in links:
+        say(f"Relinked {_route(link)}.")
+    return None if links else say("Nothing was relinked. `stilltrue relink OLD --store NEW` names both places.")
+
+
+def _route(link: Link) -> str:
+    return f"{link.old} to {f'the repository {link.evidence}' if link.old == link.store else link.store}"

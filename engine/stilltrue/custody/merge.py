@@ -1,0 +1,45 @@
+"""Adding one state folder's ledger and history to another's. Nothing in either is lost, and doing it twice is safe."""
+
+from pathlib import Path
+
+from stilltrue.changes.home import HISTORY
+from stilltrue.changes.versions import EARLIER
+from stilltrue.files import digest, make_private_folder, write_atomically
+from stilltrue.git import writer
+from stilltrue.git.repo import Repo
+from stilltrue.ledger.ledger import encode, parse, segments
+
+
+def merge_ledger(source: Path, target: Path) -> int:
+    """Returns how many events were new."""
+    known = {record["event"] for file in segments(target / "ledger") for record in parse(file).records}
+    theirs = {record["event"]: record for file in segments(source / "ledger") for record in parse(file).records}
+    if new := [record for event, record in theirs.items() if event not in known]:
+        make_private_folder(target / "ledger")
+        write_atomically(target / "ledger" / f"merged-{digest(data := encode(new))}.jsonl", data)
+    return len(new)
+
+
+def merge_objects(source: Path, target: Path) -> None:
+    for file in sorted(source.glob(f"{HISTORY}/objects/*/*"), reverse=True):  # a pack before its index
+        if file.is_file() and not (copy := target / file.relative_to(source)).exists():
+            make_private_folder(copy.parent)
+            write_atomically(copy, file.read_bytes())
+
+
+def merge_history(source: Path, target: Path) -> None:
+    """Snapshots that the target's own do not lead back to are kept beside them."""
+    if not (source / HISTORY).is_dir():
+        return
+    merge_objects(source, target)
+    theirs, ours = (writer.create_bare(state / HISTORY) for state in (source, target))
+    have = refs(ours)
+    for name, tip in refs(theirs).items():
+        if name not in have:
+            writer.move_ref(ours, name, None, tip)
+        elif name == "refs/heads/main" and not ours.is_ancestor(tip, have[name]) and f"{EARLIER}/{tip}" not in have:
+            writer.move_ref(ours, f"{EARLIER}/{tip}", None, tip)
+
+
+def refs(repo: Repo) -> dict[str, str]:
+    return dict(line.split(" ") for line in repo.run("for-each-ref", "--format=%(refname) %(objectname)").splitlines())

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from stilltrue.errors import StilltrueError
 from stilltrue.files import make_private_folder
 
-Occasion = Literal["verify", "night", "notice"]
+Occasion = Literal["verify", "night", "notice", "scheduled", "unscheduled"]
 DAY = 86_400
 _MISSED_AFTER = 2 * DAY
 _LOG, _OLDER_LOG = "hook.log", "hook.log.1"
@@ -37,8 +37,9 @@ def last(state: Path, occasion: Occasion) -> float | None:
 
 
 def nights_missed(state: Path) -> int:
-    """Zero for a store that has never had a night: its owner may want none."""
-    since = time.time() - (last(state, "night") or time.time())
+    """Zero if its owner may want none: the store never had a night or a schedule, or the schedule was removed."""
+    expected = max(last(state, "night") or 0, last(state, "scheduled") or 0)
+    since = time.time() - expected if expected > (last(state, "unscheduled") or 0) else 0
     return int(since // DAY) if since > _MISSED_AFTER else 0
 
 

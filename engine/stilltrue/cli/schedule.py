@@ -93,8 +93,6 @@ def _show_plan(plan: SchedulePlan) -> None:
 
 
 def _show_entry(entry: Installed) -> None:
-    say(
-        f"{entry.scheduler} runs a night at {entry.at or 'a time of your own'}, which {_MERGING[entry.merge]}:",
-        bold=True,
-    )
+    when = f" at {entry.at}" if entry.at else ""
+    say(f"{entry.scheduler} runs a night{when}, which {_MERGING[entry.merge]}:", bold=True)
     say("\n".join(f"  {line}".rstrip() for line in entry.text.splitlines()), dim=True)

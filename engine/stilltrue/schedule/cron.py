@@ -28,7 +28,8 @@ class Cron(Scheduler):
         return f"{job.at.minute} * * * * " + command.replace("%", r"\%") + "\n"  # to cron, a bare % ends the command
 
     def installed(self) -> str:
-        return os.fsdecode(b"".join(_OURS.findall(self._read()))) if self.is_available() else ""
+        """Someone whom cron.allow leaves out has no entry, and may still use another scheduler."""
+        return os.fsdecode(b"".join(_OURS.findall(self._try("-l").stdout))) if self.is_available() else ""
 
     def install(self, job: Job) -> None:
         before = self._read()

@@ -125,7 +125,7 @@ def test_a_verdict_about_a_feature_branch_flags_nothing(repo, judge):
     repo.commit({"AGENTS.md": "`send_mail` tries twice.", "mail.py": MAIL.format(2)})
     repo.git("switch", "-qc", "feature")
     repo.commit({"mail.py": MAIL.format(5)})
-    judge.answer = contradicted
+    judge.answer = lambda exhibit: contradicted(exhibit) | {"quote": "def send_mail():"}  # which main has too
     assert [(m.verdict, m.flagged) for m in (memory_of(), memory_of())] == [("CONTRADICTED", False)] * 2
 
 
@@ -184,7 +184,7 @@ def test_three_hundred_suspects_stay_under_the_cap(cli, repo, judge, monkeypatch
     out = cli("verify", "--store", "memory").out
     assert len(judge.asked) == asked
     assert f"{len(CASES) + asked} calls" in out
-    assert "the judge was not asked about" in out
+    assert "the judge gave no answer about" in out
 
 
 def test_no_secret_ignored_file_or_outside_file_is_sent(repo, tmp_path, judge):

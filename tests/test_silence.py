@@ -53,6 +53,9 @@ def test_the_past_denials_logs_and_illustrations(written_then_deleted, memory):
         "The parser was moved to `src/old.py`.",
         "We removed the cache from `src/old.py`.",
         "Requests go `src/old.py` → `handler`.",
+        "`src/old.py` purges deleted rows.",
+        "To remove a user: `src/old.py`",
+        "Fixed-size buffers are in `src/old.py`.",
         "Never edit `src/old.py` by hand.",
         "Implemented in `src/old.py`.",
         "Parsers, e.g. `src/old.py`, are pure.",
@@ -105,3 +108,10 @@ def test_a_status_is_never_verified_and_carries_its_age(repo):
     (reference,) = references().values()
     assert (reference.kind, reference.status, memory_of().status) == ("status", "uncheckable", "uncheckable")
     assert "2025-01-02" in reference.reason
+
+
+@pytest.mark.parametrize("path", ["src/foo.py", "src/tab_bar.py", "src/my_account.py", "examples/run.py"])
+def test_a_name_that_looks_like_a_placeholder_counts_if_it_was_real(repo, path):
+    repo.commit({"AGENTS.md": f"See `{path}`.", path: source("real")})
+    repo.commit({path: None})
+    assert findings() == {path: ("missing", "proven", None)}

@@ -54,6 +54,9 @@ def show_verify(report: VerifyReport) -> None:
                 if finding.kind != "claim":
                     say(f"      {finding.sentence}", dim=True)
         say()
+    for memory in report.memories:
+        for ref in (ref for ref in memory.references if ref.status == "elsewhere"):
+            say(f"{place(memory.store, memory.path)}:{ref.line}  {ref.text} is {ref.reason}")
     for question in report.judge.would_send if report.judge else ():
         say(f"Would send, about {place(question.store, question.path)}:", bold=True)
         say(f"{question.prompt}\n")

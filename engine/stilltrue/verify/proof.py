@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from stilltrue.evidence.syntax import is_code, occurrences
 from stilltrue.verify.reference import FINDINGS, Lookup, Outcome, Reference
-from stilltrue.verify.stance import PAST, RECALLED, Stance
+from stilltrue.verify.stance import EXAMPLE, GENERATED, PAST, PLAN, RECALLED, Stance
 
 
 class Weighed(NamedTuple):
@@ -21,6 +21,8 @@ def weigh(
     reference: Reference, outcome: Outcome, stance: Stance, lookup: Lookup, reworded: Callable[[], int | None]
 ) -> Weighed:
     """`reworded` gives the age at which the sentence took its present wording."""
+    if outcome.status == "uncheckable" and outcome.reason.startswith("never") and stance.hedged in (EXAMPLE, PLAN):
+        return Weighed(outcome, silent=f"reads as {stance.hedged}")
     if outcome.status not in FINDINGS:
         return Weighed(outcome)
     broke, anchor = outcome.broke, lookup.anchor
@@ -39,7 +41,7 @@ def weigh(
     return Weighed(outcome, "proven" if outcome.closed_list else "likely")
 
 
-_HARMLESS_IF_ONCE_TRUE = ("an example", "a plan", "a generated file")
+_HARMLESS_IF_ONCE_TRUE = (EXAMPLE, PLAN, GENERATED)
 """These explain why a name never existed here. They do not explain one that did."""
 
 
@@ -64,10 +66,7 @@ def _on_another_branch(reference: Reference, lookup: Lookup) -> bool:
     snapshot, name = lookup.snapshot, reference.target
     others = snapshot.unmerged
     if reference.kind in ("path", "glob"):
-        return any(
-            others.of(path)[:1] != [] or path in others.paths.folders
-            for path in others.paths.ending_with(name.strip("./"))
-        )
+        return bool(others.paths.ending_with(name.strip("./")))
     if reference.kind in ("value", "version", "port"):
         return False
     newest = [others.of(path)[0] for path in others.paths.files if is_code(path)]
@@ -105,9 +104,6 @@ def by_company(found: list[tuple[Reference, Outcome]]) -> list[Outcome]:
 def _company(reference: Reference) -> Hashable:
     """Names keep company in a drawn tree, at the head of a list's items, or side by side in one sentence."""
     mention, block = reference.mention, reference.mention.sentence.block
-    leads_its_item = mention.start - block.start < 24 and not any(
-        map(str.isalpha, block.text[: mention.start - block.start])
-    )
-    if block.kind == "code" or (leads_its_item and block.kind in ("item", "row")):
-        return reference.kind, block.group
-    return reference.kind, mention.sentence
+    before = block.text[: min(mention.start - block.start, 24)]
+    leads_its_item = block.kind in ("item", "row") and len(before) < 24 and not any(map(str.isalpha, before))
+    return reference.kind, block.group if block.kind == "code" or leads_its_item else mention.sentence

@@ -12,7 +12,7 @@ from stilltrue.verify.mentions import Sentence
 _LOG_HEADING = re.compile(r"(?i)(?:recent|latest|past|previous) (?:changes|work|updates|sessions?|fixes)|change ?log")
 _DATED = re.compile(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(?:\[[ xX]\]|✅)?(?:\W*[^*:\n]{1,60}(?:\*\*:|:\*\*|\*\* [—-]))?\W*")
-_FIRST_WORD = re.compile(r"[^\W\d_]++(?! (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
+_FIRST_WORD = re.compile(r"[^\W\d_]++(?!-| (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
 """But "Implemented in `x`" says where a thing is."""
 
 

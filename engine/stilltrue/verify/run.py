@@ -70,10 +70,12 @@ def _has_anything_against_it(watched: Watched, worktree: Pass) -> bool:
 
 
 def _strike(watched: Watched, settled: Pass, hearing: Hearing | None) -> None:
-    answers = hearing.answers.items() if hearing else ()
-    judged_bad = {path for (store, path), answer in answers if store == watched.store.name and answer.claim}
+    checked = [(subject.snapshot, memory) for subject, memory in settled.of(watched)]
+    judged_bad = {
+        memory.path for snapshot, memory in checked if hearing and snapshot and hearing.condemns(memory, snapshot)
+    }
     unseen = {file.path for file in watched.loaded[1]}
-    unseen |= {memory.path for subject, memory in settled.of(watched) if not subject.snapshot}
+    unseen |= {memory.path for snapshot, memory in checked if not snapshot}
     watched.ledger.append(*new_strikes(watched.ledger, settled.memories(watched), judged_bad, unseen))
 
 

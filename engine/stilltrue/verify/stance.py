@@ -10,17 +10,20 @@ from stilltrue.store.memory import Memory
 from stilltrue.verify import cues, records
 from stilltrue.verify.mentions import Mention, Sentence
 
-_PLACEHOLDER = re.compile(
-    r"[<>…]|\$\{|\{\{|\{[^,{}]*\}|\.\.\.(?!$)|path/to|(?<![A-Za-z])(?:foo|bar|baz|x{3,}|X{3,}|Xxx|YYYY|N{3,}|[Yy]our"
-    r"|[Mm]y(?=[-_A-Z])|some(?=[-_A-Z]))(?![a-z])|Foo(?![a-z])|Xxx|(?:Class|Component|Feature|Module|Screen|File)Name"
+_PLACEHOLDER = re.compile(r"[<>…]|\$\{|\{\{|\{[^,{}]*\}|\.\.\.(?!$)|path/to")
+_STAND_IN = re.compile(
+    r"(?<![A-Za-z.])(?:foo|ba[rz]|x{3,}|X{3,}|YYYY|N{3,}|[Yy]our|[Ee]xample|[Ss]ample|dummy|(?:[Mm]y|[Ss]ome)(?=[-_A-Z])"
+    r"|[Nn]ew[-_]?(?:[Ff]eature|[Ff]ile|[Mm]odule))(?![a-z])|Foo(?![a-z])|Xxx|[a-z][-_]?[Nn]ame\b|[-_]\["
 )
+"""Real things have such names too, so these count only where the repository has never known them."""
 _CLAUSE_END = re.compile(r"[;；|—]| - |[.。!?](?:\s|$)")
 _ONWARD = ("to", "by", "with", "into", "in", "on", "at", "as", "for", "via", "and", "now", "use", "see", "por", "durch")
 """After one of these, the name is what came next: "renamed to `x`"."""
 _LINKING = {"was", "were", "is", "are", "has", "have", "been", "now", "got", "since", "already", "also", "both", "all"}
 _LINKING |= {"the", "a", "an", "and", "or", "foi", "fue", "wurde", "été"}
+_PARTS_OF_PHRASES = cues.Cue("was were from used longer exist exists existed moved merged split became rather")
 _REACH = 160
-PAST, RECALLED = "the past", "a recollection"
+PAST, RECALLED, EXAMPLE, PLAN, GENERATED = "the past", "a recollection", "an example", "a plan", "a generated file"
 
 
 class Stance(NamedTuple):
@@ -41,8 +44,8 @@ def stance(mention: Mention, memory: Memory) -> Stance:
     reason = records.whole_memory(memory) or records.section(sentence.block) or _listed_as_removed(sentence.block)
     if reason := reason or _bound_cue(mention) or records.line(sentence):
         return Stance(reason)
-    if re.search(r"(?i)(?<![a-z.])(?:example|sample|dummy|new[-_]?(?:feature|file|name|module))|[-_]\[", mention.text):
-        return Stance(hedged="an example")
+    if mention.form != "sentence" and _STAND_IN.search(mention.text):
+        return Stance(hedged=EXAMPLE)
     return Stance(hedged=_hedge(sentence) or _hedge_above(sentence.block) or _hedge_in_name(memory.path))
 
 
@@ -97,10 +100,7 @@ def _is_renamed(mention: Mention) -> bool:
 
 @lru_cache(maxsize=8)
 def _may_have_cue(sentence: Sentence) -> bool:
-    others = "was were from used longer exist exists existed moved merged split became rather".split()
-    return any(cue.among(sentence.words) for cue in (cues.GONE, cues.FORMER, cues.DENIAL)) or any(
-        word in sentence.words for word in others
-    )
+    return any(cue.among(sentence.words) for cue in (cues.GONE, cues.FORMER, cues.DENIAL, _PARTS_OF_PHRASES))
 
 
 def _words(text: str) -> list[str]:
@@ -120,6 +120,8 @@ def _says_past(before: list[str], text: str) -> bool:
     while any(word in _ONWARD for word in near):
         near = near[1:]
     label, colon, listed = text.replace("：", ":").rpartition(":")
+    if colon:  # "Removed: `x`" is the past, and "Remove a user: `x`" is how to do it
+        near = near[len(near) - min(len(near), len(_words(listed))) :]
     heads_a_list = colon and len(_words(listed)) <= 6 and cues.GONE.among(_words(label)[-3:])
     return bool(heads_a_list) or cues.GONE.among(near) or cues.FORMER.among(near[-2:])
 
@@ -129,7 +131,9 @@ def _says_gone(after: list[str]) -> bool:
     phrase = " ".join(near)
     if re.search(r"no longer|(?:not|n't|never) exist|used to|^(?:moved|merged|split|became)", phrase):
         return True
-    return not (near and near[0] in _ONWARD) and cues.GONE.among(near[:2])
+    # "`X` class deleted", but not "`X` purges deleted rows"
+    ends_there = not near[2:] or near[2] in (*_ONWARD, "from") or not near[1].isascii()
+    return not (near and near[0] in _ONWARD) and cues.GONE.among(near[: 2 if ends_there else 1])
 
 
 def _denies(before: list[str], after: list[str]) -> bool:
@@ -144,7 +148,7 @@ def _denies(before: list[str], after: list[str]) -> bool:
 @lru_cache(maxsize=64)
 def _hedge(sentence: Sentence) -> str:
     if re.match(r"\s*[-*+] \[ \]", sentence.block.text[:20]):
-        return "a plan"
+        return PLAN
     if not {"was", "were"}.isdisjoint(sentence.words):
         return PAST
     return next((reason for cue, reason in _HEDGES if cue.among(sentence.words)), "")
@@ -157,16 +161,17 @@ def _hedge_above(block: Block) -> str:
 
 
 def _hedge_in_name(path: str) -> str:
-    return "a plan" if re.search(r"(?i)plan|todo|roadmap|proposal|backlog|template|example", path) else ""
+    return PLAN if re.search(r"(?i)(?<![a-z])(?:plan|todo|roadmap|proposal|backlog|template|example)", path) else ""
 
 
 _HEDGES = (
     (cues.GONE, PAST),
-    (cues.EXAMPLE, "an example"),
-    (cues.PLAN, "a plan"),
+    (cues.EXAMPLE, EXAMPLE),
+    (cues.PLAN, PLAN),
     (cues.FOREIGN, "another repository"),
     (cues.FORMER, RECALLED),
     (cues.DONE, RECALLED),
     (cues.DENIAL, "a denial"),
-    (cues.GENERATED, "a generated file"),
+    (cues.GENERATED, GENERATED),
 )
+"""The first four also reach down from a heading, or from what introduces a list."""

@@ -118,16 +118,16 @@ class _Check:
             else:
                 checked.append(self._report(reference, weighed))
         references = tuple(map(partial(self._subject.last_word.apply, self._memory), checked))
-        worst = next((ref for ref in references if ref.confidence == "proven" and ref.status in _VERDICTS), None)
-        verdict, reason = (
-            (_VERDICTS[worst.status], f"{worst.text}: {worst.reason}")
-            if worst
-            else (None, records.whole_memory(self._memory))
-        )
-        store, status = self._subject.past.store.name, memory_status(references)
-        return CheckedMemory(
-            store, self._memory.path, status, verdict, False, reason, references, self._memory, tuple(silent)
-        )
+        store, path, status = self._subject.past.store.name, self._memory.path, memory_status(references)
+        verdict, reason = self._verdict(references)
+        return CheckedMemory(store, path, status, verdict, False, reason, references, self._memory, tuple(silent))
+
+    def _verdict(self, references: tuple[CheckedReference, ...]) -> tuple[str | None, str]:
+        """Code judges first."""
+        for reference in references:
+            if reference.confidence == "proven" and reference.status in _VERDICTS:
+                return _VERDICTS[reference.status], f"{reference.text}: {reference.reason}"
+        return None, records.whole_memory(self._memory)
 
     def _look_up(self, references: list[Reference]) -> list[tuple[Reference, Outcome]]:
         """Where kinds compete for one piece of text, the one that finds most wins."""
@@ -163,9 +163,7 @@ class _Check:
         if not snapshot:
             return Weighed(outcome)
         if outcome.status in ("missing", "uncheckable") and (other := self._other_scope_with(reference)):
-            if not outcome.broke:
-                return Weighed(Outcome("elsewhere", f"absent here, and found in scope {other}"))
-            outcome = outcome._replace(reason=f"{outcome.reason}; scope {other} has one")
+            return Weighed(Outcome("elsewhere", f"absent here, and found in scope {other}"))
         reworded = partial(self._subject.past.reworded, reference.mention, snapshot)
         return weigh(reference, outcome, attitude, self._lookup(reference, snapshot), reworded)
 

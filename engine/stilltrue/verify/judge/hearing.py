@@ -11,7 +11,7 @@ from stilltrue.models.chat import Model, NoAnswer
 from stilltrue.settings import Settings
 from stilltrue.verify.judge import calibration
 from stilltrue.verify.judge.dossier import Dossier, dossier
-from stilltrue.verify.judge.question import Answer, ask
+from stilltrue.verify.judge.question import BAD, Answer, ask
 from stilltrue.verify.report import CheckedMemory, JudgeReport, Question
 from stilltrue.verify.watched import Watched
 
@@ -47,30 +47,39 @@ class Hearing:
     answers: dict[tuple[str, str], Answer] = field(default_factory=dict)
     """Those given in this run, by store and path."""
     notes: list[str] = field(default_factory=list)
+    condemned: dict[tuple[str, str], str] = field(default_factory=dict)
+    """For each bad verdict of this run, the key of the question that got it."""
+    _failure: str = ""
 
     def hold(self, cases: list[Case]) -> JudgeReport:
-        trusted = self._trust()
-        name = self.model.id + ("" if trusted else " (advisory)")
-        allowed = [case for case in cases if self.model.may_read_identity or not case.memory._memory.is_identity]
+        model, trusted = self.model, self._trust()
+        name = model.id + ("" if trusted else " (advisory)")
+        allowed = self._allowed(cases)
         doubted = [case for case in allowed if case.is_in_doubt and case.dossier.exhibits]
         fresh = sorted((case for case in doubted if not _is_cached(case, name)), key=lambda case: not case.has_claim)
         due = [*fresh, *_reread([case for case in allowed if case.memory.status == "ok" and not case.has_claim])]
-        if withheld := sum(case.is_in_doubt for case in cases if case not in allowed):
-            self.notes.append(f"{withheld} identity memories were kept from the hosted judge (STILLTRUE_SEND_IDENTITY)")
-        questions = [Question(case.memory.store, case.memory.path, case.dossier.prompt) for case in due]
-        unasked = (
-            0
-            if self.dry_run
-            else len(due)
-            if trusted is None
-            else sum(not self._ask(case, name, trusted) for case in due)
-        )
-        if self.model.stopped and trusted is not None:
-            self.notes.append(f"the judge was not asked about {unasked} memories: {self.model.stopped}")
-        model, cached = self.model, len(doubted) - len(fresh)
-        return JudgeReport(
-            model.name, trusted, model.calls, model.tokens, cached, unasked, tuple(questions) if self.dry_run else ()
-        )
+        cached = len(doubted) - len(fresh)
+        if self.dry_run:
+            questions = tuple(Question(case.memory.store, case.memory.path, case.dossier.prompt) for case in due)
+            return JudgeReport(model.name, trusted, 0, 0, cached, len(due), questions)
+        unasked = len(due) if trusted is None else sum(not self._ask(case, name, trusted) for case in due)
+        if unasked and trusted is not None:
+            self.notes.append(
+                f"the judge gave no answer about {unasked} of {len(due)}: {model.stopped or self._failure}"
+            )
+        return JudgeReport(model.name, trusted, model.calls, model.tokens, cached, unasked)
+
+    def condemns(self, memory: CheckedMemory, snapshot: Snapshot) -> bool:
+        """Whether this run's bad verdict is about the memory and the evidence exactly as `snapshot` has them."""
+        key = self.condemned.get((memory.store, memory.path))
+        return bool(key) and key == dossier(memory, snapshot).key
+
+    def _allowed(self, cases: list[Case]) -> list[Case]:
+        if self.model.may_read_identity:
+            return cases
+        if any(case.is_in_doubt and case.memory._memory.is_identity for case in cases):
+            self.notes.append("identity memories were kept from the hosted judge; STILLTRUE_SEND_IDENTITY allows them")
+        return [case for case in cases if not case.memory._memory.is_identity]
 
     def _trust(self) -> bool | None:
         result = calibration.remembered(self.model, self.settings)
@@ -95,10 +104,13 @@ class Hearing:
             answer = ask(self.model, case.dossier)
         except NoAnswer as failure:
             self.answers[memory.store, memory.path] = Answer("UNSURE", f"no answer: {failure}")
+            self._failure = str(failure)
             return False
         if not trusted:
             answer = Answer("UNSURE", f"an advisory judge says {answer.verdict}: {answer.reason}")
         self.answers[memory.store, memory.path] = answer
+        if answer.verdict in BAD:
+            self.condemned[memory.store, memory.path] = case.dossier.key
         ledger = case.watched.ledger
         ledger.append(Judged(memory.path, case.dossier.key, memory._memory.body_key, name, *answer))
         shown = {exhibit.file for exhibit in case.dossier.exhibits if exhibit.then}

@@ -1,28 +1,67 @@
 """`stilltrue night`."""
 
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
 import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.garden import show_garden
 from stilltrue.cli.lint import show_lint
-from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import print_json, say, warn, working
+from stilltrue.cli.options import or_everywhere, with_workspace
+from stilltrue.cli.output import place, print_json, say, warn, working
 from stilltrue.cli.recall import show_ingest
 from stilltrue.cli.review import show_decisions
 from stilltrue.cli.verify import caveats, show_verify
+from stilltrue.review.forges.project import FOR_THE_FORGE
+
+if TYPE_CHECKING:
+    from stilltrue.unattended.logbook import Summary
+    from stilltrue.unattended.nightly import WholeNight
+
+TIME_OF_DAY = click.DateTime(["%H:%M"])
 
 
 @click.command()
 @click.option("--merge/--no-merge", default=None, help="Merge the proposals that pass. Default: the merge setting.")
+@click.option("--due", type=TIME_OF_DAY, metavar="HH:MM", help="Only stores with no night since then. Prints failures.")
+@or_everywhere
 @with_workspace
-def night(workspace: Workspace, as_json: bool, merge: bool | None) -> None:
+def night(workspace: Workspace, as_json: bool, merge: bool | None, due: datetime | None) -> int:
     """Lint, ingest, verify, garden and review, in one run."""
+    if due or click.get_current_context().params["everywhere"]:
+        return _each_by_itself(workspace, as_json, merge, due)
     with working("The night"):
         report = workspace.night(merge=merge)
-    for note in (*report.notes, *(caveats(report.verify) if as_json else ())):
+    troubles = dict.fromkeys((*report.notes, *report.forge.notes, *report.forge.failures.values()))
+    for note in (*troubles, *(caveats(report.verify) if as_json else ())):
+        warn(note)
+    (print_json if as_json else _show_night)(report)
+    return 0
+
+
+def show_summary(report: Summary) -> None:
+    say(f"{place(report.store)}: {report.tally}", bold=True)
+    for detail in report.details():
+        say(f"  {detail}")
+
+
+def _each_by_itself(workspace: Workspace, as_json: bool, merge: bool | None, due: datetime | None) -> int:
+    with working("The night"):
+        done = workspace.nights(merge=merge, due=due.time() if due else None)
+    for note in done.notes:
         warn(note)
     if as_json:
-        return print_json(report)
+        print_json(done)
+    else:
+        for report in (report for report in done.reports if not (due and report.ran)):
+            show_summary(report)
+    return 0 if all(report.ran for report in done.reports) else 3
+
+
+def _show_night(report: WholeNight) -> None:
     show_lint(report.lint)
     if report.ingest:
         show_ingest(report.ingest)
@@ -30,4 +69,11 @@ def night(workspace: Workspace, as_json: bool, merge: bool | None) -> None:
     show_verify(report.verify)
     say()
     show_garden(report.garden)
-    return show_decisions(report.review.decisions)
+    listed_below = {(pull.id, FOR_THE_FORGE) for pull in report.forge.pulls}
+    show_decisions(one for one in report.review.decisions if (one.id, one.reason) not in listed_below)
+    if report.forge.pulls:
+        say("\nPull requests:", bold=True)
+    for pull in report.forge.pulls:
+        say(f"{pull.id}  {pull.outcome:<9} {pull.title}  {pull.url}".rstrip())
+        if pull.reason:
+            say(f"{'':19}{pull.reason}", dim=True)

@@ -8,7 +8,7 @@ from stilltrue.git.repo import Repo
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
 
-FOR_THE_FORGE = "it passed review, and is merged through its pull request"
+FOR_THE_FORGE = "it passed review, and goes through a pull request"
 """Why a sound proposal is held: merged here, it would leave the local branch ahead of the team's."""
 _PUBLIC = {"github": "https://github.com", "gitlab": "https://gitlab.com"}
 _SITE = re.compile(r"(?P<scheme>https?)://(?P<host>[\w.-]+)(?::\d+)?(?P<folder>(?:/[\w.~-]+)*)")

@@ -1,5 +1,6 @@
 """The `stilltrue` command."""
 
+import gc
 import os
 import sys
 
@@ -10,9 +11,13 @@ def main() -> None:
         from stilltrue.hook.main import run_hook  # before click, which is slow to import and exits with 2
 
         run_hook()
+    gc.set_threshold(50_000)  # imports and parsing make many objects and few cycles
     from stilltrue.cli.main import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()  # or the interpreter walks them all once more on its way out
 
 
 if __name__ == "__main__":

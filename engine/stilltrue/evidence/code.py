@@ -114,10 +114,8 @@ class CodeSearch:
 
         holders: dict[str, list[str]] = defaultdict(list)
         matcher, size = BytesAhoCorasick([name.encode() for name in names]), 0
-        for path, blob in versions if names else ():
-            if not is_code(path):
-                continue
-            data = self._snapshot.read(path, blob)
+        wanted = [(path, blob) for path, blob in versions if is_code(path)] if names else []
+        for (path, blob), data in zip(wanted, self._snapshot.read_all(wanted), strict=True):
             if b"\0" in data[:4096]:  # UTF-16, or binary
                 data = self._snapshot.text(path, blob).encode() if data[:2] in (b"\xff\xfe", b"\xfe\xff") else b""
             if limit and (size := size + len(data)) > limit:

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.git.repo import Repo
@@ -13,8 +13,7 @@ from stilltrue.store import registry
 from stilltrue.store.store import Store
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     name: str
     root: Path
 

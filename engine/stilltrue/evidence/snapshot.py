@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -19,6 +19,7 @@ from stilltrue.store.store import SKIPPED_FOLDERS
 
 FILE_LIMIT = 2 * 1024 * 1024
 REWIND_LIMIT = 300
+_READ_AHEAD = 48
 _ON_DISK = "disk:"
 """Stands in for the blob id of content that git does not hold."""
 _OPAQUE = "opaque:"
@@ -102,9 +103,17 @@ class Snapshot:
         """One version of a file. Empty if it is absent, a link, or over the limit."""
         if not blob or blob.startswith(_OPAQUE):
             return b""
-        if self.is_worktree and self.tree.blobs.get(path) == blob and (data := self._from_disk(path)) is not None:
+        if self._is_on_disk(path, blob) and (data := self._from_disk(path)) is not None:
             return data
         return b"" if blob.startswith(_ON_DISK) else self._blobs.read(blob, FILE_LIMIT) or b""
+
+    def read_all(self, versions: list[tuple[str, str]]) -> Iterator[bytes]:
+        """`read` for each, asking git for dozens at once."""
+        for at in range(0, len(versions), _READ_AHEAD):
+            batch = versions[at : at + _READ_AHEAD]
+            from_git = [blob for path, blob in batch if ":" not in blob and not self._is_on_disk(path, blob)]
+            fetched = dict(zip(from_git, self._blobs.read_many(from_git, FILE_LIMIT), strict=True))
+            yield from (fetched[blob] or b"" if blob in fetched else self.read(path, blob) for path, blob in batch)
 
     def ignores(self, path: str) -> bool:
         return bool(self.repo) and (self._ignores.covers(path) or self._ignores.covers(f"{path}/"))
@@ -132,6 +141,9 @@ class Snapshot:
             return TextFile.decode(self.read(path, blob), path).text.replace("\r\n", "\n")
         except FileError:
             return ""
+
+    def _is_on_disk(self, path: str, blob: str) -> bool:
+        return self.is_worktree and self.tree.blobs.get(path) == blob
 
     def _from_disk(self, path: str) -> bytes | None:
         file = f"{self.root}/{path}"

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import NamedTuple
 
 from stilltrue.evidence import manifests
 from stilltrue.evidence.manifests import table
@@ -13,18 +14,18 @@ UNKNOWN = "?"
 """Among a file's tasks: there may be more, as when it includes a file that we cannot see."""
 
 
-@dataclass(frozen=True)
-class Runner:
+class Runner(NamedTuple):
     files: tuple[str, ...]
     read: Callable[[Tree, str], Iterable[str]]
     """A file's task names. They may hold `*`."""
-    folders: str = "(?!)"
+    folders: str = ""
     """Where each file is a task of its own."""
 
     def sources(self, paths: Paths) -> list[str]:
-        scripts = [path for path in paths.files if re.search(self.folders, path)] if self.folders != "(?!)" else []
+        scripts = [path for path in paths.files if re.search(self.folders, path)] if self.folders else []
         return [path for path in (*paths.named(*self.files), *scripts) if manifests.is_ours(path)]
 
+    @lru_cache(maxsize=4)  # noqa: B019 (runners live as long as the process)
     def tasks(self, tree: Tree) -> dict[str, str]:
         """Each task, with the file that defines it."""
         return {name: path for path in reversed(self.sources(tree)) for name in self.read(tree, path)}

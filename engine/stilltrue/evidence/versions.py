@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from stilltrue.evidence import manifests
 from stilltrue.evidence.manifests import table
-from stilltrue.evidence.tree import Paths, Tree
+from stilltrue.evidence.tree import Tree
 
 _ALIASES = {"nodejs": "node", "golang": "go", "net": "dotnet", "jdk": "java", "postgresql": "postgres"}
 _ALIASES |= {"rubyonrails": "rails", "nextjs": "next", "vuejs": "vue", "expressjs": "express", "threejs": "three"}
@@ -30,29 +30,34 @@ class Declared(NamedTuple):
 
 def name_key(name: str) -> str:
     """What `Next.js` and `next`, or `Tailwind CSS` and `tailwindcss`, have in common."""
-    squashed = re.sub(r"[^a-z0-9]", "", _MAIN_PACKAGE.sub(r"\1", name.lower()))
+    squashed = _squashed(_MAIN_PACKAGE.sub(r"\1", name))
     return _ALIASES.get(squashed, squashed)
 
 
-def sources(paths: Paths) -> list[str]:
-    return [path for path in paths.named(*_READERS) if manifests.is_ours(path)]
+def declared(tree: Tree, key: str) -> list[Declared]:
+    """What the manifests say of the name with this `name_key`, the shallowest first."""
+    # Importing a TOML or YAML parser costs more than all the rest, and most numbers in a text are no versions.
+    paths = [path for path, letters in _manifests(tree).items() if letters is None or key in letters]
+    return [entry for path in paths for entry in _read(path, tree.text(path)).get(key, ())]
 
 
-def declared(tree: Tree) -> dict[str, list[Declared]]:
-    """By `name_key`, the shallowest manifest first."""
-    found = defaultdict(list)
-    for path in sources(tree):
-        for key, entry in _read(path, tree.text(path)):
-            found[key].append(entry)
-    return found
+@lru_cache(maxsize=4)
+def _manifests(tree: Tree) -> dict[str, str | None]:
+    paths = filter(manifests.is_ours, tree.named(*_READERS))
+    return {path: _squashed(tree.text(path)) if path.endswith(("toml", "yml", "yaml")) else None for path in paths}
+
+
+def _squashed(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "", text.lower())
 
 
 @lru_cache(maxsize=1024)
-def _read(path: str, text: str) -> list[tuple[str, Declared]]:
-    name = path.rpartition("/")[2].lower()
-    reader = _READERS.get(name) or _READERS[f"*.{name.rpartition('.')[2]}"]
-    usable = (entry for entry in reader(path, text) if re.match(r"[\s<>=~^v]*\d", entry.version))
-    return [(name_key(entry.name), entry._replace(version=entry.version.strip(), path=path)) for entry in usable]
+def _read(path: str, text: str) -> dict[str, list[Declared]]:
+    name, found = path.rpartition("/")[2].lower(), defaultdict(list)
+    for entry in (_READERS.get(name) or _READERS[f"*.{name.rpartition('.')[2]}"])(path, text):
+        if re.match(r"[\s<>=~^v]*\d", entry.version):
+            found[name_key(entry.name)].append(entry._replace(version=entry.version.strip(), path=path))
+    return found
 
 
 def _entries(versions: dict[str, Any], *, is_minimum: bool = False) -> Iterator[Declared]:

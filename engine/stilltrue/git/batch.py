@@ -39,17 +39,23 @@ class Blobs(_Conversation):
 
     def read(self, name: str, limit: int) -> bytes | None:
         """None if there is no such blob, as in a partial clone, or it is over `limit` bytes."""
-        if "\n" in name:
-            return None
-        answer = self._ask(os.fsencode(name) + b"\n")
-        header = answer.readline().split()
-        if header and not header[-1].isdigit():
-            return None
-        if not header or int(header[-1]) > limit:
-            self.close()  # cheaper than reading a huge blob to its end
-            return None
-        data = answer.read(int(header[-1]) + 1)[:-1]
-        return data if header[1] == b"blob" else None
+        return None if "\n" in name else self.read_many([name], limit)[0]
+
+    def read_many(self, names: list[str], limit: int) -> list[bytes | None]:
+        """The names must fit in a pipe's buffer, as fifty ids do."""
+        found: list[bytes | None] = []
+        while rest := names[len(found) :]:
+            answer = self._ask(b"".join(os.fsencode(name) + b"\n" for name in rest))
+            for _ in rest:
+                header = answer.readline().split()
+                size = int(header[-1]) if header and header[-1].isdigit() else None
+                if not header or (size or 0) > limit:
+                    found.append(None)
+                    self.close()  # it died, or this is cheaper than reading a huge blob to its end
+                    break
+                data = None if size is None else answer.read(size + 1)[:-1]
+                found.append(data if header[1:2] == [b"blob"] else None)
+        return found
 
 
 class Ignores(_Conversation):

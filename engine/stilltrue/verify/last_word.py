@@ -1,9 +1,10 @@
 """The user's say over findings: dismissals, ignore patterns and inline comments."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import NamedTuple
 
 from stilltrue.files import digest
 from stilltrue.store.markdown import blocks
@@ -13,8 +14,7 @@ from stilltrue.verify.report import CheckedReference
 _COMMENT = re.compile(r"<!--\s*stilltrue[: -]\s*ignore(?P<file>[ -]file)?\b[^>]{0,300}>", re.I)
 
 
-@dataclass(frozen=True)
-class LastWord:
+class LastWord(NamedTuple):
     dismissals: dict[tuple[str, str, str], str]
     """The reason, by memory, text and `sentence_key`."""
     accepted: set[tuple[str, str]]

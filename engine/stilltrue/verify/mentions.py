@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -23,13 +22,11 @@ _UNUSUAL = re.compile(r"[._]\.?\w|[a-z][A-Z]|/|--\w|\(\)")
 _SENTENCE_LIMIT = 2000
 
 
-@dataclass(frozen=True, eq=False)
 class Sentence:
-    start: int
-    text: str
-    prose: str
-    """The text with its code spans and link targets blanked out."""
-    block: Block
+    def __init__(self, start: int, text: str, prose: str, block: Block) -> None:
+        self.start, self.text, self.block = start, text, block
+        self.prose = prose
+        """The text with its code spans and link targets blanked out."""
 
     @cached_property
     def words(self) -> list[str]:
@@ -102,7 +99,7 @@ def _wraps(prose: str, newline: int) -> bool:
     """Whether a line ends only because it was full."""
     line = prose[max(0, newline - 60) : newline].rpartition("\n")[2]
     following = prose[newline + 1 : newline + 40].lstrip(" \t>")
-    is_full = len(line) + sum(not char.isascii() for char in line) >= 60
+    is_full = len(line) + len(line.encode()) >= 2 * 60  # a CJK character is three bytes, and two columns wide
     is_indented = prose[newline + 1 : newline + 2] in (" ", "\t") and line.rstrip()[-1:].isalnum()
     return is_indented or line[-1:] == "\0" or following[:1].islower() or (is_full and following[:2] != "**")
 

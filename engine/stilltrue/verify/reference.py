@@ -1,8 +1,6 @@
 """The interface between the checker and each kind of reference."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 from stilltrue.evidence.code import CodeSearch
@@ -56,8 +54,7 @@ class Anchor(NamedTuple):
         return self.source != "file time"
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(NamedTuple):
     """What a kind may consult about one reference."""
 
     snapshot: Snapshot
@@ -68,7 +65,7 @@ class Lookup:
     """Whether a path from the memory's folder leads to another memory."""
     find_anchor: Callable[[], Anchor]
 
-    @cached_property
+    @property
     def anchor(self) -> Anchor:
         """Found on demand, since it needs the history and most references do not."""
         return self.find_anchor()

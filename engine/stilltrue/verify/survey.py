@@ -4,9 +4,10 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
+from typing import NamedTuple
 
 from stilltrue.evidence.code import CodeSearch
 from stilltrue.evidence.snapshot import Snapshot
@@ -27,8 +28,7 @@ _RANK = {"ok": 0, "moved": 1, "missing": 1, "differs": 1}
 _VERDICTS = {"missing": "STALE", "differs": "CONTRADICTED"}
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     """A memory, and all that it takes to check it."""
 
     past: Past

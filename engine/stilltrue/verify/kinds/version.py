@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from stilltrue.evidence import versions
 from stilltrue.evidence.tree import Tree
@@ -40,25 +39,20 @@ def extract(mention: Mention) -> Iterator[Reference]:
 
 def check(reference: Reference, lookup: Lookup) -> Outcome | None:
     key, stated, snapshot = name_key(reference.target), reference.detail, lookup.snapshot
-    declared = _declared(snapshot.tree).get(key)
-    is_bare_number = stated.isdigit() and reference.target.islower() and "@" not in reference.mention.text
-    if not declared or is_bare_number:  # "next 3 steps"
+    is_a_count = stated.isdigit() and reference.target.islower() and "@" not in reference.mention.text  # "next 3 steps"
+    if is_a_count or not (declared := versions.declared(snapshot.tree, key)):
         return None
     if _agrees(stated, declared):
         return Outcome("ok", f"{declared[0].path} has {declared[0].version}")
 
     def held(tree: Tree) -> bool:
-        then = versions.declared(tree).get(key)
-        return then is not None and _agrees(stated, then)
+        return _agrees(stated, versions.declared(tree, key))
 
     broke = snapshot.broke({entry.path for entry in declared}, held)
     if not broke and not _is_plainly_older(stated, declared[0]):
         return None
     now = next((entry for entry in declared if entry.is_minimum), declared[0])
     return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke)
-
-
-_declared = lru_cache(maxsize=4)(versions.declared)
 
 
 def _agrees(stated: str, declared: list[Declared]) -> bool:

@@ -8,4 +8,5 @@ ruff format --check --quiet
 mypy
 lint-imports
 tools/check.sh
-exec pytest -n auto "$@"
+# .tools has Gitea and actionlint, if they were installed. The tests of one group share a worker, and so a Gitea.
+PATH="$PATH:$PWD/.tools/bin" exec pytest -n auto --dist loadgroup "$@"

@@ -1,5 +1,6 @@
 """A night for every registered store, each by itself, so that one's failure stops no other."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -22,17 +23,23 @@ class Round:
 
 def make_round(selection: Selection, *, merge: bool | None, due: time | None) -> Round:
     """With `due`, only the stores that have had no night since that time of day last came."""
-    stores = [watched for watched in selection.unscoped() if due is None or is_due(watched, due, datetime.now())]
-    reports, notes = [], []
-    for watched in stores:
+    stores, reports, notes = [], [], []
+    for watched in _those_due(selection.unscoped(), due):
+        stores.append(watched)
         outcome = _visit(selection.only(watched.store), watched, merge)
         if isinstance(outcome, Summary):
             reports.append(outcome)
         else:
             notes.append(outcome)
     gone = [Watched(store, [], selection.settings) for store in selection.vanished()]
-    reports += filter(None, (_alarm(watched) for watched in gone if not due or is_due(watched, due, datetime.now())))
-    return Round(tuple(reports), (*notes, *announce([*stores, *gone])))
+    reports += filter(None, map(_alarm, _those_due(gone, due)))
+    alarmed = [watched for watched in gone if any(report.store == watched.store.name for report in reports)]
+    return Round(tuple(reports), (*notes, *announce([*stores, *alarmed])))
+
+
+def _those_due(stores: list[Watched], at: time | None) -> Iterator[Watched]:
+    """Each is asked at its turn, since cron may have started another round while this one ran."""
+    return (watched for watched in stores if at is None or is_due(watched, at, datetime.now()))
 
 
 def is_due(watched: Watched, at: time, now: datetime) -> bool:

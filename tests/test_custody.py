@@ -59,6 +59,14 @@ def test_a_damaged_snapshot_loses_only_itself(repo, state, cli, backup, versions
     assert (record(cli)[0], cli("night").code, cli("recover", "--json").json["damage"]) == (versions, 0, [])
 
 
+def test_a_damaged_copy_of_a_memory_is_taken_again(repo, state, cli):
+    blob = repo.git("-C", state / "history.git", "rev-parse", "main:notes.md")
+    (file := state / "history.git/objects" / blob[:2] / blob[2:]).chmod(0o600)
+    file.write_bytes(b"")
+    assert (cli("recover").code, cli("night").code) == (0, 0)
+    assert repo.git("-C", state / "history.git", "show", "main:notes.md") == repo.read(NOTES).strip()
+
+
 def test_an_emptied_branch_file_is_found_again(state, cli):
     (state / "history.git/refs/heads/main").write_bytes(b"")
     cli("recover")

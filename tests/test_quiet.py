@@ -5,6 +5,7 @@ import time
 import pytest
 
 from conftest import DAY, NOTES, contents, memory, source
+from stilltrue.models.chat import Reply
 
 
 def night(cli, *options):
@@ -58,3 +59,16 @@ def test_evidence_outside_git_is_always_checked(repo, cli, tmp_path):
     (tmp_path / "plain").mkdir()
     (tmp_path / "plain/cart.py").write_text(source("cart"))
     assert [night(cli, "--evidence", tmp_path / "plain")["unchanged"] for _ in range(2)] == [False, False]
+
+
+def test_with_a_model_the_only_call_is_the_random_re_read(repo, cli, monkeypatch):
+    repo.commit(
+        {"src/cart.py": source("cart")} | {f".claude/memory/{n}.md": memory("See `src/cart.py`.") for n in "abc"}
+    )
+    monkeypatch.setenv("STILLTRUE_MODEL_KIND", "openai")
+    monkeypatch.setenv("STILLTRUE_MODEL_NAME", "scripted")
+    calls, reply = [], Reply('{"verdict": "HOLDS", "reason": "Scripted.", "claim": "", "quote": ""}', 1)
+    monkeypatch.setattr("stilltrue.models.chat.Model._connect", lambda self: lambda asked: calls.append(asked) or reply)
+    night(cli)
+    calls.clear()
+    assert (night(cli, "--merge")["unchanged"], len(calls)) == (False, 1)

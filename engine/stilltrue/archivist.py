@@ -52,7 +52,7 @@ class Archivist:
         """Write every store's ledger and private history to a new zip file."""
         from stilltrue.custody.backup import backup
 
-        return backup(self._selection.settings.home, Path(file).expanduser().absolute())
+        return backup(self._selection.settings.home, Path(file).expanduser().resolve())
 
     def recover(self, file: StrPath | None = None) -> Recovery:
         """Save what can be read of every damaged ledger and history, and add what the backup in `file` has."""

@@ -57,10 +57,11 @@ class TextFile:
     @classmethod
     def read(cls, path: Path, limit: int) -> "TextFile":
         try:
-            if not stat.S_ISREG(path.stat().st_mode):  # opening a named pipe would block
+            if not stat.S_ISREG((found := path.stat()).st_mode):  # opening a named pipe would block
                 raise FileError(path, "is not a regular file")
             with path.open("rb") as file:
-                raw = file.read(limit + 1)
+                raw = file.read(min(found.st_size, limit) + 1)  # asking for `limit` allocates that much
+                raw += file.read(limit + 1 - len(raw)) if len(raw) > found.st_size else b""
         except OSError as error:
             raise FileError(path, error) from None
         if len(raw) > limit:

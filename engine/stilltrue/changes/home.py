@@ -3,6 +3,7 @@
 Proposals are branches in either. The two differ only in what the current text is, and in how a merge reaches the files.
 """
 
+import hashlib
 import os
 import time
 from abc import ABC, abstractmethod
@@ -194,8 +195,10 @@ class PrivateHome(Home):
     def base(self) -> str:
         memories, skipped = self._store.load()
         last, unread = self.tip("main"), {file.path for file in skipped if self._is_there(file.path)}
-        then = self.read(last, set(self.paths(last)) - unread) if last else {}
         now = {memory.path: memory.file.raw for memory in memories}
+        if last and self._holds_just(last, now, unread):
+            return last
+        then = self.read(last, set(self.paths(last)) - unread) if last else {}
         edits = [
             FileEdit(path, then.get(path), now.get(path)) for path in then | now if then.get(path) != now.get(path)
         ]
@@ -204,6 +207,12 @@ class PrivateHome(Home):
         snapshot = self.commit(last, edits, "Record the store as it was found\n")
         writer.move_branch(self.repo, "main", last, snapshot)
         return snapshot
+
+    def _holds_just(self, commit: str, files: dict[str, bytes], unread: set[str]) -> bool:
+        """By blob id, which is much quicker than reading each. Asking for sizes shows a blob that has gone missing."""
+        entries = (entry.split("\t", 1) for entry in self.repo.run("ls-tree", "-rlz", commit).split("\0")[:-1])
+        held = {path: about.split()[2:] for about, path in entries if path not in unread}
+        return held == {path: [_blob_id(raw), str(len(raw))] for path, raw in files.items()}
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -227,6 +236,10 @@ class PrivateHome(Home):
         if (tonight := self.base()) != counted:
             writer.move_branch(self.repo, COUNTED, counted, tonight)
         return loss
+
+
+def _blob_id(raw: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%s" % (len(raw), raw), usedforsecurity=False).hexdigest()
 
 
 def clear_stale_locks(state: Path) -> None:

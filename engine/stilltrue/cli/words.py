@@ -20,7 +20,7 @@ def show_words(diff: str) -> None:
     _, *parts = _FILE.split(diff)
     for path, changes in zip(parts[::2], parts[1::2], strict=True):
         for start, hunk in re.findall(r"^@@ -(\d+).*\n((?:[-+ ].*\n?)*)", changes, re.M):
-            say(f"{path}:{max(int(start), 1)}", fg="cyan")
+            say(f"{path}:{max(int(start), 1) + hunk.startswith(' ')}", fg="cyan")
             for line in "".join(_pieces(hunk)).removesuffix("\n").split("\n"):
                 click.echo(f"  {line}".rstrip())
 

@@ -117,6 +117,8 @@ class Reviewer:
         reason = reason or self._cold_read(proposed, edits) or FOR_THE_FORGE * self._is_on_a_forge
         if not reason and ask and not ask(self.desk.describe(proposed, edits)):
             reason = "you chose not to merge it yet"
+        if not reason and (ask or proposed.drafted_by):  # that took long enough for a rebase to begin
+            reason = self._why_not_now(proposed, permission)
         return self.desk.decide(proposed, "held", reason) if reason else self._merge(proposed, base, edits)
 
     def _require_open(self, proposed: Proposed) -> None:

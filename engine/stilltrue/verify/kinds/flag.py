@@ -11,7 +11,9 @@ from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
 FORMS = ("code", "word", "argument")
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w*{-])")
-_OTHERS = re.compile(r"\W*(?:git|gh|npm|pnpm|yarn|npx|pip|docker|kubectl|curl|pytest|ruff|eslint|tsc|dotnet|mvn)\b")
+_OTHERS = re.compile(
+    r"\W*(?:git|gh|npm|pnpm|yarn|npx|pip|cargo|docker|kubectl|curl|pytest|ruff|eslint|tsc|dotnet|mvn)\b"
+)
 
 
 def extract(mention: Mention) -> Iterator[Reference]:

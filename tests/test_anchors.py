@@ -89,3 +89,19 @@ def test_a_store_in_one_repository_is_dated_in_another(repo, tmp_path):
     commit = repo.commit({"src/old.py": None})
     finding = references(notes.root, evidence=repo.root)["src/old.py"]
     assert (finding.confidence, finding.commit) == ("proven", commit)
+
+
+def test_confirm_does_not_excuse_what_history_proves_wrong(repo):
+    repo.commit({"AGENTS.md": "See `src/old.py` and `src/never.py`.", "src/old.py": "x = 1", "src/a.py": "y = 1"})
+    repo.commit({"src/old.py": None})
+    assert [ref.text for ref in stilltrue.open("AGENTS.md").confirm("AGENTS.md")] == ["src/old.py"]
+    assert findings() == {"src/old.py": ("missing", "proven", None)}
+
+
+@pytest.mark.parametrize(("committed", "confidence"), [(0.75, "proven"), (0.25, "likely")])
+def test_within_one_second_the_files_tell_which_came_first(repo, outside, committed, confidence):
+    repo.commit({"src/old.py": source("old")})
+    commit = repo.commit({"src/old.py": None})
+    os.utime(repo.root / ".git/objects" / commit[:2] / commit[2:], 2 * (repo.clock + committed,))
+    where = outside("Parsing is in `src/old.py`.", repo.clock + 0.5)
+    assert findings(**where) == {"src/old.py": ("missing", confidence, None)}

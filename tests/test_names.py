@@ -93,3 +93,10 @@ def test_cited_lines_that_only_shifted_have_not_changed(repo):
     assert statuses() == {"a.py": "ok"}
     repo.commit({"a.py": "zero = 0\none = 1\ntwo = 22\n"})
     assert statuses() == {"a.py": "changed"}
+
+
+def test_an_ordinary_word_is_a_name_where_the_text_says_so(repo):
+    memory = "The `login` function signs in. `RETRIES` bounds it. Send a `POST`, or say `hello`."
+    repo.commit({"AGENTS.md": memory, "a.py": "RETRIES = 1\nhello = 2\n\ndef login(): ...\n"})
+    repo.commit({"a.py": "x = 1\n"})
+    assert statuses() == {"login": "missing", "RETRIES": "missing"}

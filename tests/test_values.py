@@ -22,6 +22,22 @@ CASES = [
     ("`pool_size` defaults to 10.", "pool_size` defaults to 10", "app.yml", "db:\n  pool_size: §\n", "10", "20"),
     ("`APP_TTL` (default 60)", "APP_TTL` (default 60", "a.py", 'ttl = int(os.getenv("APP_TTL", "§"))\n', "60", "90"),
     ('`REGION_NAME = "eu"`', 'REGION_NAME = "eu"', "a.go", 'const REGION_NAME = "§"\n', "eu", "us"),
+    ("`TIMEOUT` is 30.", "TIMEOUT` is 30", "a.py", "TIMEOUT = §\n", "30", "60"),
+    ("`DEBUG` is `True`.", "DEBUG` is `True", "a.py", "DEBUG = §\n", "True", "False"),
+    ("`cache.ttl` is 60.", "cache.ttl` is 60", "app.yml", "cache:\n  ttl: §\n", "60", "90"),
+    ("`MAX_TRIES` in `a.py` is 3.", "MAX_TRIES` in `a.py` is 3", "a.py", "MAX_TRIES = §\n", "3", "5"),
+    ("`MAX_TRIES` 设置为 3。", "MAX_TRIES` 设置为 3", "a.py", "MAX_TRIES = §\n", "3", "5"),
+    ("We try 3 times (`MAX_TRIES`).", "3 times (`MAX_TRIES", "a.py", "MAX_TRIES = §\n", "3", "5"),
+    ("We pin `requests==2.28.0`.", "requests==2.28.0", "requirements.txt", "requests§\n", "==2.28.0", "==2.32.0"),
+    (
+        "vite is pinned to 4.1.2",
+        "vite is pinned to 4.1.2",
+        "package.json",
+        '{"dependencies": {"vite": "§"}}',
+        "4.1.2",
+        "5.0",
+    ),
+    ("服务运行在 8000 端口", "8000 端口", "run.py", "serve(port=§)\n", "8000", "9000"),
     ("Line length: 100.", "Line length: 100", "pyproject.toml", "[tool.ruff]\nline-length = §\n", "100", "120"),
     ("It listens on port 8080.", "port 8080", "server.js", "app.listen(§);\n", "8080", "9090"),
     ("Open http://localhost:3000/a", "localhost:3000", "vite.config.ts", "  port: §,\n", "3000", "5173"),
@@ -50,6 +66,7 @@ def test_a_stated_value_differs_once_the_evidence_changes(repo, memory, text, fi
         "Set `MAX_TRIES=9` to try harder.",
         "`MAX_TRIES=9 npm start` tries harder.",
         "`MAX_WAIT = 60000` is a minute.",  # an expression in the code
+        "`MAX_TRIES` was raised for ticket 12, on 2 hosts.",
         "Their API is on port 7000.",
     ],
 )
@@ -60,6 +77,23 @@ def test_what_is_not_a_stale_value(repo, memory):
 
 
 def test_a_value_that_was_never_right_is_only_likely(repo):
-    repo.commit({"AGENTS.md": "`MAX_TRIES = 9`, on Go 1.20.", "a.py": "MAX_TRIES = 3\n", "go.mod": "go 1.25\n"})
-    assert findings() == {"MAX_TRIES = 9": ("differs", "likely", "3"), "Go 1.20": ("differs", "likely", "1.25")}
+    repo.commit({"AGENTS.md": "`MAX_TRIES` is 9, on Go 1.20.", "a.py": "MAX_TRIES = 3\n", "go.mod": "go 1.25\n"})
+    assert findings() == {"MAX_TRIES` is 9": ("differs", "likely", "3"), "Go 1.20": ("differs", "likely", "1.25")}
     assert memory_of().verdict is None
+
+
+def test_a_dependency_that_was_dropped_is_missing(repo):
+    repo.commit({"AGENTS.md": "We use lodash 4.", "package.json": '{"dependencies": {"lodash": "^4.17.0"}}'})
+    repo.commit({"package.json": "{}"})
+    assert findings() == {"lodash 4": ("missing", "proven", None)}
+
+
+def test_a_note_on_a_value_follows_the_value(repo, cli):
+    repo.commit({"AGENTS.md": "`MAX_TRIES` is 3.\n", "a.py": "MAX_TRIES = 3\n"})
+    for value in (5, 7):
+        repo.commit({"a.py": f"MAX_TRIES = {value}\n"})
+        for _ in range(3):
+            cli("night", "--merge")
+        (note,) = repo.read("AGENTS.md").split("\n\n")[1:]
+        assert "`MAX_TRIES is 3` is out of date" in note
+        assert note.endswith(f"`a.py` now has `{value}`.\n")

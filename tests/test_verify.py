@@ -211,3 +211,12 @@ def test_a_secret_in_a_sentence_is_not_printed(cli, repo):
     assert "[redacted]" in out
     assert secret not in out + cli("verify", "--json").out
     assert "\x1b" not in out
+
+
+@pytest.mark.parametrize(("theirs", "status"), [("page", "elsewhere"), ("unrelated", "missing")])
+def test_a_deleted_file_is_elsewhere_only_if_it_went_there(repo, tmp_path, theirs, status):
+    web = Repository(tmp_path / "web")
+    web.commit({"src/index.py": source(theirs).replace("value", theirs)})
+    repo.commit({"AGENTS.md": "See `src/index.py`.", "src/index.py": source("page").replace("value", "page")})
+    repo.commit({"src/index.py": None})
+    assert statuses(evidence={"api": repo.root, "web": web.root}) == {"src/index.py": status}

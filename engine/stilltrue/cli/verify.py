@@ -114,7 +114,8 @@ def summary(report: VerifyReport) -> list[str]:
 
 def caveats(report: VerifyReport) -> list[str]:
     notes = [*(f"{place(file.store, file.path)} {file.reason}" for file in report.skipped), *report.notes]
-    if all(memory.status in ("uncheckable", "unverifiable") for memory in report.memories):
+    references = (reference for memory in report.memories for reference in memory.references)
+    if not any(reference.was_checked for reference in references):
         notes.append("nothing here could be checked, so this is no clean bill of health")
     return notes
 

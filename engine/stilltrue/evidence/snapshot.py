@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -98,6 +98,20 @@ class Snapshot:
     @property
     def is_shallow(self) -> bool:
         return bool(self.repo and self.repo.shallow_commits)
+
+    def age_at(self, time: float) -> int:
+        """The age of the newest commit at `time`. Commits are dated to the second; their files tell the rest."""
+        commits, age = self.history.commits, self.history.age_of(time=time)
+        while self.repo and time % 1 and age < len(commits) and commits[age].time == int(time):
+            loose = self.repo.common_dir / "objects" / commits[age].id[:2] / commits[age].id[2:]
+            if loose.exists() and loose.stat().st_mtime < time:
+                break
+            age += 1
+        return age
+
+    def as_of(self, age: int, paths: Iterable[str]) -> Tree:
+        blobs = {path: self.history.blob_at(path, age) for path in paths}
+        return Tree({path: blob for path, blob in blobs.items() if blob}, self.text)
 
     def read(self, path: str, blob: str) -> bytes:
         """One version of a file. Empty if it is absent, a link, or over the limit."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from stilltrue.evidence import manifests
 from stilltrue.evidence.manifests import table
-from stilltrue.evidence.tree import Tree
+from stilltrue.evidence.tree import Paths, Tree
 
 _ALIASES = {"nodejs": "node", "golang": "go", "net": "dotnet", "jdk": "java", "postgresql": "postgres"}
 _ALIASES |= {"rubyonrails": "rails", "nextjs": "next", "vuejs": "vue", "expressjs": "express", "threejs": "three"}
@@ -34,6 +34,10 @@ def name_key(name: str) -> str:
     return _ALIASES.get(squashed, squashed)
 
 
+def sources(paths: Paths) -> list[str]:
+    return [path for path in paths.named(*_READERS) if manifests.is_ours(path)]
+
+
 def declared(tree: Tree, key: str) -> list[Declared]:
     """What the manifests say of the name with this `name_key`, the shallowest first."""
     # Importing a TOML or YAML parser costs more than all the rest, and most numbers in a text are no versions.
@@ -41,9 +45,9 @@ def declared(tree: Tree, key: str) -> list[Declared]:
     return [entry for path in paths for entry in _read(path, tree.text(path)).get(key, ())]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _manifests(tree: Tree) -> dict[str, str | None]:
-    paths = filter(manifests.is_ours, tree.named(*_READERS))
+    paths = sources(tree)
     return {path: _squashed(tree.text(path)) if path.endswith(("toml", "yml", "yaml")) else None for path in paths}
 
 

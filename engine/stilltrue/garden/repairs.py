@@ -1,12 +1,13 @@
 """The repairs that code can make by itself: a moved path, a dated note, and taking a note back."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from stilltrue.files import Edit
 from stilltrue.garden.respell import caution, respell
-from stilltrue.verify.notes import NOTE, note, one_line
+from stilltrue.verify.notes import NOTE, as_noted, note, one_line, without_markup
 from stilltrue.verify.report import CheckedMemory, CheckedReference
 
 
@@ -49,20 +50,28 @@ def spaced(notes: list[Edit], text: str) -> list[Edit]:
 
 
 def retractions(memory: CheckedMemory) -> Iterator[Repair]:
-    """A note goes when what it names is back, or when the memory no longer says it."""
     text = memory._memory.text
-    rest = " ".join(NOTE.sub("", text).split()) if "> stilltrue " in text else ""
+    rest = " ".join(without_markup(NOTE.sub("", text)).split()) if "> stilltrue " in text else ""
     for found in NOTE.finditer(text) if rest else ():
-        name = found["text"]
-        statuses = {ref.status for ref in memory.references if one_line(ref.text) == name}
-        is_back = bool(statuses) and statuses <= {"ok", "changed"}
-        holds = not statuses and memory.verdict == "HOLDS" and " judged " in found[0]
-        if is_back or holds or name.strip("…") not in rest:
-            start = len(text[: found.start()].rstrip("\r\n"))
-            why = "it holds again" if is_back or holds else "the memory no longer says it"
-            yield Repair(
-                "retract", memory, Edit(start, found.end(), ""), (), f"{memory.path}: the note on {name}: {why}"
-            )
+        if why := _why_obsolete(found, memory, rest):
+            edit = Edit(len(text[: found.start()].rstrip("\r\n")), found.end(), "")
+            yield Repair("retract", memory, edit, (), f"{memory.path}: the note on {found['text']}: {why}")
+
+
+def _why_obsolete(found: re.Match[str], memory: CheckedMemory, rest: str) -> str:
+    """`rest` is the memory's text without its notes."""
+    about = [reference for reference in memory.references if as_noted(reference.text) == found["text"]]
+    was_judged = " judged " in found[0]
+    if found["text"].strip("…") not in rest:
+        return "the memory no longer says it"
+    if all(ref.status in ("ok", "changed") for ref in about) and (about or (was_judged and memory.verdict == "HOLDS")):
+        return "it holds again"
+    answers = {_quoted(ref.now) for ref in about if ref.now and ref.confidence == "proven"}
+    return "what it gives has changed again" if answers and not any(now in found[0] for now in answers) else ""
+
+
+def _quoted(text: str | None) -> str:
+    return f"`{(text or '').replace('`', '')[:200]}`"
 
 
 def proof(memory: CheckedMemory, finding: CheckedReference) -> str:
@@ -74,7 +83,7 @@ def proof(memory: CheckedMemory, finding: CheckedReference) -> str:
 
 def _remark(finding: CheckedReference) -> str:
     """Fixed words and quoted names, so that nothing a model or a commit message says gets into the memory."""
-    now, where = (f"`{(text or '').replace('`', '')[:200]}`" for text in (finding.now, finding.where))
+    now, where = _quoted(finding.now), _quoted(finding.where)
     since = f" since {finding.commit[:7]}" if finding.commit else ""
     if finding.kind == "claim":
         return f"was judged not to match {where if finding.where else 'the repository'}."

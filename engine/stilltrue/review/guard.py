@@ -11,7 +11,7 @@ from stilltrue.settings import Settings
 from stilltrue.store.memory import Memory
 from stilltrue.store.store import Store
 from stilltrue.verify.cues import DENIAL, Cue
-from stilltrue.verify.notes import NOTE, noted_texts
+from stilltrue.verify.notes import NOTE, noted_texts, without_markup
 
 MOST_LINES = 20
 _RULE = Cue(
@@ -45,7 +45,7 @@ def objection(edit: FileEdit, by_model: bool, *, owner: str) -> str:
     edits = [change for change in word_edits(old, new) if (old[change.start : change.end] + change.new).strip()]
     lines = _lines_touched(old, edits)
     noted = noted_texts(after.text) - noted_texts(before.text)
-    concerned = [*lines, *(line for line in old.splitlines() if any(text in line for text in noted))]
+    concerned = [*lines, *(line for line in old.splitlines() if any(text in without_markup(line) for text in noted))]
     if any(_names(owner, line) for line in concerned):
         return f"it concerns a line of {edit.path} that names {owner}"
     if _is_big(old, edits, lines):

@@ -42,10 +42,14 @@ class Past:
         if commit and not (event and event.written < commit.time and not event.exact):
             return Anchor(scope.history.age_of(commit.id, commit.tree, commit.time), commit.time, "git")
         event = event or self._sighting((text,))
-        age = scope.history.age_of(event.commit, event.tree, event.written)
-        return Anchor(
-            age, event.written, "confirmed" if event.confirmed else "first seen" if event.exact else "file time"
+        age = (
+            scope.history.age_of(event.commit, event.tree, event.written)
+            if event.commit
+            else scope.age_at(event.written)
         )
+        if event.confirmed:
+            return Anchor(age, event.written, "confirmed")
+        return Anchor(age, event.written, "first seen" if event.exact else "file time")
 
     def reworded(self, mention: Mention, scope: Snapshot) -> int | None:
         """The age at which the words around a reference became what they are. None if git cannot tell."""
@@ -65,7 +69,7 @@ class Past:
         if not new:
             return None
         event = self._sighting(new)
-        age = scope.history.age_of(time=event.written)
+        age = scope.age_at(event.written)
         commit = scope.history.commits[age] if age < len(scope.history.commits) else Commit("", "", 0, "")
         return Anchored(event.path, new, event.written, commit.id, commit.tree, event.exact)
 

@@ -25,7 +25,7 @@ class Cue:
 
 GONE = Cue(
     "removed deleted dropped retired renamed replaced gone eliminated superseded collapsed folded inlined obsolete "
-    "omitted "
+    "omitted eliminamos removemos borramos quitamos "
     "removido removida removidos eliminado eliminada eliminados borrado renomeado renombrado substituído reemplazado "
     "entfernt gelöscht umbenannt ersetzt supprimé supprimée renommé remplacé rimosso",
     "删 刪 移除 废弃 廢棄 退役 改名 重命名 取消 并入 削除 廃止 撤去 リネーム 삭제 제거 폐기 удал переимен",

@@ -60,11 +60,13 @@ def dismiss(watched: Watched, memory: Memory, text: str, reason: str) -> tuple[C
 
 
 def confirm(watched: Watched, memory: Memory) -> tuple[CheckedReference, ...]:
-    """Anchor every reference to the repository as it is now. Returns those that are findings all the same."""
+    """Anchor the references to the repository as it is now, but for those proven wrong, which are returned."""
     with View() as view:
         subject, checked = _check(watched, memory, view)
         head = subject.snapshot.history.commits[:2][-1] if subject.snapshot else None
-        texts = tuple(dict.fromkeys(reference.text for reference in checked.references))
+        texts = tuple(
+            dict.fromkeys(reference.text for reference in checked.references if reference.confidence != "proven")
+        )
         commit, tree = (head.id, head.tree) if head else ("", "")
         watched.ledger.append(
             Anchored(memory.path, texts, time.time(), commit, tree, exact=True, confirmed=True),

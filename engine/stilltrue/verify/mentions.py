@@ -45,6 +45,11 @@ class Mention(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.text)
 
+    def onward(self, length: int) -> str:
+        """The sentence's text from here on."""
+        at = self.start - self.sentence.start
+        return self.sentence.text[at : at + length]
+
     @property
     def prose(self) -> str:
         return self.sentence.prose[self.start - self.sentence.start : self.end - self.sentence.start]
@@ -110,7 +115,7 @@ def _in_span(span: Span, sentence: Sentence, folders: tuple[str, ...]) -> Iterat
         yield Mention("link", span.end - len(path), path.partition("#")[0], sentence, folders)
     elif span.kind == "code" and len(span.text) <= 500:
         yield Mention("code", span.start, span.text, sentence, folders)
-        if " " in span.text and shell.is_command(span.text):
+        if span.text.split()[1:] and shell.is_command(span.text):
             yield from _in_command_line(span.text, span.start, sentence, folders)
 
 

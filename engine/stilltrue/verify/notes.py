@@ -3,15 +3,20 @@
 import re
 from datetime import date
 
-NOTE = re.compile(r"^> stilltrue \d{4}-\d\d-\d\d: (`+) ?(?P<text>.{1,600}?) ?\1(?!`)[^\r\n]*", re.M)
+NOTE = re.compile(r"^> stilltrue \d{4}-\d\d-\d\d: `(?P<text>[^`\r\n]{1,500})`[^\r\n]*", re.M)
 
 
 def note(text: str, remark: str, day: date) -> str:
-    """`text` goes in a code span, whatever it holds."""
-    text = one_line(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " if "`" in text else ""
-    return f"> stilltrue {day.isoformat()}: {fence}{padding}{text}{padding}{fence} {one_line(remark)}"
+    return f"> stilltrue {day.isoformat()}: `{as_noted(text)}` {one_line(remark)}"
+
+
+def as_noted(text: str) -> str:
+    """How a note names a reference."""
+    return one_line(without_markup(text))
+
+
+def without_markup(text: str) -> str:
+    return re.sub(r"`|\*\*(?=[: ])|(?<= )\*\*(?=\w)", "", text)
 
 
 def one_line(text: str) -> str:

@@ -14,6 +14,7 @@ from stilltrue.verify.strikes import flagged_paths
 from stilltrue.verify.survey import Subject, survey
 from stilltrue.verify.watched import Watched
 
+OLDER = "wrong before this change"
 DEEPEN = "`git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
 
 
@@ -77,14 +78,19 @@ def base_view(stores: list[Watched], revision: str) -> View:
 
 
 def only_new(now: list[CheckedMemory], before: list[CheckedMemory]) -> list[CheckedMemory]:
-    """`now` without the findings that were already there. A memory that was only renamed keeps its old ones."""
+    """`now`, with the findings that were already there set aside. A memory that was only renamed keeps its old ones."""
     present = {memory.path for memory in now}
     old = {(m.path if m.path in present else None, finding.key) for m in before for finding in m.findings}
     earlier = {memory.path for memory in before}
     memories = []
     for memory in now:
         path = memory.path if memory.path in earlier else None
-        kept = tuple(ref for ref in memory.references if not (ref.is_finding and (path, ref.key) in old))
+        kept = tuple(
+            replace(ref, status="uncheckable", reason=OLDER, confidence=None)
+            if ref.is_finding and (path, ref.key) in old
+            else ref
+            for ref in memory.references
+        )
         status = memory_status(kept)
         verdict, reason = (memory.verdict, memory.reason) if status == "drift" else (None, "")
         memories.append(replace(memory, references=kept, status=status, verdict=verdict, reason=reason))

@@ -29,7 +29,7 @@ def weigh(
     if broke and broke.age < anchor.age:
         return _broken_since(outcome, stance, reworded)
     if anchor.source == "confirmed":
-        return Weighed(Outcome("uncheckable", "absent, but you confirmed the sentence as it is"))
+        return Weighed(Outcome("uncheckable", "not borne out, but you confirmed the sentence as it is"))
     if stance.hedged and not ((broke or outcome.now) and stance.hedged in _HARMLESS_IF_ONCE_TRUE):
         return Weighed(outcome, silent=f"reads as {stance.hedged}")
     if broke and anchor.exact and reference.kind == "path" and _is_bare(reference):

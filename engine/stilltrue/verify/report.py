@@ -41,6 +41,11 @@ class CheckedReference:
         return self.status in FINDINGS
 
     @property
+    def was_checked(self) -> bool:
+        """Also true of a finding that was then dismissed, or set aside as older than a change."""
+        return self.status not in ("uncheckable", "elsewhere") or self.sentence is not None
+
+    @property
     def key(self) -> str:
         """The same from run to run, wherever in the memory the text stands."""
         return digest(self.kind, self.text)

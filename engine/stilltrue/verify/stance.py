@@ -22,6 +22,8 @@ _ONWARD = ("to", "by", "with", "into", "in", "on", "at", "as", "for", "via", "an
 _LINKING = {"was", "were", "is", "are", "has", "have", "been", "now", "got", "since", "already", "also", "both", "all"}
 _LINKING |= {"the", "a", "an", "and", "or", "foi", "fue", "wurde", "été"}
 _PARTS_OF_PHRASES = cues.Cue("was were from used longer exist exists existed moved merged split became rather")
+_HABIT = re.compile(r"(?:(?<!\bis )(?<!\bare )(?<!\bbe )(?<=\w )used to|no longer)(?: \w+){0,3}$")
+_LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
 _REACH = 160
 PAST, RECALLED, EXAMPLE, PLAN, GENERATED = "the past", "a recollection", "an example", "a plan", "a generated file"
 
@@ -112,7 +114,7 @@ def _words(text: str) -> list[str]:
 
 
 def _says_past(before: list[str], text: str) -> bool:
-    if before[-1:] in (["was"], ["were"]) or before[-3:] == ["used", "to", "be"]:
+    if before[-1:] in (["was"], ["were"]) or _HABIT.search(" ".join(before[-7:])):
         return True
     if before[-1:] == ["from"]:
         return not {"renamed", "moved", "migrated", "extracted", "split", "ported", "changed"}.isdisjoint(before[-3:])
@@ -122,7 +124,9 @@ def _says_past(before: list[str], text: str) -> bool:
     label, colon, listed = text.replace("：", ":").rpartition(":")
     if colon:  # "Removed: `x`" is the past, and "Remove a user: `x`" is how to do it
         near = near[len(near) - min(len(near), len(_words(listed))) :]
-    heads_a_list = colon and len(_words(listed)) <= 6 and cues.GONE.among(_words(label)[-3:])
+    heads_a_list = (
+        colon and len(_words(listed)) <= 6 and (cues.GONE.among(_words(label)[-3:]) or _words(label)[-1:] in _LABELS)
+    )
     return bool(heads_a_list) or cues.GONE.among(near) or cues.FORMER.among(near[-2:])
 
 
@@ -137,9 +141,11 @@ def _says_gone(after: list[str]) -> bool:
 
 
 def _denies(before: list[str], after: list[str]) -> bool:
+    if before[-1:] == ["no"] and before[-2:-1] and before[-2] not in ("is", "are", "has", "have", "with", "and", "but"):
+        return False  # Portuguese for "in the"
     near = [word for word in before if word not in _LINKING and word not in ("use", "create", "add", "need", "for")]
     return (
-        before[-2:] in (["instead", "of"], ["rather", "than"], ["no", "longer"], ["no", "more"])
+        before[-2:] in (["instead", "of"], ["rather", "than"], ["no", "more"])
         or cues.DENIAL.among(near[-1:])
         or cues.DENIAL.among(word for word in after[:1] if not word.isascii())
     )

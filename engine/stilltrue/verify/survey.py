@@ -18,7 +18,7 @@ from stilltrue.verify.anchors import Past
 from stilltrue.verify.kinds import kinds, kinds_reading
 from stilltrue.verify.last_word import LastWord
 from stilltrue.verify.mentions import Mention, mentions
-from stilltrue.verify.notes import noted_texts, one_line
+from stilltrue.verify.notes import as_noted, noted_texts
 from stilltrue.verify.proof import Weighed, by_company, weigh
 from stilltrue.verify.reference import FINDINGS, Anchor, Lookup, Outcome, Reference
 from stilltrue.verify.report import CheckedMemory, CheckedReference, memory_status
@@ -86,9 +86,9 @@ def _searches(subjects: list[Subject], extracted: list[list[tuple[Reference, Sta
 
 
 def _ages(past: Past, text: str, snapshot: Snapshot) -> Iterator[int]:
-    """When a name that is gone may have been there: at its anchor, just before, or for a loose anchor long before."""
+    """When a name that is gone may have been there: around its anchor, or for a loose anchor long before it."""
     anchor = past.anchor(text, snapshot)
-    yield from (anchor.age, anchor.age + 1)
+    yield from range(anchor.age - 2, anchor.age + 2)  # a memory is often written before its code is committed
     if not anchor.exact:
         oldest = len(snapshot.history.commits)
         yield from (age for age in range(0, oldest, oldest // 12 + 1) if age > anchor.age)
@@ -162,16 +162,20 @@ class _Check:
         snapshot = self._subject.snapshot
         if not snapshot:
             return Weighed(outcome)
-        if outcome.status in ("missing", "uncheckable") and (other := self._other_scope_with(reference)):
+        if outcome.status in ("missing", "uncheckable") and (other := self._other_scope_with(reference, outcome)):
             return Weighed(Outcome("elsewhere", f"absent here, and found in scope {other}"))
         reworded = partial(self._subject.past.reworded, reference.mention, snapshot)
         return weigh(reference, outcome, attitude, self._lookup(reference, snapshot), reworded)
 
-    def _other_scope_with(self, reference: Reference) -> str | None:
+    def _other_scope_with(self, reference: Reference, absent: Outcome) -> str | None:
+        """Every repository has a `src/index.ts` and a `make test`. One that lost its own cannot borrow another's."""
+        ours = self._subject.snapshots[self._subject.scope]
         for name, snapshot in self._subject.snapshots.items():
-            if name != self._subject.scope:
-                outcome = kinds()[reference.kind].check(reference, self._lookup(reference, snapshot))
-                if outcome and outcome.status == "ok":
+            found = snapshot is not ours and kinds()[reference.kind].check(reference, self._lookup(reference, snapshot))
+            if found and found.status == "ok":
+                lost = set(ours.text(absent.broke.path, absent.broke.old).splitlines()) if absent.broke else set()
+                went_there = len(lost & set(snapshot.tree.text(found.where).splitlines())) * 2 >= len(lost)
+                if went_there or reference.kind == "symbol":
                     return name
         return None
 
@@ -204,7 +208,7 @@ class _Check:
             now=outcome.now,
             commit=(commit.id or None) if commit else None,
             subject=commit.title if commit and commit.id else None,
-            noted=one_line(mention.text) in self._noted,
+            noted=as_noted(mention.text) in self._noted,
             sentence=quoted(mention),
         )
 

@@ -7,7 +7,7 @@ from stilltrue.ledger.events import Judged
 from stilltrue.verify.judge.dossier import claim_of, dossier
 from stilltrue.verify.judge.question import BAD
 from stilltrue.verify.last_word import LastWord
-from stilltrue.verify.notes import noted_texts, one_line
+from stilltrue.verify.notes import as_noted, noted_texts
 from stilltrue.verify.report import CheckedMemory, CheckedReference, memory_status
 
 
@@ -43,7 +43,7 @@ def _claim(memory: CheckedMemory, answer: Judged, snapshot: Snapshot) -> Checked
         answer.reason,
         "likely",
         now=answer.quote,
-        noted=one_line(exhibit.claim) in noted_texts(memory._memory.text),
+        noted=as_noted(exhibit.claim) in noted_texts(memory._memory.text),
         sentence=exhibit.claim,
         scope=about[0].scope,
         where=exhibit.file or None,

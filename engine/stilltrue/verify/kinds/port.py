@@ -12,8 +12,8 @@ from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
 FORMS = ("sentence",)
 _STATED = re.compile(
-    r"(?:\b(?:[Pp]ort[ao]?|puerto)\b|ポート|端口|포트|порт|localhost|127\.0\.0\.1)"
-    r"(?: is|:|：)?[ *`(]{0,4}(\d{4,5})(?![\d.]\d|\d)"
+    r"(?:\b(?:[Pp]ort[ao]?|puerto|listens? on)\b|ポート|端口|포트|порт|localhost|127\.0\.0\.1)"
+    r"(?: is|:|：)?[ *`(]{0,4}(\d{4,5})(?![\d.]\d|\d)|(?<![\d.])(\d{4,5})[ `]{0,2}(?:端口|番?ポート|번? ?포트)"
 )
 _ABOUT_PORTS = re.compile(r"(?i)port|listen|addr|host|expose|bind|url|serve|:\d{4}|\d:\d")
 
@@ -21,7 +21,8 @@ _ABOUT_PORTS = re.compile(r"(?i)port|listen|addr|host|expose|bind|url|serve|:\d{
 def extract(mention: Mention) -> Iterator[Reference]:
     if re.search(r"\d{4}", mention.text):
         for found in _STATED.finditer(mention.text):
-            yield Reference("port", part(mention, *found.span()), found[1], names=(found[1],))
+            port = found[1] or found[2]
+            yield Reference("port", part(mention, *found.span()), port, names=(port,))
 
 
 def check(reference: Reference, lookup: Lookup) -> Outcome | None:

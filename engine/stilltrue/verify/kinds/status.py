@@ -11,6 +11,7 @@ FORMS = ("sentence",)
 _STATUS = re.compile(
     r"\b(?:DONE|WIP|PENDING|BLOCKED|IN PROGRESS)\b"
     r"|(?:\b(?:is|are|still)|[:(—]) ?\**(?i:pending|in progress|done|blocked)\b"
+    r"(?! (?:with|by|via|using|in|through|on|at|for)\b)"
 )
 
 

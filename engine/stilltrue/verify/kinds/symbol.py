@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from stilltrue.verify.cues import Cue
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.names import look_for
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
@@ -17,29 +18,40 @@ _SYMBOL = re.compile(
 )
 _COINED = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|[A-Z]{2}[a-z]{2}")
 """No dictionary has it, so it must be a name."""
+_SEVERAL = re.compile(r"\w+(?:\(\))?(?: ?[/|,] ?\w+(?:\([^()]*\))?){1,20}")
+_NOUN = Cue(
+    "function method class constant helper decorator hook fixture struct función função funktion fonction",
+    "函数 方法 関数 メソッド 함수 메서드 функци метод",
+)
 _CONVENTION = re.compile(r"(?i)(?:lower|upper|screaming)?_?(?:camel|pascal|snake|kebab|upper|lower|title)_?(?:case)?")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form == "code" and re.fullmatch(r"\w+(?:\(\))?(?: ?[/|,] ?\w+(?:\([^()]*\))?){1,20}", mention.text):
-        listed = list(
-            re.finditer(r"(?:^|(?<=[/|, ]))\w+", re.sub(r"\([^()]*\)", lambda call: "." * len(call[0]), mention.text))
-        )
-        if all(_COINED.search(name[0]) for name in listed):  # `openFile/closeFile`
+    if mention.form == "code" and _SEVERAL.fullmatch(mention.text):  # `openFile/closeFile`
+        listed = list(re.finditer(r"\w+", re.sub(r"\([^()]*\)", lambda call: "." * len(call[0]), mention.text)))
+        if all(_COINED.search(name[0]) for name in listed):
             yield from (Reference("symbol", part(mention, *name.span()), name[0], names=(name[0],)) for name in listed)
         return
     offset = mention.text.rfind("::") + 2 if re.search(r"\.\w+::\w", mention.text) else 0  # tests/a.py::test_b
     found = _SYMBOL.fullmatch(mention.text, offset)
-    if not found or (found["name"].lower() in EXTENSIONS and found["chain"] != found["name"] and not found["call"]):
+    if not found or _CONVENTION.fullmatch(name := found["name"]):
         return
-    if _CONVENTION.fullmatch(found["name"]):
+    chain = re.split(r"\.|::|#|->", found["chain"])
+    if chain[1:] and name.lower() in EXTENSIONS and not found["call"]:
         return
-    name, chain = found["name"], re.split(r"\.|::|#|->", found["chain"])
     owner = chain[-2] if chain[1:] and _COINED.search(chain[-2]) and chain[-2][0].isupper() else ""
-    is_call = (found["call"] or "").startswith("(")
-    if _COINED.search(name) or owner or (mention.form == "code" and (is_call or (name.istitle() and len(name) > 3))):
+    if _COINED.search(name) or owner or (mention.form == "code" and _is_meant_as_a_name(mention, found)):
         end = found.end("chain") + (2 if found["call"] == "()" else 0)
         yield Reference("symbol", part(mention, found.start("chain"), end), name, owner, (name, *filter(None, [owner])))
+
+
+def _is_meant_as_a_name(mention: Mention, found: re.Match[str]) -> bool:
+    """Of an ordinary word: `login()`, `Router`, `TIMEOUT`, or "the `login` function"."""
+    if (found["call"] or "").startswith("(") or (found["name"][0].isupper() and len(found["name"]) > 3):
+        return True
+    at, prose = mention.start - mention.sentence.start, mention.sentence.prose
+    before, after = prose[max(0, at - 16) : at].split()[-2:], prose[at + len(mention.text) :][:16].split()[:2]
+    return mention.text == found["name"] and _NOUN.in_text(" ".join([*before, *after]))
 
 
 def check(reference: Reference, lookup: Lookup) -> Outcome | None:
@@ -50,11 +62,11 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
             break
     else:
         outcome = look_for(name, lookup) if lookup.code.find(name) else Outcome("ok")
-    if reference.mention.form != "code" and not (
-        outcome.ours if outcome.status == "ok" else outcome.broke and not outcome.doubtful
-    ):
-        return None  # `GitHub`, `iPhone`
-    if outcome.broke and not _COINED.search(name + owner) and outcome.broke.age >= lookup.anchor.age:
-        return None  # an ordinary word, which happens to have been a name once
+    is_known_here = outcome.ours if outcome.status == "ok" else outcome.broke and not outcome.doubtful
+    is_ordinary = not _COINED.search(name + owner)
+    if not is_known_here and (reference.mention.form != "code" or (is_ordinary and reference.mention.text == name)):
+        return None  # GitHub, `POST`
+    if outcome.broke and is_ordinary and outcome.broke.age >= lookup.anchor.age:
+        return None  # a word which happens to have been a name once
     is_qualified = reference.mention.text.removesuffix("()") != name
     return outcome._replace(suspect=outcome.suspect and bool(_COINED.search(name)) and not is_qualified)

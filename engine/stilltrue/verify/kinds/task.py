@@ -46,6 +46,8 @@ _TAKES_A_VALUE = (
     "-t",
     "-j",
 )
+_NEVER_PROGRAMS = ("build", "dev", "test", "lint", "format", "typecheck", "deploy", "preview")
+"""`pnpm eslint` may run an installed program, but none has one of these names."""
 _NAME = re.compile(r"[A-Za-z][\w.:-]*(?<![.:-])")
 
 
@@ -78,7 +80,7 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return Outcome("ok", f"defined in {defined_in}")
     if reference.detail == "bun" and name in ("test", "build"):
         return None
-    is_closed = is_closed or (runner_name == "npm" and (":" in name or (reference.detail, name) == ("npm", "test")))
+    is_closed = is_closed or (runner_name == "npm" and (":" in name or name in _NEVER_PROGRAMS))
     tasks, files = runner.tasks(snapshot.tree), runner.sources(snapshot.tree)
     if UNKNOWN in tasks and not tasks.keys() - {UNKNOWN}:
         return Outcome("uncheckable", f"the tasks in {tasks[UNKNOWN]} cannot be read") if is_closed else None

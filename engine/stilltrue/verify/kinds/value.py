@@ -1,114 +1,92 @@
-"""Stated values of constants and settings: `MAX_RETRIES = 3`, "`timeout_ms` defaults to 500"."""
+"""Stated values of constants and settings: `MAX_RETRIES = 3`, "`timeout_ms` defaults to 500".
+
+Any number near a name may be its value, in any language. Unless the text plainly ties the two, it takes history to
+show that it was.
+"""
 
 import re
 from collections.abc import Iterator
 
-from stilltrue.evidence.syntax import is_test, occurrences
+from stilltrue.evidence.syntax import is_test
 from stilltrue.evidence.tree import Tree
+from stilltrue.evidence.values import NUMBER, assignments, canonical, is_configuration, is_number
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
+from stilltrue.verify.spelling import EXTENSIONS
 
 FORMS = ("sentence",)
-_NUMBER = r"-?\d+(?:[_,]\d{3})*(?:\.\d+)?"
-_STATED = re.compile(
-    rf"""(?<![\w$-])(?P<name>(?:--)?[A-Za-z_][\w-]{{2,60}}|[Ll]ine[ ]length)(?P<closed>[`*"]{{0,3}})
-    (?:[ ]?[=:][ ]?|[ ]\|[ ]|[ ](?:is(?:[ ]set[ ]to)?|of|defaults[ ]to)[ ]
-      |[ ]\((?:default:?[ ]|currently[ ]|=[ ]?)?)
-    [`*]{{0,3}}
-    (?P<value>{_NUMBER}(?:px|ms|s|rem)?|"[^"\n]{{1,60}}"|'[^'\n]{{1,60}}'|(?<=[=`])[A-Za-z][\w.-]{{0,60}}(?<!\.))
-    (?![\w(/%<-]|\.\w|[ ]?[*×+][ ]?\d)""",
-    re.X | re.A,
+_NAME = re.compile(
+    r"(?<![\w$/.-])(?:_?[A-Z][A-Z0-9]*+(?:_[A-Z0-9]+)++|(?<=`)(?:\w+\.)*(?P<last>[A-Za-z_][\w-]{2,60}+)(?=[` =:])"
+    r"|[Ll]ine length)(?![\w/])",
+    re.A,
 )
-_ASSIGNMENT = re.compile(
-    rf"""["']?\]?(?:(?::[ ]?[\w<>\[\].|& ]{{1,40}}?|[ ]\w+)?[ \t]*(?::?=|:-?|=>|\?\?|\|\|)
-      |,(?=.*\))|[ \t]+(?=\d+$))[ \t]*
-    (?:Field\((?:default=)?)?(?P<value>{_NUMBER.replace(",", "")}(?:px|ms|s|rem)?|"[^"]*"|'[^']*'|[A-Za-z][\w.-]*)
-    [fLu]?[ \t]*(?:[,;)}}]|\#|//|as[ ]const|$)""",
-    re.X | re.A,
+_ENDS = r"(?![\w(/%<-]|\.\w| ?[*×+] ?\d)"
+_TIED = re.compile(
+    r"""[`*"]{0,3}(?P<tie> ?[=:] ?| \| | (?:is(?: set to| currently)?|defaults to) | \((?:default:? )?)[`*]{0,3}"""
+    rf"""(?P<value>{NUMBER}(?:px|ms|s|rem)?|"[^"\n]{{1,60}}"|'[^'\n]{{1,60}}'|(?<=[=`])[A-Za-z][\w.-]{{0,60}}\b){_ENDS}""",
+    re.A,
 )
-_LINE_LENGTH = (
-    "line-length",
-    "line_length",
-    "max-line-length",
-    "max_line_length",
-    "printWidth",
-    "lineWidth",
-    "max_width",
-)
-_CONFIGURATION = (".yml", ".yaml", ".toml", ".ini", ".cfg", ".properties", ".sh", ".example")
+_NEARBY = re.compile(rf"(?<![\w.:/#-]){NUMBER}{_ENDS}", re.A)
+_REACH = 40
+_LINE_LENGTH = ("line-length", "line_length", "max-line-length", "max_line_length", "printWidth", "max_width")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if not re.search(r"[\d=]|_[A-Z]", mention.text):
-        return
-    at = 0
-    while found := _STATED.search(mention.text, at):
-        name, value, at = found["name"], found["value"], found.end("name")  # in "cap: `MAX = 3`" a value is a name
-        in_code = mention.prose[found.start()] == "\0"
-        is_constant = bool(re.fullmatch(r"_?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+", name))
-        is_setting = (
-            in_code and bool(re.search(r"\w[_-]\w|[a-z][A-Z]", name) or "=" in found[0]) and value[-1] not in "\"'"
-        )
-        if is_constant or " " in name or (is_setting and not name.startswith("--") and re.match(_NUMBER, value)):
-            names = _LINE_LENGTH if " " in name else (name,)
-            yield Reference("value", part(mention, *found.span()), name, value, names)
+    text = mention.text
+    names = (
+        [found for found in _NAME.finditer(text) if found["last"] not in EXTENSIONS] if re.search("[`_h]", text) else []
+    )
+    for number, found in enumerate(names):
+        name = found["last"] or found[0]
+        wanted = _LINE_LENGTH if " " in name else (name,)
+        if (tied := _TIED.match(text, found.end())) and (name.isupper() or is_number(tied["value"])):
+            yield Reference("value", part(mention, found.start(), tied.end()), name, tied["value"], wanted)
+            continue
+        start = max(names[number - 1].end() if number else 0, found.start() - _REACH)
+        end = min(names[number + 1].start() if names[number + 1 : number + 2] else len(text), found.end() + _REACH)
+        after = [near for near in _NEARBY.finditer(text, found.end(), end + 10) if near.start() < end][:1]
+        for near in after or (list(_NEARBY.finditer(text, start, found.start()))[-1:] if name.isupper() else []):
+            span = min(found.start(), near.start()), max(found.end(), near.end())
+            yield Reference("value", part(mention, *span), name, near[0], wanted)
 
 
 def check(reference: Reference, lookup: Lookup) -> Outcome | None:
-    stated, snapshot = _canonical(reference.detail), lookup.snapshot
+    stated, snapshot = canonical(reference.detail), lookup.snapshot
     files = list(dict.fromkeys(path for name in reference.names for path in lookup.code.files_with(name)))[:30]
     files = [path for path in files if not is_test(path)] or files
 
-    def held(tree: Tree) -> bool:
-        return any(_canonical(value) == stated for _, value in _assignments(reference, files, tree))
+    def values(tree: Tree) -> list[tuple[str, str]]:
+        return [(path, value) for path in files for name in reference.names for value in assignments(tree, path, name)]
 
-    assigned = list(_assignments(reference, files, snapshot.tree))
-    if where := next((path for path, value in assigned if _canonical(value) == stated), None):
+    assigned = values(snapshot.tree)
+    if where := next((path for path, value in assigned if canonical(value) == stated), None):
         return Outcome("ok", f"as in {where}")
-    assigned = [(path, value) for path, value in assigned if _is_number(value) == _is_number(reference.detail)]
-    if not assigned or _is_an_override(reference):
+    assigned = [(path, value) for path, value in assigned if is_number(value) == is_number(reference.detail)]
+    if not assigned or _is_an_override(reference.mention):
         return None
-    broke = snapshot.broke({path for path, _ in assigned}, held)
+    sources = {path for path, _ in assigned}
+    broke = snapshot.broke(sources, lambda tree: any(canonical(value) == stated for _, value in values(tree)))
     where, now = next((pair for pair in assigned if broke and pair[0] == broke.path), assigned[0])
-    is_constant = reference.target.isupper() and not where.endswith(_CONFIGURATION) and " = " in reference.mention.text
-    if broke or (is_constant and len({_canonical(value) for _, value in assigned}) == 1):
-        now = now.strip("\"'")
-        return Outcome("differs", f"{where} has {now}", where, now, broke)
-    return None
+    is_sole_value = len({canonical(value) for _, value in assigned}) == 1
+    was_true_when_written = broke and broke.age < lookup.anchor.age
+    is_wrong_constant = is_sole_value and (broke or not is_configuration(where)) and _is_plainly_stated(reference)
+    if not (is_wrong_constant or (was_true_when_written and (is_sole_value or not reference.target.isalpha()))):
+        return None
+    now = now.strip("\"'")
+    return Outcome("differs", f"{where} has {now}", where, now, broke)
 
 
-def _assignments(reference: Reference, files: list[str], tree: Tree) -> Iterator[tuple[str, str]]:
-    """The literals that the files give the name."""
-    for path in files:
-        for name in reference.names:
-            for place in occurrences(tree.text(path), name, path):
-                found = _ASSIGNMENT.match(place.after)
-                is_default = place.before[-1:] in "\"'" and re.search(r"(?i)env|get", place.before)
-                if found and ("," not in found[0][:3] or is_default or found.start("value") > 3):
-                    value = found["value"]
-                    is_word = value[0].isalpha() and value.lower() not in ("true", "false")
-                    if not is_word or path.endswith(_CONFIGURATION) or ".env" in path:
-                        yield path, value
+def _is_plainly_stated(reference: Reference) -> bool:
+    text = reference.mention.text
+    tied = _TIED.fullmatch(text, text.find(reference.target) + len(reference.target))
+    return reference.target.isupper() and tied is not None and tied["tie"] not in ("=", " (", " | ")
 
 
-def _is_an_override(reference: Reference) -> bool:
+def _is_an_override(mention: Mention) -> bool:
     """`DEBUG=1 make test` and "set `LOG_LEVEL=debug`" say what to pass, not what the value is."""
-    mention = reference.mention
     at = mention.start - mention.sentence.start
-    before, after = mention.sentence.text[:at][-30:].lower(), mention.sentence.text[at + len(mention.text) :][:3]
-    is_told = re.search(r"\b(?:set|setting|export|with|use|pass|when|if|try|or)\W{1,4}$", before)
-    return bool(
-        is_told
-        or ("=" in mention.text and " " not in mention.text and re.match(r" [\w.]", after) and "`" in before[-1:])
+    before, after = mention.sentence.text[max(0, at - 30) : at], mention.sentence.text[at + len(mention.text) :][:3]
+    is_told = re.search(r"\b(?:set|setting|export|with|use|pass|when|if|try|or)\W{1,4}$", before.lower())
+    return not mention.text[0].isdigit() and bool(
+        is_told or (re.fullmatch(r"\w+=\S+", mention.text) and before[-1:] == "`" and re.match(r" [\w.]", after))
     )
-
-
-def _is_number(value: str) -> bool:
-    return bool(re.fullmatch(r"-?[\d.]+", _canonical(value)))
-
-
-def _canonical(value: str) -> str:
-    value = value.strip("\"'").lower()
-    if number := re.fullmatch(rf"({_NUMBER})(?:px|ms|s|rem)?", value):
-        return f"{float(re.sub('[_,]', '', number[1])):f}"
-    return value

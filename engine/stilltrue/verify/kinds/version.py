@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from stilltrue.evidence import versions
+from stilltrue.evidence.snapshot import Snapshot
 from stilltrue.evidence.tree import Tree
 from stilltrue.evidence.versions import Declared, name_key
 from stilltrue.verify.mentions import Mention
@@ -11,25 +13,29 @@ from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
 FORMS = ("sentence",)
 _NUMBER = re.compile(
-    r"(?<![\w.$#/-])(?:>=|≥|[\^~]|==)? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
+    r"(?<![\w.$#/-])(?:>=|≥|[\^~])? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
     r"(?:\+| or (?:later|higher|newer|above)|以上| 이상)?"
     r"(?![A-Za-z0-9%/+]|[.,-]\d| ?[-–] ?\d"
     r"| (?:files|tests|errors|times|packages|components|workers|threads|syntax|features|style))"
 )
 _NAME = re.compile(
-    r"(?<![\w./@-])((?:[\w.@/-]+ ){0,2}[\w.@/-]*[A-Za-z])[*`]{0,3}(?: version|:|@)?[*`]{0,3} ?[(|]? ?[*`]{0,3}$", re.A
+    r"(?<![\w./@-])((?:[\w.@/-]+ ){0,2}?[\w.@/-]*[A-Za-z])[*`]{0,3}"
+    r"(?: version(?: is)?| is (?:pinned (?:to|at)|at)(?: version)?|:|@|==)?[*`]{0,3} ?[(|]? ?[*`]{0,3}$",
+    re.A,
 )
+_RUNTIMES = ("node", "python", "ruby", "go", "golang", "rust", "java", "php", "dotnet", "elixir", "npm", "pnpm")
+"""A project goes on using these when it stops pinning them."""
 _NOT_NOW = {"since", "from", "before", "until", "after", "to", "than", "unlike", "below", "above", "vs"}
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
     if not re.search(r"\d", mention.text):
         return
-    for number in _NUMBER.finditer(mention.text.replace("==", " =")):
+    for number in _NUMBER.finditer(mention.text):
         start = max(0, number.start() - 70)
         if named := _NAME.search(mention.text[start : number.start()]):
-            words = named[1].removesuffix(" version").split(" ")
-            if not _NOT_NOW.isdisjoint(mention.text[start : number.start()].lower().split()[-3:]):
+            words = named[1].split(" ")
+            if not _NOT_NOW.isdisjoint(mention.text[start : start + named.end(1)].lower().split()[-3:]):
                 continue
             for first in range(len(words)):  # "React Native 0.79" is about React Native, and failing that Native
                 name = " ".join(words[first:])
@@ -39,9 +45,10 @@ def extract(mention: Mention) -> Iterator[Reference]:
 
 def check(reference: Reference, lookup: Lookup) -> Outcome | None:
     key, stated, snapshot = name_key(reference.target), reference.detail, lookup.snapshot
-    is_a_count = stated.isdigit() and reference.target.islower() and "@" not in reference.mention.text  # "next 3 steps"
-    if is_a_count or not (declared := versions.declared(snapshot.tree, key)):
-        return None
+    if re.match(r"[a-z]+ \d+ [a-z]+s\b", reference.mention.onward(60)):
+        return None  # "the next 3 steps"
+    if not (declared := versions.declared(snapshot.tree, key)):
+        return _dropped(key, stated, lookup)
     if _agrees(stated, declared):
         return Outcome("ok", f"{declared[0].path} has {declared[0].version}")
 
@@ -53,6 +60,26 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return None
     now = next((entry for entry in declared if entry.is_minimum), declared[0])
     return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke)
+
+
+def _dropped(key: str, stated: str, lookup: Lookup) -> Outcome | None:
+    """A dependency that the project had, at this version, when the memory was written."""
+    snapshot = lookup.snapshot
+    then = versions.declared(_manifests_at(snapshot, lookup.anchor.age), key)
+    if not (then and _agrees(stated, then)) or then[0].name in _RUNTIMES:
+        return None
+    broke = snapshot.broke({entry.path for entry in then}, lambda tree: bool(versions.declared(tree, key)))
+    is_still_named = any(then[0].name in snapshot.tree.text(path) for path in versions.sources(snapshot.tree))
+    return (
+        Outcome("missing", "no longer a dependency", then[0].path, broke=broke)
+        if broke and not is_still_named
+        else None
+    )
+
+
+@lru_cache(maxsize=16)
+def _manifests_at(snapshot: Snapshot, age: int) -> Tree:
+    return snapshot.as_of(age, versions.sources(snapshot.history.paths))
 
 
 def _agrees(stated: str, declared: list[Declared]) -> bool:

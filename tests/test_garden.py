@@ -140,3 +140,11 @@ def test_a_note_never_pushes_an_index_past_the_hosts_limit(repo, cli, lines, mad
     repo.commit({"src/cart.py": None})
     report = cli("garden", "--now", "--json").json
     assert (len(report["proposals"]), "shorten that index" in "".join(report["notes"])) == (made, not made)
+
+
+def test_a_note_waits_if_the_file_may_have_been_rewritten_as_it_moved(repo, cli):
+    repo.commit({"src/cart.py": source("cart"), "src/tax.py": source("tax"), NOTES: memory("See `src/cart.py`.")})
+    repo.commit({"src/cart.py": None})
+    repo.commit({"shop/cart.py": "class Basket:\n    pass\n"})
+    proposed(cli, "--now")
+    assert "may have become shop/cart.py" in decided(cli)["reason"]

@@ -13,6 +13,7 @@ from stilltrue.garden import repairs
 from stilltrue.garden.drafts import draft
 from stilltrue.garden.index_limit import overflow
 from stilltrue.garden.repairs import Repair
+from stilltrue.garden.respell import namesake
 from stilltrue.ledger.events import Proposed
 from stilltrue.models.chat import Model
 from stilltrue.verify.notes import one_line
@@ -157,7 +158,7 @@ class Gardener:
             elif model and (drafted := draft(model, memory, finding, subject.snapshot)):
                 yield drafted
             else:
-                yield repairs.noting(memory, finding)
+                yield replace(repairs.noting(memory, finding), caution=namesake(finding, subject.snapshot.tree))
 
     def _propose(self, watched: Watched, desk: Proposals, cause: str, drafted: list[Repair]) -> None:
         """What the guard keeps for a person goes in a proposal of its own, so that it holds nothing else up."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Container
 from urllib.parse import quote
 
+from stilltrue.evidence.tree import Paths
 from stilltrue.verify.report import CheckedReference
 
 _ARCHIVE = re.compile(
@@ -33,10 +34,17 @@ def caution(finding: CheckedReference, files: Container[str]) -> str:
         return f"{finding.now} looks like an archive, so the memory may be obsolete rather than misplaced"
     if finding._outcome and finding._outcome.doubtful:
         return f"{finding.where} and {finding.now} have too little in common to be sure that they are the same"
-    namesake = posixpath.join(posixpath.dirname(finding.now or ""), posixpath.basename(finding.where or ""))
-    if namesake != finding.now and namesake in files:  # git pairs by content, and the name may have stayed behind
-        return f"git follows {finding.where} to {finding.now}, but the memory may mean {namesake}"
+    twin = posixpath.join(posixpath.dirname(finding.now or ""), posixpath.basename(finding.where or ""))
+    if twin != finding.now and twin in files:  # git pairs by content, and the name may have stayed behind
+        return f"git follows {finding.where} to {finding.now}, but the memory may mean {twin}"
     return ""
+
+
+def namesake(finding: CheckedReference, paths: Paths) -> str:
+    """Why a person should look at this note, if one should: git cannot follow a file that is rewritten as it moves."""
+    is_a_lost_path = (finding.kind, finding.status) == ("path", "missing")
+    alike = paths.named(posixpath.basename(finding.where or finding.text)) if is_a_lost_path else []
+    return f"{finding.text} is gone, but it may have become {alike[0]}" if len(alike) == 1 else ""
 
 
 def _respell(text: str, old: str, new: str, home: str | None) -> str:

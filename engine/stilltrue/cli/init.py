@@ -92,6 +92,8 @@ def uninstall(as_json: bool, hosts: tuple[str, ...], shared: bool, yes: bool, dr
         print_json({"changes": plan.changes, "notes": plan.notes})
     elif not plan.changes:
         say("No agent's settings mention stilltrue.")
+    if not as_json:
+        say("If you scheduled nights, `stilltrue schedule remove` ends them.")
     return 3 if plan.refuses else 0
 
 

@@ -40,7 +40,7 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
         store, evidence = store or outer.get("store", ()), evidence or outer.get("evidence", ())
         everywhere = options.pop("everywhere", False)
         workspace = api.open(store, evidence=evidence, graph=graph or outer.get("graph"), everywhere=everywhere)
-        for warning in workspace.warnings:
+        for warning in () if options.get("due") else workspace.warnings:  # cron asks every hour whether a night is due
             warn(warning)
         return command(workspace, **options)
 

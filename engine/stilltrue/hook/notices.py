@@ -1,4 +1,4 @@
-"""What the user hears when a session starts: what merged since the last one, what waits, and missed nights."""
+"""What the user hears when a session starts: what merged since the last one, what waits, and failed nights."""
 
 import shlex
 from collections.abc import Iterator
@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from stilltrue import diary
 from stilltrue.recheck.cache import open_cache
 from stilltrue.recheck.rechecker import Target
+from stilltrue.unattended.logbook import Logbook
 
 _MOST_MERGES = 3
 
 
 def notices(targets: list[Target], *, were_named: bool) -> list[str]:
-    merged, waiting = [], 0
+    merged, waiting, failures = [], 0, []
     flags = "".join(f" --store {shlex.quote(target.store.name)}" for target in targets if were_named)
     for target in targets:
         with open_cache(target.state) as cache:
@@ -19,6 +20,9 @@ def notices(targets: list[Target], *, were_named: bool) -> list[str]:
             titles = {record["id"]: record["title"] for record in cache.latest("proposed")}
             decided = {record["id"]: record for record in reversed(cache.latest("decided"))}
         since = diary.last(target.state, "notice") or 0
+        failures += [
+            night.trouble[0] for night in Logbook(target.state).reports if not night.ran and night.time > since
+        ]
         waiting += sum(id not in decided or decided[id]["outcome"] == "held" for id in titles)
         merged += [
             (id, titles.get(id, id))
@@ -26,7 +30,8 @@ def notices(targets: list[Target], *, were_named: bool) -> list[str]:
             if one["outcome"] == "merged" and one["time"] > since
         ]
     missed = max((diary.nights_missed(target.state) for target in targets), default=0)
-    return list(_worded(merged, waiting, missed, flags))
+    alarms = [f"a night could not run: {cause[:500]}" for cause in list(dict.fromkeys(failures))[-2:]]
+    return [*alarms, *_worded(merged, waiting, missed, flags)]
 
 
 def _worded(merged: list[tuple[str, str]], waiting: int, missed: int, flags: str) -> Iterator[str]:

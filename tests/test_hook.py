@@ -142,7 +142,7 @@ def test_the_user_hears_what_waits_what_merged_and_of_missed_nights(project, cli
 def test_the_user_hears_once_of_a_night_that_raised_the_alarm(project, cli):
     project.commit({f".claude/memory/more-{number}.md": f"Fact {number}." for number in range(12)})
     cli("night")
-    project.commit({f".claude/memory/more-{number}.md": None for number in range(12)})
+    project.write({f".claude/memory/more-{number}.md": None for number in range(12)})
     assert cli("night", "--all").code == 3
     assert "a night could not run" in answer(event("SessionStart"))["systemMessage"]
     assert answer(event("SessionStart")) == {}

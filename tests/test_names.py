@@ -100,3 +100,16 @@ def test_an_ordinary_word_is_a_name_where_the_text_says_so(repo):
     repo.commit({"AGENTS.md": memory, "a.py": "RETRIES = 1\nhello = 2\n\ndef login(): ...\n"})
     repo.commit({"a.py": "x = 1\n"})
     assert statuses() == {"login": "missing", "RETRIES": "missing"}
+
+
+@pytest.mark.parametrize(
+    ("command", "is_ours"),
+    [
+        *((command, False) for command in ("go test", "uv sync", "uv run pytest", "make all", "cargo build")),
+        *((command, True) for command in ("python cli.py", "uv run app", "cargo run --", "app sync")),
+    ],
+)
+def test_a_flag_is_ours_only_if_it_is_passed_to_our_code(repo, command, is_ours):
+    repo.commit({"AGENTS.md": f"Run `{command} --all-targets`.", "cli.py": 'add("--all-targets")\n'})
+    repo.commit({"cli.py": "x = 1\n"})
+    assert ("--all-targets" in findings()) == is_ours

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from difflib import unified_diff
 from functools import cached_property
@@ -132,8 +132,8 @@ class Proposals:
         elif not self._with_trailer(proposed, f"{existing}^!"):  # else a run that was cut off left it
             return None
         else:
-            tip, proposed = existing, replace(proposed, base=self.home.repo.commit(f"{existing}^") or proposed.base)
-        self._ledger.append(proposed := replace(proposed, tip=tip))
+            tip, proposed = existing, proposed._replace(base=self.home.repo.commit(f"{existing}^") or proposed.base)
+        self._ledger.append(proposed := proposed._replace(tip=tip))
         return proposed
 
     def edits(self, proposed: Proposed) -> list[FileEdit]:

@@ -1,12 +1,11 @@
 """Which branch is the default one, and which of its copies is fresher."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from stilltrue.git.repo import Repo
 
 
-@dataclass(frozen=True)
-class DefaultBranch:
+class DefaultBranch(NamedTuple):
     name: str
     commit: str
     """The fresher of the local branch and its upstream."""

@@ -1,16 +1,12 @@
-"""Everything that a ledger can record. These classes are its format: add fields with defaults, and never rename one."""
+"""Everything that a ledger can record. These classes are its format: add fields with defaults, and never rename one.
 
-from dataclasses import dataclass
+An event's `time`, in seconds since 1970, is set when it is appended.
+"""
 
-
-@dataclass(frozen=True, kw_only=True)
-class Event:
-    time: float = 0
-    """Seconds since 1970, set when the event is appended."""
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Anchored(Event):
+class Anchored(NamedTuple):
     """When references that git has no record of were written, or when a person confirmed them."""
 
     path: str
@@ -22,27 +18,27 @@ class Anchored(Event):
     exact: bool = False
     """False if the text was there when we first looked, and may be much older than its file's time."""
     confirmed: bool = False
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Accepted(Event):
+class Accepted(NamedTuple):
     """Edits to what a memory cites that a judge found harmless."""
 
     path: str
     spans: tuple[str, ...]
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Struck(Event):
+class Struck(NamedTuple):
     """How many runs have given a finding a bad verdict. Zero when it has gone."""
 
     path: str
     finding: str
     strikes: int
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Standing(Event):
+class Standing(NamedTuple):
     """A memory's status and verdict, recorded when they change."""
 
     path: str
@@ -50,10 +46,10 @@ class Standing(Event):
     verdict: str | None
     flagged: bool
     reason: str = ""
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Judged(Event):
+class Judged(NamedTuple):
     """A model's answer to one question. Outages are never recorded."""
 
     path: str
@@ -65,19 +61,19 @@ class Judged(Event):
     reason: str
     claim: str = ""
     quote: str = ""
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Dismissed(Event):
+class Dismissed(NamedTuple):
     path: str
     text: str
     sentence: str
     """A digest: the dismissal ends when the sentence changes."""
     reason: str
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Proposed(Event):
+class Proposed(NamedTuple):
     id: str
     kind: str
     branch: str
@@ -93,25 +89,25 @@ class Proposed(Event):
     """Why the gardener itself wants a person to look."""
     drafted_by: str = ""
     """The model, if one wrote any of it."""
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Decided(Event):
+class Decided(NamedTuple):
     id: str
     outcome: str
     reason: str = ""
     commit: str = ""
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Unparked(Event):
+class Unparked(NamedTuple):
     """A person ended a memory's parking early."""
 
     path: str
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Published(Event):
+class Published(NamedTuple):
     """A proposal's pull request. One without a number is a push that we are about to make."""
 
     id: str
@@ -122,19 +118,19 @@ class Published(Event):
     """The commit that we pushed, a child of `base`. Empty if the pull request is someone else's."""
     base: str = ""
     ended: bool = False
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Spent(Event):
+class Spent(NamedTuple):
     """In the ledger that all stores share. A call is booked before it is made, and its tokens corrected after."""
 
     model: str
     calls: int
     tokens: int
+    time: float = 0
 
 
-@dataclass(frozen=True)
-class Calibrated(Event):
+class Calibrated(NamedTuple):
     """A model's score on one version of the calibration set, in the ledger that all stores share."""
 
     model: str
@@ -142,3 +138,20 @@ class Calibrated(Event):
     right: int
     total: int
     passed: bool
+    time: float = 0
+
+
+Event = (
+    Anchored
+    | Accepted
+    | Struck
+    | Standing
+    | Judged
+    | Dismissed
+    | Proposed
+    | Decided
+    | Unparked
+    | Published
+    | Spent
+    | Calibrated
+)

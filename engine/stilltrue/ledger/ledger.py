@@ -8,10 +8,9 @@ import json
 import os
 import time
 from collections import defaultdict
-from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from stilltrue.errors import FileError
 from stilltrue.files import digest, make_private_folder
@@ -22,8 +21,7 @@ E = TypeVar("E", bound=Event)
 _OPENING = b'{"version":'
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(NamedTuple):
     records: list[dict[str, Any]]
     damaged: list[int]
     """The numbers of the lines that are no events."""
@@ -43,7 +41,7 @@ class Ledger:
 
     def read(self, kind: type[E]) -> list[E]:
         """The events of one kind, oldest first."""
-        names = {spec.name for spec in fields(kind)}
+        names = set(kind._fields)
         events = []
         for record in self._records[kind.__name__.lower()]:
             known: dict[str, Any] = {
@@ -59,7 +57,7 @@ class Ledger:
         now, writer = max(time.time(), latest + 1e-6), _writer()  # order survives a clock that was set back
         records: list[dict[str, Any]] = [
             {"version": VERSION, "event": os.urandom(8).hex(), "writer": writer, "type": type(event).__name__.lower()}
-            | vars(replace(event, time=now))
+            | event._replace(time=now)._asdict()
             for event in events
         ]
         data = encode(records)
@@ -141,8 +139,8 @@ def _record(line: bytes, file: Path) -> dict[str, Any] | None:
 
 @cache
 def _required(name: str) -> set[str]:
-    kinds = (kind for kind in Event.__subclasses__() if kind.__name__.lower() == name)
-    return {spec.name for kind in kinds for spec in fields(kind) if spec.default is MISSING}
+    kinds = (kind for kind in get_args(Event) if kind.__name__.lower() == name)
+    return {field for kind in kinds for field in kind._fields if field not in kind._field_defaults}
 
 
 def _sound(file: Path) -> list[dict[str, Any]]:

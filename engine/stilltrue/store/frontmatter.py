@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 SIZE_LIMIT = 64 * 1024
 DEPTH_LIMIT = 20
@@ -13,9 +13,8 @@ _FREE_TEXT = ("description", "name", "title", "summary")
 _YAML_SYNTAX = re.compile(r"""[|>][-+\d]*|&\w+( .*)?|\*\w+|\{.*|\[(?!\[)[^\]]*(.*\])?|"(\\.|[^"])*"?|'(''|[^'])*'?""")
 
 
-@dataclass(frozen=True)
-class Frontmatter:
-    keys: Mapping[str, Any] = field(default_factory=dict)
+class Frontmatter(NamedTuple):
+    keys: Mapping[str, Any] = MappingProxyType({})
     """Keys in lower case, from the top and from under `metadata`. Every scalar is text."""
     end: int = 0
     """Where the body starts."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import unquote
 
 from stilltrue.store.memory import Memory
@@ -37,8 +37,7 @@ _INLINE = re.compile(
 _URL = re.compile(r"(?!mdc:)[a-zA-Z][a-zA-Z0-9+-]{1,20}:(?!\d)|//|www\.|#")
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """The inside of a code span, or where a link points."""
 
     kind: Literal["code", "link", "wikilink"]

@@ -8,8 +8,8 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from stilltrue.errors import FileError
 from stilltrue.files import digest, make_private_folder, write_atomically
@@ -20,8 +20,7 @@ _VERSION = 1
 FILE_NAME = "store.json"
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     location: Path
     scopes: Mapping[str, Path]
     root_commit: str

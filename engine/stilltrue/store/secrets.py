@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _SHAPES = {
     "private key": r"-----BEGIN (?:[A-Z]{2,10} ){0,3}PRIVATE KEY(?: BLOCK)?-----(?P<secret>[\w+/=\s\\:,]{40,})",
@@ -23,8 +23,7 @@ _SHAPES = {
 _PLACEHOLDER = re.compile(r"(?i)your|x{4}|\*{3}|[<${]|changeme|placeholder|redacted|^pass(word)?$|^secret$|^(.)\2+$")
 
 
-@dataclass(frozen=True)
-class Secret:
+class Secret(NamedTuple):
     kind: str
     start: int
     end: int

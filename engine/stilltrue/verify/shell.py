@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"""&&|\|\|?|;|\d?>>?&?|"[^"\n]{0,300}"|'[^'\n]{0,300}'|<[\w -]{1,40}>\S*|[^\s;|&]+""")
-_PROGRAMS = frozenset(
+PROGRAMS = frozenset(
     "npm npx pnpm pnpx yarn bun bunx deno node tsx ts-node make just task mise poe pdm pixi tox nox rake composer "
     "uv uvx poetry pipenv hatch pip python python3 pytest ruff mypy black go cargo dotnet mvn gradle swift "
     "xcodebuild ruby bundle rails rspec php mix flutter dart docker docker-compose kubectl git gh sh bash zsh "
@@ -30,7 +30,7 @@ class Word(NamedTuple):
 
 def is_command(line: str) -> bool:
     first = next(commands(line), None)
-    return bool(first and (first[0].text in _PROGRAMS or re.match(r"\./|\.?[\w-]+/[\w./-]+$", first[0].text)))
+    return bool(first and (first[0].text in PROGRAMS or re.match(r"\./|\.?[\w-]+/[\w./-]+$", first[0].text)))
 
 
 def not_commands(lines: list[str]) -> set[int]:

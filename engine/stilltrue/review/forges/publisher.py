@@ -6,7 +6,7 @@ A branch has one live pull request, whoever opened it. We change it only while i
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from stilltrue.changes.proposals import PARKED_DAYS, Proposals
@@ -111,7 +111,7 @@ class Publisher:
         elif pushed := self._push(proposed, there, ""):
             about = self._desk.describe(proposed)
             pull = self._forge.open(proposed.branch, self._trunk, wording.title(about), wording.body(about))
-            self._link(replace(pushed, number=pull.number, url=pull.url))
+            self._link(pushed._replace(number=pull.number, url=pull.url))
             self._tell(proposed, "opened", pull.url)
 
     def _update(self, proposed: Proposed, pull: Pull) -> None:
@@ -123,7 +123,7 @@ class Publisher:
         elif pushed := self._push(proposed, pull.head, pull.url):
             about = self._desk.describe(proposed)
             self._forge.rewrite(pull, wording.title(about), wording.body(about))
-            self._link(replace(pushed, number=pull.number, url=pull.url))
+            self._link(pushed._replace(number=pull.number, url=pull.url))
             self._tell(proposed, "updated", pull.url)
 
     def _push(self, proposed: Proposed, old: str, url: str) -> Published | None:
@@ -208,11 +208,11 @@ class Publisher:
         return [link for link in latest.values() if not link.ended]
 
     def _link(self, link: Published) -> None:
-        if link not in (replace(known, time=0) for known in self._links()):
+        if link not in (known._replace(time=0) for known in self._links()):
             self._ledger.append(link)
 
     def _end(self, link: Published) -> None:
-        self._ledger.append(replace(link, ended=True))
+        self._ledger.append(link._replace(ended=True))
 
     def _is_ours(self, branch: str, tip: str) -> bool:
         return any((event.branch, event.tip) == (branch, tip) for event in self._ledger.read(Published))

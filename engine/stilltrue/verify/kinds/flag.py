@@ -5,14 +5,27 @@ from collections.abc import Iterator
 from itertools import islice
 
 from stilltrue.evidence.syntax import Role
+from stilltrue.verify import shell
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.names import look_for
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
 
 FORMS = ("code", "word", "argument")
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w*{-])")
-_OTHERS = re.compile(
-    r"\W*(?:git|gh|npm|pnpm|yarn|npx|pip|cargo|docker|kubectl|curl|pytest|ruff|eslint|tsc|dotnet|mvn)\b"
+_INTERPRETERS = (
+    "python",
+    "python3",
+    "node",
+    "tsx",
+    "ts-node",
+    "ruby",
+    "php",
+    "sh",
+    "bash",
+    "uv",
+    "poetry",
+    "go",
+    "deno",
 )
 
 
@@ -53,7 +66,11 @@ def _declares(name: str, lookup: Lookup) -> bool:
 
 def _is_another_programs(mention: Mention) -> bool:
     line = mention.sentence.text[: mention.start - mention.sentence.start][-200:].rpartition("`")[2]
-    return bool(_OTHERS.match(line)) and " -- " not in line
+    words = [word.text for command in list(shell.commands(line))[-1:] for word in command]
+    if not words or words[0] not in shell.PROGRAMS or "--" in words:
+        return False
+    runs_our_code = words[0] in _INTERPRETERS and any(word in ("-m", "run") or "." in word for word in words[1:])
+    return not runs_our_code or any(word in shell.PROGRAMS for word in words[1:])
 
 
 def _was_declared(flag: str, gone: Outcome, lookup: Lookup) -> bool:

@@ -18,11 +18,12 @@ class Run(NamedTuple):
     out: str
 
 
-def run(*command, ok=(0,), **options):
+def run(*command, ok=(0,), stdin="", **options):
     """One whole process: its wall time, its peak memory and what it printed."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        os.pwrite(given.fileno(), stdin.encode(), 0)
         start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err, **options)
+        process = subprocess.Popen(list(map(str, command)), stdin=given, stdout=out, stderr=err, **options)
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
         out.seek(0), err.seek(0)

@@ -17,9 +17,9 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 from pathlib import Path
 
+from bench import run
 from bench_search import RANDOM_VECTORS, VOCABULARY
 
 STILLTRUE = str(Path(sysconfig.get_path("scripts"), "stilltrue"))
@@ -54,18 +54,6 @@ def write_store(folder, functions, count, sentences):
     return cited
 
 
-def run(command, stdin=""):
-    """The seconds and the megabytes that one process takes, and what it printed."""
-    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as printed:
-        print(stdin, file=given, flush=True)
-        given.seek(0)
-        start = time.perf_counter()
-        _, _, usage = os.wait4(subprocess.Popen(command, stdin=given, stdout=printed).pid, 0)
-        seconds = time.perf_counter() - start
-        printed.seek(0)
-        return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), printed.read()
-
-
 def show(label, payload, runs, *, expect=0, edit=None):
     """Each run follows a bare one, so that a busy machine slows both. `expect` is how many memories should come."""
     trials, short = [], 0
@@ -74,8 +62,8 @@ def show(label, payload, runs, *, expect=0, edit=None):
             with open(edit, "a") as file:
                 file.write(f"# edit {number}\n")
         event = {"hook_event_name": "UserPromptSubmit", "session_id": os.urandom(4).hex(), "cwd": os.getcwd()} | payload
-        bare = run([sys.executable, "-c", "pass"])[0]
-        seconds, megabytes, printed = run([STILLTRUE, "hook", "--deadline", "60"], json.dumps(event))
+        bare = run(sys.executable, "-c", "pass").seconds
+        seconds, megabytes, printed = run(STILLTRUE, "hook", "--deadline", "60", stdin=json.dumps(event))
         short += len(set(re.findall(r"note-\d+\.md", printed))) < expect or "not re-checked" in printed
         trials.append((bare, seconds, megabytes))
     bare, seconds, megabytes = map(statistics.median, zip(*trials, strict=True))
@@ -89,7 +77,7 @@ def measure(store, cited, runs):
     for file in (store / f"note-{number}.md" for number in range(3)):  # the next hook gives these real vectors
         file.write_text(f"{TOPIC} {file.read_text()}")
     prompt = {"prompt": PROMPT}
-    run([STILLTRUE, "hook", "--deadline", "60"], json.dumps({"hook_event_name": "UserPromptSubmit"} | prompt))
+    run(STILLTRUE, "hook", "--deadline", "60", stdin=json.dumps({"hook_event_name": "UserPromptSubmit"} | prompt))
     show("small talk", {"prompt": "ok go on"}, runs)
     show("prompt, nothing fits", {"prompt": "translate this poem about autumn into French"}, runs)
     show("prompt, three memories", prompt, runs, expect=3)

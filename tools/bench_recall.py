@@ -11,8 +11,6 @@ import json
 import random
 import re
 import shutil
-import subprocess
-import sys
 import tarfile
 import tempfile
 import zipfile
@@ -21,6 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
+from bench import clone_of, git
 from stilltrue.graph.ingest import ingest
 from stilltrue.recall import gate, search
 from stilltrue.recall.corpus import open_corpus
@@ -31,14 +30,6 @@ PROMPTS = Path(__file__).with_name("data") / "prompts.jsonl"
 SETS = ["prompts", "parts", "short", "locomo"]
 
 
-def git(clones, repo, *args):
-    base = clones / repo.replace("/", "+")
-    folder = next((path for path in (base / "repo", base / ".git", base) if (path / "objects").is_dir()), None)
-    if not folder:
-        sys.exit(f"no clone of {repo}; run: git clone https://github.com/{repo} {base}")
-    return subprocess.run(["git", "--git-dir", folder, *args], capture_output=True, check=True).stdout
-
-
 def labelled_stores(clones, work):
     """Each store at its pinned commit, with its prompts."""
     groups = defaultdict(list)
@@ -47,7 +38,9 @@ def labelled_stores(clones, work):
     for (repo, commit, store), rows in groups.items():
         folder = work / repo.replace("/", "+")
         if not folder.exists():
-            with tarfile.open(fileobj=io.BytesIO(git(clones, repo, "archive", f"{commit}:{store}"))) as archive:
+            with tarfile.open(
+                fileobj=io.BytesIO(git(clone_of(clones, repo), "archive", f"{commit}:{store}"))
+            ) as archive:
                 archive.extractall(folder, filter="data")
         yield Store.at(folder), rows
 
@@ -63,7 +56,9 @@ def short_store(work):
 
 def conversations(clones, work, part):
     """A store for each conversation, a memory for each observation, and each question with the memories it needs."""
-    archive = zipfile.ZipFile(io.BytesIO(git(clones, "snap-research/locomo", "show", "HEAD:data/locomo10.zip")))
+    archive = zipfile.ZipFile(
+        io.BytesIO(git(clone_of(clones, "snap-research/locomo"), "show", "HEAD:data/locomo10.zip"))
+    )
     for name in sorted(name for name in archive.namelist() if name.endswith(".json"))[part]:
         talk, folder = json.loads(archive.read(name)), work / f"locomo-{Path(name).stem}"
         folder.mkdir(exist_ok=True)

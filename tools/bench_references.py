@@ -19,7 +19,6 @@ from bench import STILLTRUE, check_out, git, isolated, run
 
 DATA = Path(__file__).with_name("data")
 ROT = ("gone", "moved", "value")
-REPEATS = 3
 
 
 def plain(text):
@@ -93,7 +92,7 @@ def ctxlint_seconds(program, store, tree):
     others = [file for file in read if file.is_file() and file.resolve() not in map(Path.resolve, files)]
     for file in others:
         file.unlink()
-    return statistics.median(lint(env=isolated(tree.parent)).seconds for _ in range(REPEATS))
+    return lint(env=isolated(tree.parent)).seconds
 
 
 def measure(name, options):
@@ -103,8 +102,8 @@ def measure(name, options):
     for (repo, commit, store), rows in groups.items():
         with tempfile.TemporaryDirectory() as scratch:
             tree = check_out(options.clones, repo, commit, Path(scratch).resolve() / "repo")
-            runs = [verify(tree / store, tree) for _ in range(REPEATS)]
-            seconds["stilltrue"].append(statistics.median(one.seconds for one in runs))
+            runs = [verify(tree / store, tree) for _ in range(2)]  # as for ctxlint, the first warms the disk's cache
+            seconds["stilltrue"].append(runs[1].seconds)
             totals["in git"] += tally(runs[0].out, rows, tree, print if options.show else lambda *_: None)
             copy = outside_git(tree, store, tree.parent / "memory")
             totals["outside git"] += tally(verify(copy, tree).out, rows, tree, lambda *_: None)

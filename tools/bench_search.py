@@ -10,11 +10,11 @@ import argparse
 import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from bench import STILLTRUE, run
 
 PROMPT = "why does the billing worker retry failed invoices before the nightly export?"
 GATE = """
@@ -46,7 +46,6 @@ VOCABULARY = """
     loads starts stops limits parser router handler adapter backup restore region cluster volume secret policy role
     search filter upload download email webhook batch stream event message topic record column table view cursor page
 """
-STILLTRUE = (sys.executable, "-m", "stilltrue")
 
 
 def write_store(folder, count, sentences):
@@ -63,22 +62,9 @@ def write_store(folder, count, sentences):
     return folder
 
 
-def run(*command):
-    """The seconds and the megabytes that one process takes."""
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            output.seek(0)
-            sys.exit(f"{command[0]} failed: {output.read().decode()[-2000:]}")
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def show(label, *command, runs=11):
     """Each run follows a bare one, so that a busy machine slows both."""
-    trials = [(run(sys.executable, "-c", "pass")[0], *run(*command)) for _ in range(runs)]
+    trials = [(run(sys.executable, "-c", "pass")[0], *run(*command)[:2]) for _ in range(runs)]
     bare, seconds, megabytes = map(statistics.median, zip(*trials, strict=True))
     print(f"  {label:<32}{seconds * 1000:>9,.0f} ms{seconds / bare:>9.1f} x bare{megabytes:>6.0f} MB", flush=True)
     return seconds

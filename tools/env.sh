@@ -18,4 +18,5 @@ if ! cat requirements.lock pyproject.toml | cmp -s - .venv/installed; then
   .venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement requirements.lock --editable .
   cat requirements.lock pyproject.toml >.venv/installed
 fi
+.venv/bin/python -m compileall -q engine # an editable install has no bytecode, and Python may be told to write none
 export PATH="$PWD/.venv/bin:$PATH"

@@ -6,7 +6,7 @@ source "$(dirname "$0")/env.sh"
 ruff check --quiet
 ruff format --check --quiet
 mypy
-lint-imports
+lint-imports --no-logo
 tools/check.sh
 # .tools has Gitea and actionlint, if they were installed. The tests of one group share a worker, and so a Gitea.
 PATH="$PATH:$PWD/.tools/bin" exec pytest -n auto --dist loadgroup "$@"

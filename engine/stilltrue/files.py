@@ -89,10 +89,10 @@ def _on_bad_bytes(encoding: str) -> str:
 
 
 def _guess_encoding(raw: bytes) -> str:
-    if raw.count(0) * 20 > len(raw):  # with only a stray NUL, 8-bit text would decode as UTF-16 too, into nonsense
+    if 0 in raw and raw.count(0) * 20 > len(raw):  # 8-bit text with a stray NUL would decode too, into nonsense
         return "utf-16-be" if raw[0::2].count(0) > raw[1::2].count(0) else "utf-16-le"
     text = raw.decode("utf-8", "replace")
-    if text.count("\ufffd") * 4 <= len(text) - len(text.encode("ascii", "ignore")):
+    if "\ufffd" not in text or text.count("\ufffd") * 4 <= len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"  # a stray byte among many valid characters does not make it another encoding
     from charset_normalizer import from_bytes
 

@@ -129,14 +129,17 @@ class Selection:
     @contextmanager
     def recording(self, *occasions: diary.Occasion) -> Iterator[Callable[[Iterable[CheckedMemory]], None]]:
         """Around a whole check. Its memories go to the function given, which saves the hook finding them again."""
-        from stilltrue.recheck.rechecker import Rechecker
+        if any(map(self._has_graph, self.stores)):
+            from stilltrue.recheck.rechecker import Rechecker
 
-        with Rechecker(target for target in self.targets() if self._has_graph(target.store)) as rechecker:
-            rechecker.settle()
-            yield rechecker.keep
-        for target in self.targets():
+            with Rechecker(target for target in self.targets() if self._has_graph(target.store)) as rechecker:
+                rechecker.settle()
+                yield rechecker.keep
+        else:
+            yield lambda memories: None  # no hook has run here
+        for store in self.stores:
             for occasion in occasions:
-                diary.mark(target.state, occasion, time.time())
+                diary.mark(state_folder(store, self._origin(store).settings.home), occasion, time.time())
 
     @contextmanager
     def looking(self) -> Iterator[tuple[list[Watched], View]]:

@@ -32,10 +32,13 @@ _INTERPRETERS = (
 def extract(mention: Mention) -> Iterator[Reference]:
     if "--" in mention.text:
         for found in _FLAG.finditer(mention.text):
-            yield Reference("flag", part(mention, *found.span()), found[0], names=_spellings(found[0]))
+            flag = part(mention, *found.span())
+            yield Reference("flag", flag, found[0], names=() if _is_another_programs(flag) else _spellings(found[0]))
 
 
 def check(reference: Reference, lookup: Lookup) -> Outcome | None:
+    if not reference.names:
+        return Outcome("uncheckable", "a third party's: it is passed to another program")
     flag, *derived = reference.names
     if sighting := lookup.code.find(flag):
         return Outcome("ok", ours=sighting.role > Role.USE)
@@ -47,7 +50,7 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return Outcome("ok", ours=False)
     outcomes = [literal, *(look_for(name, lookup) for name in derived if derived[1:] and not lookup.code.find(name))]
     gone = next((outcome for outcome in outcomes if outcome.broke), None)
-    if gone and not _is_another_programs(reference.mention) and _was_declared(flag, gone, lookup):
+    if gone and _was_declared(flag, gone, lookup):
         return gone
     is_listed = reference.mention.form != "argument" and reference.mention.sentence.text.count("--") > 1
     return Outcome("uncheckable", "not defined here; it may be a third party's", suspect=is_listed and not gone)

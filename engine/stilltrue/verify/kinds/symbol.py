@@ -69,4 +69,6 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
     if outcome.broke and is_ordinary and outcome.broke.age >= lookup.anchor.age:
         return None  # a word which happens to have been a name once
     is_qualified = reference.mention.text.removesuffix("()") != name
-    return outcome._replace(suspect=outcome.suspect and bool(_COINED.search(name)) and not is_qualified)
+    could_be_ours = outcome.suspect and not is_ordinary and not is_qualified
+    # `CallHierarchy` may be short for CallHierarchyProvider.java.
+    return outcome._replace(suspect=could_be_ours and not any(f"/{name}" in path for path in tree.files))

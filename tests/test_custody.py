@@ -116,3 +116,15 @@ def test_rejections_dismissals_and_anchors_survive_a_rebuild(state, cli):
     before = cli("explain", NOTES, "--json").json
     cli("ingest", "--rebuild")
     assert (cli("explain", NOTES, "--json").json, record(cli)) == (before, (3, ["notes.md"]))
+
+
+def test_a_rejected_repair_does_not_merge_because_the_repository_moved(moved, cli, tmp_path, monkeypatch):
+    cli("review", "reject", proposed(cli)["id"])
+    elsewhere = Repository(moved.root.rename(tmp_path / "elsewhere"))
+    monkeypatch.chdir(elsewhere.root)
+    before = elsewhere.read(NOTES)
+    assert "nothing merges until then" in cli("night", "--merge").err
+    assert elsewhere.read(NOTES) == before
+    cli("relink")
+    cli("night", "--merge")
+    assert elsewhere.read(NOTES) == before

@@ -161,3 +161,31 @@ def test_a_write_at_the_last_moment_wins(untracked, cli, monkeypatch, moment):
 
     monkeypatch.setattr(os, moment, overtaken)
     assert (decided(cli)["outcome"], contents(file.parent)) == ("held", {file: b"Newer"})
+
+
+@pytest.fixture
+def six(repo):
+    """Memories that git does not track."""
+    memories = {f".claude/memory/{number}.md": f"Fact {number}." for number in range(6)}
+    repo.commit({".gitignore": ".claude", **memories})
+    return memories
+
+
+@pytest.mark.parametrize("left", [None, ""])
+def test_what_init_saw_is_missed_and_restored_when_deleted_or_emptied(repo, cli, six, left):
+    cli("init", "--yes", "--no-download")
+    repo.write(dict.fromkeys(list(six)[:5], left))
+    alarm = cli("night")
+    assert (alarm.code, "5 of 6 memories" in alarm.err) == (3, True)
+    assert "5 of 6 memories" in cli("doctor").out
+    follow_the_advice(cli, alarm)
+    assert {name: repo.read(name) for name in six} == six
+
+
+def test_restored_memories_count_when_they_go_again(repo, cli, six):
+    cli("night")
+    repo.write(dict.fromkeys(list(six)[:5]))
+    follow_the_advice(cli, cli("night"))
+    shutil.rmtree(repo.root / ".claude/memory")
+    assert "6 of 6 memories" in cli("night").err
+    assert ".claude/memory/5.md" in cli("history").out

@@ -22,6 +22,16 @@ StrPath = str | os.PathLike[str]
 class Archivist:
     _selection: Selection
 
+    def snapshot(self) -> None:
+        """Keep the text that git does not hold, as each night does."""
+        from stilltrue.changes.home import Home
+        from stilltrue.changes.lock import locked
+
+        for store in self._selection.stores:
+            state = state_folder(store, self._selection.settings.home)
+            with locked(state, store.name):
+                Home.of(store, state).snapshot()
+
     def history(self, path: StrPath | None = None) -> list[Version]:
         """A memory's versions, also after it was deleted; with no path, those of every memory. Newest first."""
         if path is None:

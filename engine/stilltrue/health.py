@@ -22,6 +22,7 @@ from stilltrue.ledger.ledger import Ledger
 from stilltrue.models.embedders import Embedder, EmbedderError, choose
 from stilltrue.recheck.rechecker import Target
 from stilltrue.selection import Selection
+from stilltrue.unattended.logbook import Logbook
 
 _RECENT = 7 * diary.DAY
 _MOST_FAILURES = 10
@@ -118,6 +119,8 @@ def _store(target: Target, problems: list[Trouble]) -> StoreStatus:
     for scope in (scope for scope in target.scopes if not scope.root.is_dir()):
         fix = f"stilltrue verify --evidence {scope.name}=PATH"
         problems.append(Trouble("evidence", f"scope {scope.name} is unreachable: {scope.root} is not a folder", fix))
+    for night in (night for night in Logbook(state).reports[-1:] if not night.ran):
+        problems.append(Trouble("night", f"the last night could not run: {night.trouble[0]}", "stilltrue night"))
     if missed := diary.nights_missed(state):
         problems.append(Trouble("night", f"the last night for {store.name} ran {missed} days ago", "stilltrue night"))
     return StoreStatus(

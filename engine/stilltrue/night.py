@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -11,12 +10,14 @@ from stilltrue.changes.landing import was_cut_off
 from stilltrue.changes.lock import locked
 from stilltrue.changes.losses import check_for_losses
 from stilltrue.changes.proposals import Proposals
-from stilltrue.custody.relink import suggest
+from stilltrue.custody.relink import Link, suggest
 from stilltrue.errors import StilltrueError
 from stilltrue.evidence.view import View
 from stilltrue.garden.gardener import Gardener, GardenReport
 from stilltrue.graph.ingest import IngestReport, ingest
 from stilltrue.graph.standings import publish
+from stilltrue.ledger.events import Decided, Dismissed
+from stilltrue.ledger.ledger import Ledger
 from stilltrue.models.chat import Model
 from stilltrue.quiet import Quiet, Results
 from stilltrue.review.guard import guard_for
@@ -46,7 +47,9 @@ class NightReport:
 
 def night(stores: list[Watched], model: Model | None, *, merge: bool) -> NightReport:
     stores, settings = _tidied(stores), stores[0].settings
-    notes = [*take_stock(stores), *_strays(stores)]
+    strays = suggest([(watched.store, watched.scopes) for watched in stores], settings.home)
+    notes = [*take_stock(stores), *map(_about_stray, strays)]
+    merge = merge and not any(map(_holds_a_refusal, strays))
     try:
         ingested = ingest([watched.store for watched in stores], settings, rebuild=False)
     except StilltrueError as error:
@@ -81,6 +84,8 @@ def _stages(stores: list[Watched], model: Model | None, merge: bool, quiet: Quie
 
 def garden(stores: list[Watched], model: Model | None, *, now: bool = False, dry_run: bool = False) -> GardenReport:
     stores = stores if dry_run else _tidied(stores)
+    for watched in () if dry_run else stores:
+        watched.enrol()  # or its proposals could not follow it when it moves
     with default_view(stores) as view:
         return _garden(stores, Pass(stores, view), model, now=now, dry_run=dry_run)
 
@@ -114,9 +119,16 @@ def _tidied(stores: list[Watched]) -> list[Watched]:
     return [replace(watched) if watched in cut_off else watched for watched in stores]
 
 
-def _strays(stores: list[Watched]) -> Iterator[str]:
-    for link in suggest([(watched.store, watched.scopes) for watched in stores], stores[0].settings.home):
-        yield f"what is on record for {link.old} seems to belong here; `stilltrue relink` takes it over"
+def _about_stray(link: Link) -> str:
+    held = ", and nothing merges until then, since you turned repairs down there" * _holds_a_refusal(link)
+    return f"what is on record for {link.old} seems to belong here; `stilltrue relink` takes it over{held}"
+
+
+def _holds_a_refusal(link: Link) -> bool:
+    ledger = Ledger(link._state)
+    return bool(ledger.read(Dismissed)) or any(
+        event.outcome in ("rejected", "undone") for event in ledger.read(Decided)
+    )
 
 
 def _trusted(model: Model | None, stores: list[Watched]) -> Model | None:

@@ -75,6 +75,10 @@ class Home(ABC):
     def take_stock(self) -> Loss:
         """What has been deleted without a commit to say so."""
 
+    def snapshot(self) -> None:
+        """Keep the text that git does not hold. A loss is left for the next night to tell."""
+        self.take_stock()
+
     @property
     def is_shared(self) -> bool:
         return bool(self.repo.run("remote").strip())
@@ -123,13 +127,12 @@ class Home(ABC):
         return os.path.lexists(self._store.root / path)
 
     def _lost_since(self, commit: str | None) -> Loss:
-        """A memory whose text is there under a new name is not lost."""
+        """A memory that was emptied is lost. One whose text is there under a new name is not."""
         paths = self.paths(commit)
-        if commit and (gone := [path for path in paths if not self._is_there(path)]):
+        if commit and (gone := [path for path in paths if is_gone_or_empty(self._store.root / path)]):
             newcomers = {on_disk(self._store.root / path) for path in set(self._store.scan()[0]) - set(paths)}
-            return Loss(
-                [path for path, raw in self.read(commit, gone).items() if raw not in newcomers], len(paths), commit
-            )
+            lost = [path for path, raw in self.read(commit, gone).items() if raw != b"" and raw not in newcomers]
+            return Loss(lost, len(paths), commit)
         return Loss([], len(paths), "")
 
 
@@ -228,6 +231,12 @@ class PrivateHome(Home):
         landing = Landing(self.repo, base, commit, self._store.root, edits)
         land(landing, self._state, partial(writer.move_branch, self.repo, "main", base, commit))
 
+    def snapshot(self) -> None:
+        if self._lost_since(self.tip(COUNTED)).paths:
+            self.base()
+        else:
+            self.take_stock()
+
     def take_stock(self) -> Loss:
         """Each loss is told once, even if another command took a snapshot after it."""
         counted = self.tip(COUNTED)
@@ -236,6 +245,10 @@ class PrivateHome(Home):
         if (tonight := self.base()) != counted:
             writer.move_branch(self.repo, COUNTED, counted, tonight)
         return loss
+
+
+def is_gone_or_empty(file: Path) -> bool:
+    return not os.path.lexists(file) or not file.lstat().st_size
 
 
 def _blob_id(raw: bytes) -> str:

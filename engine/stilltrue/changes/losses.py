@@ -11,12 +11,16 @@ _FEWEST_FOR_AN_ALARM = 5
 _MOST_NAMED = 5
 
 
+class MassDeletion(StilltrueError):
+    """Most of a store is gone."""
+
+
 def check_for_losses(desks: Iterable[Proposals]) -> list[str]:
     """What was deleted from each store. Raises if that is most of one, which nobody should then build on."""
     losses = [(desk, loss) for desk in desks if (loss := _take_stock(desk)).paths]
     told = [_tell(desk, loss) for desk, loss in losses]
     if any(_is_alarming(loss) for _, loss in losses):
-        raise StilltrueError(". ".join(told))
+        raise MassDeletion(". ".join(told))
     return told
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stilltrue.changes.edits import FileEdit
-from stilltrue.changes.home import PrivateHome
+from stilltrue.changes.home import Home, PrivateHome, is_gone_or_empty
 from stilltrue.changes.landing import on_disk
 from stilltrue.changes.lock import locked
 from stilltrue.changes.proposals import diff
@@ -66,14 +66,14 @@ def restore(versions: Versions, path: str, version: str | None) -> list[Restored
 
 
 def restore_deleted(stores: list[Versions], version: str | None) -> list[Restored]:
-    """The files that `version` has and the folder lacks; by default, those that went last. It overwrites none."""
+    """The files that `version` has and the folder lacks; by default, those that went last. It overwrites no text."""
     if version and not (stores := [versions for versions in stores if versions.has(version)]):
         raise StilltrueError(f"there is no version {version}; `stilltrue history` lists them")
     chosen = [(one, one.at(version)) for one in stores] if version else _last_to_go(stores)
     restored = []
     for versions, texts in chosen:
-        gone = (path for path in texts if not os.path.lexists(versions.store.root / path))
-        restored += _write(versions, [FileEdit(path, None, texts[path]) for path in gone])
+        gone = {path: file for path in texts if is_gone_or_empty(file := versions.store.root / path)}
+        restored += _write(versions, [FileEdit(path, on_disk(file), texts[path]) for path, file in gone.items()])
     return restored
 
 
@@ -114,4 +114,5 @@ def _write(versions: Versions, edits: list[FileEdit]) -> list[Restored]:
                 raise FileError(file, "holds something that history cannot keep; move it out of the way first")
         what = edits[0].path if len(edits) == 1 else f"{len(edits)} memories"
         home.land(base, home.commit(base, edits, f"Restore {what}\n"), edits)
+        Home.of(store, versions.state).snapshot()  # so that losing them again is noticed
     return [Restored(store.name, edit.path, None if edit.before is None else base[:10]) for edit in edits]

@@ -13,6 +13,9 @@ from stilltrue.cli.output import count, is_attended, print_json, say
 if TYPE_CHECKING:
     from stilltrue.custody.relink import Link
 
+_NOTHING_TO_RELINK = """Nothing was relinked. `stilltrue relink OLD --store NEW` names both places.
+Claude Code names its memory folder after the repository's path: after a move, rename it in ~/.claude/projects first."""
+
 
 @click.command()
 @click.argument("file")
@@ -56,7 +59,7 @@ def relink(workspace: Workspace, as_json: bool, old: str | None, yes: bool) -> N
         return print_json({"links": links})
     for link in links:
         say(f"Relinked {_route(link)}.")
-    return None if links else say("Nothing was relinked. `stilltrue relink OLD --store NEW` names both places.")
+    return None if links else say(_NOTHING_TO_RELINK)
 
 
 def _route(link: Link) -> str:

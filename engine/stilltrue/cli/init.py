@@ -141,6 +141,7 @@ def _first_verify(workspace: Workspace, is_repeat: bool, as_json: bool) -> Verif
     """A repeat records nothing, or running `init` twice would be two strikes."""
     try:
         with working("Verifying"):
+            workspace.snapshot()
             report = workspace.verify(judge=False, dry_run=is_repeat)
     except StilltrueError as error:
         warn(f"verify could not run: {error}")

@@ -76,7 +76,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def place(store: str, path: str = "") -> str:
     """Where a memory is, as briefly as the user could open it from here."""
-    file = Path(store, path) if os.path.isdir(store) else Path(store)
+    file = Path(store, path) if path and (os.path.isdir(store) or path != Path(store).name) else Path(store)
     for base, prefix in ((Path.cwd(), ""), (Path.home(), "~/")):
         if file.is_relative_to(base):
             return prefix + file.relative_to(base).as_posix()

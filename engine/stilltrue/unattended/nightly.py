@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
+from stilltrue.changes.losses import MassDeletion
 from stilltrue.errors import StilltrueError
 from stilltrue.files import make_private_folder
 from stilltrue.models.chat import Model
@@ -28,7 +29,12 @@ class WholeNight(NightReport):
 
 
 def announced_night(selection: Selection, *, merge: bool | None) -> WholeNight:
-    report = nightly(selection, merge=merge)
+    try:
+        report = nightly(selection, merge=merge)
+    except MassDeletion as alarm:
+        for watched in (watched for watched in selection.unscoped() if watched.store.name in str(alarm)):
+            summary.leave_failure(watched, str(alarm))
+        raise
     return replace(report, notes=(*report.notes, *announce(selection.unscoped())))
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from stilltrue.evidence.history import COMMIT_LIMIT
 from stilltrue.evidence.view import View
-from stilltrue.store import registry
 from stilltrue.verify.passes import DEEPEN, Pass, answers_by_path, base_view, default_view, only_new
 from stilltrue.verify.report import CheckedMemory, VerifyReport
 from stilltrue.verify.strikes import is_bad, new_standings, new_strikes, strikes
@@ -86,7 +85,7 @@ def _record(watched: Watched, worktree: Pass, memories: list[CheckedMemory]) -> 
         if subject.snapshot
     )
     watched.ledger.append(*filter(None, anchors), *new_standings(watched.ledger, memories))
-    registry.enrol(watched.store, watched.state, {scope.name: scope.root for scope in watched.scopes})
+    watched.enrol()
 
 
 def _with_outage(memory: CheckedMemory, hearing: Hearing | None) -> CheckedMemory:

@@ -40,6 +40,9 @@ class Watched:
     def loaded(self) -> tuple[list[Memory], list[Skipped]]:
         return self.store.load()
 
+    def enrol(self) -> None:
+        registry.enrol(self.store, self.state, {scope.name: scope.root for scope in self.scopes})
+
     def last_word(self) -> LastWord:
         return LastWord(
             {(event.path, event.text, event.sentence): event.reason for event in self.ledger.read(Dismissed)},

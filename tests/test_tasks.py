@@ -36,7 +36,7 @@ def test_a_closed_list_proves_a_task_missing_without_history(repo):
     assert findings() == {"make deploy": ("missing", "proven", None)}
 
 
-@pytest.mark.parametrize("makefile", ["include ../shared.mk\nall:\n", "all:\n%:\n\techo\n", "all:\n$(TARGETS):\n"])
+@pytest.mark.parametrize("makefile", ["include ../common.mk\nall:\n", "all:\n%:\n\techo\n", "all:\n$(TARGETS):\n"])
 def test_a_list_that_is_not_closed_proves_nothing(repo, makefile):
     repo.commit({"AGENTS.md": "Run `make deploy`.", "Makefile": makefile})
     assert statuses() == {"make deploy": "uncheckable"}

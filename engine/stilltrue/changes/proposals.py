@@ -90,6 +90,12 @@ class Proposals:
         """The memories for which a person turned a proposal down lately."""
         return {parked.path for parked in self.parking()}
 
+    def was_refused(self, proposed: Proposed) -> bool:
+        """Whether its twin was turned down, as shows when two ledgers are merged."""
+        twins = (other for other in self.all() if other.branch == proposed.branch and other.id != proposed.id)
+        outcomes = {event.outcome for twin in twins for event in self.decisions(twin)}
+        return not outcomes.isdisjoint(("rejected", "undone")) and not self.parked().isdisjoint(proposed.paths)
+
     def parking(self) -> list[Parked]:
         paths = {proposed.id: proposed.paths for proposed in self.all()}
         refusals = (event for event in self._ledger.read(Decided) if event.outcome in ("rejected", "undone"))

@@ -153,6 +153,8 @@ class Reviewer:
         return guard_for(self._watched.store, self._watched.settings)
 
     def _objection(self, proposed: Proposed, edits: list[FileEdit]) -> str:
+        if self.desk.was_refused(proposed):
+            return "you turned the same repair down before"
         objections = (self._guard(edit, bool(proposed.drafted_by)) for edit in edits)
         return next(filter(None, objections), proposed.caution)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from stilltrue.changes.landing import was_cut_off
 from stilltrue.changes.lock import locked
 from stilltrue.changes.losses import check_for_losses
-from stilltrue.changes.proposals import Proposals
+from stilltrue.changes.proposals import REFUSALS, Proposals
 from stilltrue.custody.relink import Link, suggest
 from stilltrue.errors import StilltrueError
 from stilltrue.evidence.view import View
@@ -126,9 +126,7 @@ def _about_stray(link: Link) -> str:
 
 def _holds_a_refusal(link: Link) -> bool:
     ledger = Ledger(link._state)
-    return bool(ledger.read(Dismissed)) or any(
-        event.outcome in ("rejected", "undone") for event in ledger.read(Decided)
-    )
+    return bool(ledger.read(Dismissed)) or any(event.outcome in REFUSALS for event in ledger.read(Decided))
 
 
 def _trusted(model: Model | None, stores: list[Watched]) -> Model | None:

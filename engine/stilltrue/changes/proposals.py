@@ -25,6 +25,7 @@ from stilltrue.store.store import Store
 
 PARKED_DAYS = 30
 Outcome = Literal["held", "merged", "rejected", "undone", "withdrawn"]
+REFUSALS: tuple[Outcome, ...] = ("rejected", "undone")
 TRAILER = "Stilltrue-Proposal"
 _PARKED = f"its memories are parked for {PARKED_DAYS} days; `stilltrue review unpark` ends that"
 
@@ -94,11 +95,11 @@ class Proposals:
         """Whether its twin was turned down, as shows when two ledgers are merged."""
         twins = (other for other in self.all() if other.branch == proposed.branch and other.id != proposed.id)
         outcomes = {event.outcome for twin in twins for event in self.decisions(twin)}
-        return not outcomes.isdisjoint(("rejected", "undone")) and not self.parked().isdisjoint(proposed.paths)
+        return not outcomes.isdisjoint(REFUSALS) and not self.parked().isdisjoint(proposed.paths)
 
     def parking(self) -> list[Parked]:
         paths = {proposed.id: proposed.paths for proposed in self.all()}
-        refusals = (event for event in self._ledger.read(Decided) if event.outcome in ("rejected", "undone"))
+        refusals = (event for event in self._ledger.read(Decided) if event.outcome in REFUSALS)
         refused = {path: event.time for event in refusals for path in paths.get(event.id, ())}
         lifted = {event.path: event.time for event in self._ledger.read(Unparked)}
         ends = {path: then + PARKED_DAYS * 86_400 for path, then in refused.items() if then > lifted.get(path, 0)}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ import click
 from stilltrue import api
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import place, print_json, say, show_progress, warn, working
+from stilltrue.cli.output import is_attended, place, print_json, say, show_progress, warn, working
 from stilltrue.cli.recall import show_ingest
 from stilltrue.cli.verify import show_verify
 from stilltrue.errors import StilltrueError
@@ -56,7 +55,7 @@ def init(
     download: bool | None,
 ) -> int:
     """Wire up your agents, and run a first check."""
-    asks, found = _is_attended(yes or as_json), workspace.status()
+    asks, found = is_attended() and not (yes or as_json), workspace.status()
     plan = workspace.plan_install(hosts, shared=shared)
     if not as_json:
         say(f"Memories: {', '.join(place(store.store) for store in found.stores) or 'none here yet'}\n")
@@ -87,7 +86,7 @@ def uninstall(as_json: bool, hosts: tuple[str, ...], shared: bool, yes: bool, dr
     from stilltrue.hosts import plan as plans
 
     plan = plans.uninstall(Path.cwd(), list(hosts), shared=shared)
-    plan = _carry_out(plan, "remove", asks=_is_attended(yes or as_json), dry_run=dry_run, quiet=as_json)
+    plan = _carry_out(plan, "remove", asks=is_attended() and not (yes or as_json), dry_run=dry_run, quiet=as_json)
     if as_json:
         print_json({"changes": plan.changes, "notes": plan.notes})
     elif not plan.changes:
@@ -95,10 +94,6 @@ def uninstall(as_json: bool, hosts: tuple[str, ...], shared: bool, yes: bool, dr
     if not as_json:
         say("If you scheduled nights, `stilltrue schedule remove` ends them.")
     return 3 if plan.refuses else 0
-
-
-def _is_attended(is_told: bool) -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty() and not is_told
 
 
 def _carry_out(plan: Plan, verb: str, *, asks: bool, dry_run: bool, quiet: bool) -> Plan:

@@ -1,12 +1,11 @@
 """`stilltrue schedule` and its subcommands."""
 
-import sys
 from datetime import datetime
 
 import click
 
 from stilltrue.cli.night import TIME_OF_DAY, show_summary
-from stilltrue.cli.output import place, print_json, say, working
+from stilltrue.cli.output import is_attended, place, print_json, say, working
 from stilltrue.schedule import planner
 from stilltrue.schedule.job import Installed
 from stilltrue.schedule.planner import SchedulePlan
@@ -29,7 +28,7 @@ def schedule() -> None:
 @_as_json
 def install(at: datetime, scheduler: str | None, merge: bool | None, dry_run: bool, yes: bool, as_json: bool) -> int:
     """Install the nightly run, or change it."""
-    asks = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or as_json or dry_run)
+    asks = is_attended() and not (yes or as_json or dry_run)
     if asks and merge is None:
         merge = click.confirm("May nights merge the repairs that pass review? Each can be undone", default=False)
     with working("A dry run without your shell's variables"):

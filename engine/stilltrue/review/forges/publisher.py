@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from stilltrue.changes.proposals import PARKED_DAYS, Proposals
+from stilltrue.changes.proposals import PARKED_DAYS, REFUSALS, Proposals
 from stilltrue.errors import StilltrueError
 from stilltrue.git.branches import default_branch
 from stilltrue.git.remote import Remote
@@ -153,7 +153,7 @@ class Publisher:
         if last.outcome == "merged" and not self._repo.is_ancestor(last.commit, self._base):
             return  # approved here, and not pushed yet
         if pull.state == "open" and pull.head == link.tip:
-            is_rejected = last.outcome in ("rejected", "undone")
+            is_rejected = last.outcome in REFUSALS
             self._forge.close(pull, pull.body if is_rejected else wording.withdrawn(pull.body))
             self._tell(proposed, "closed", pull.url, f"it was {last.outcome} here: {last.reason}")
             self._prune(link)
@@ -185,7 +185,7 @@ class Publisher:
         """Else a cause that was rejected here so lately could not have been proposed again."""
         earlier = (one for one in self._desk.all() if one.branch == proposed.branch)
         decisions = (event for one in earlier for event in self._desk.decisions(one))
-        return any(event.outcome in ("rejected", "undone") and _is_recent(event.time) for event in decisions)
+        return any(event.outcome in REFUSALS and _is_recent(event.time) for event in decisions)
 
     def _prune(self, link: Published) -> None:
         if link.tip and self._remote.tip(link.branch) == link.tip:

@@ -152,3 +152,20 @@ def decided(cli, *command):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    from postgres import serving
+
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    """The URL of an empty database on a real server."""
+    from stilltrue.postgres import close_pools
+
+    yield postgres_server.database()
+    close_pools()

@@ -41,11 +41,13 @@ LEVEL = Error
 
 
 def program(name):
-    """One from conda-forge. CI sets REQUIRE_PROGRAMS, so that no test there is skipped for the lack of one."""
-    if found := shutil.which(name):
-        return found
-    message = f"{name} is not on PATH; `micromamba create -p ./.tools -c conda-forge gitea actionlint` installs it"
-    return pytest.fail(message) if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip(message)
+    return shutil.which(name) or lacking(f"{name} is not on PATH")
+
+
+def lacking(what):
+    """CI sets REQUIRE_PROGRAMS, so that no test there is skipped for the lack of one."""
+    message = f"{what}; `.ci/run` installs it from conda-forge, with micromamba"
+    (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(message)
 
 
 class Gitea:
@@ -73,7 +75,7 @@ def serving():
     """Gitea refuses to run as root, and another user cannot enter pytest's folders."""
     binary = program("gitea")
     with tempfile.TemporaryDirectory(prefix="gitea-", ignore_cleanup_errors=True) as scratch:
-        folder, port = Path(scratch), _free_port()
+        folder, port = Path(scratch), free_port()
         (folder / "app.ini").write_text(_CONFIG.format(folder=folder, port=port))
         command = [shutil.copy(binary, folder / "gitea"), "--config", folder / "app.ini"]
         user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
@@ -99,7 +101,7 @@ def serving():
                 server.kill()
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 

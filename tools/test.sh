@@ -8,5 +8,5 @@ ruff format --check --quiet
 mypy
 lint-imports --no-logo
 tools/check.sh
-# .tools has Gitea and actionlint, if they were installed. The tests of one group share a worker, and so a Gitea.
+# .tools has Postgres, Gitea and the like, if they were installed; without one, its tests say that they were skipped.
 PATH="$PATH:$PWD/.tools/bin" exec pytest -n auto --dist loadgroup "$@"

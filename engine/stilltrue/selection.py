@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from stilltrue import diary
 from stilltrue import settings as settings_module
+from stilltrue.caller import Caller
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.evidence.scope import Scope, scopes_for
 from stilltrue.git.repo import Repo
@@ -52,6 +53,7 @@ class Selection:
     """By location, for the stores of other repositories, which bring their own evidence and settings."""
     gone: tuple[Store, ...] = ()
     """Those that were named and are on record, but are no longer there."""
+    caller: Caller = field(default_factory=Caller)
 
     @classmethod
     def make(
@@ -89,7 +91,7 @@ class Selection:
         return cls(stores, [], settings, folder, True, tuple(warnings), origins, tuple(gone))
 
     def only(self, store: Store) -> Selection:
-        return replace(self._origin(store), stores=[store], gone=())
+        return replace(self._origin(store), stores=[store], gone=(), caller=self.caller)
 
     def vanished(self) -> list[Store]:
         """The stores that would be among these, had they not been deleted or moved."""

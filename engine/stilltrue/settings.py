@@ -31,7 +31,11 @@ class Settings:
     scopes: Mapping[str, Path] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     owner: str = ""
-    graph: str = ""
+    graph: str = field(default="", repr=False)
+    catch_up: bool = True
+    """Whether a search first looks at the files. A server ingests in the background instead."""
+    audience: tuple[str, ...] = ()
+    capture: bool = False
     hide_types: tuple[str, ...] = ()
     merge: bool = False
     max_proposals: int = 10
@@ -51,6 +55,8 @@ class Settings:
     forge_url: str = ""
     forge_token: str = field(default="", repr=False)
     webhook_url: str = field(default="", repr=False)
+    recall_url: str = ""
+    recall_token: str = field(default="", repr=False)
     warnings: tuple[str, ...] = ()
     """What was found in a settings file and not used."""
 
@@ -77,6 +83,10 @@ def load(folder: Path, *, dotenv: bool = True) -> Settings:
 
         values["home"] = user_state_path("stilltrue", appauthor=False)
     return Settings(**values, warnings=tuple(warnings))
+
+
+def is_postgres(graph: str) -> bool:
+    return graph.lower().startswith(("postgresql://", "postgres://"))
 
 
 def user_file() -> Path:

@@ -143,6 +143,18 @@ class Proposals:
         self._ledger.append(proposed := proposed._replace(tip=tip))
         return proposed
 
+    def offer(self, kind: str, cause: str, title: str, proof: str, edits: list[FileEdit], why: str) -> Proposed | None:
+        """Propose what answers no finding, and so always waits for a person, for the reason `why`. Hold the lock.
+
+        The edits are to the files as `home.base()` has them. None if the same cause is open, or was ever turned down.
+        """
+        id, branch = self.name(kind, cause)
+        twins = [proposed for proposed in self.all() if proposed.branch == branch]
+        if any(twin in self.open() or self.describe(twin).state in REFUSALS for twin in twins):
+            return None
+        paths = tuple(edit.path for edit in edits)
+        return self.add(Proposed(id, kind, branch, self.home.base(), "", paths, title, proof, (), (), why), edits)
+
     def edits(self, proposed: Proposed) -> list[FileEdit]:
         """As they were drafted."""
         return self.home.edits(proposed.base, proposed.tip, proposed.paths)

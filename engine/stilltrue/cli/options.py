@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from stilltrue import api
+from stilltrue.api.opening import through
 from stilltrue.cli.output import warn
 
 or_everywhere = click.option("--all", "everywhere", is_flag=True, help="The stores of every repository ever verified.")
@@ -28,7 +29,10 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
         metavar="[NAME=]PATH",
         help="A repository or folder to check against. Repeatable. Default: the one holding the store.",
     )
-    @click.option("--graph", metavar="PATH", help="The SQLite file of the search index. Default: in the state folder.")
+    @click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL. Default: in the state folder.")
+    @click.option(
+        "--audience", multiple=True, metavar="LEVEL:NAME", help="Who is asking, as user:ann. Repeatable."
+    )
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
     @functools.wraps(command)
     def wrapper(store: tuple[Path, ...], evidence: tuple[str, ...], graph: str | None, **options: Any) -> int | None:
@@ -39,7 +43,9 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
         options["as_json"] = options["as_json"] or outer.get("as_json", False)
         store, evidence = store or outer.get("store", ()), evidence or outer.get("evidence", ())
         everywhere = options.pop("everywhere", False)
-        workspace = api.open(store, evidence=evidence, graph=graph or outer.get("graph"), everywhere=everywhere)
+        graph, audience = graph or outer.get("graph"), options.pop("audience") or outer.get("audience", ())
+        opened = api.open(store, evidence=evidence, graph=graph, everywhere=everywhere, audience=audience)
+        workspace = through("cli", opened)
         for warning in () if options.get("due") else workspace.warnings:  # cron asks every hour whether a night is due
             warn(warning)
         return command(workspace, **options)

@@ -21,7 +21,7 @@ def restate(watched: Watched, desk: Proposals) -> None:
     ids = {decided.id for decided in watched.ledger.read(Decided) if decided.commit and decided.time > stated}
     if landed := [proposed for proposed in desk.all() if proposed.id in ids]:
         fresh = rescoped(watched, landed[-1])
-        memories = check(fresh, {path for proposed in landed for path in proposed.paths})
+        memories = check(fresh, {path for proposed in landed for path in proposed.paths}) if fresh.scopes else []
         cleared = [replace(memory, flagged=memory.flagged and memory.status == "drift") for memory in memories]
         watched.ledger.append(*new_standings(watched.ledger, cleared))
     publish(watched.store, watched.settings)
@@ -30,7 +30,7 @@ def restate(watched: Watched, desk: Proposals) -> None:
 def rescoped(watched: Watched, proposed: Proposed) -> Watched:
     """With the evidence that a proposal was drafted from; if that has moved, with the store's present evidence."""
     scopes = [Scope.parse(scope) for scope in proposed.scopes]
-    if not all(scope.root.is_dir() for scope in scopes) and (entry := registry.lookup(watched.state)):
+    if not (scopes and all(scope.root.is_dir() for scope in scopes)) and (entry := registry.lookup(watched.state)):
         scopes = watched.scopes or [Scope(name, root) for name, root in entry.scopes.items()]
     return replace(watched, scopes=scopes)
 

@@ -136,7 +136,7 @@ class Reviewer:
         edits = self.desk.carried(drafted, base)
         if edits is None:
             return [], "the same words were edited since; the next garden drafts it again"
-        if not is_still_needed(proposed, self._memories(proposed)):
+        if proposed.scopes and not is_still_needed(proposed, self._memories(proposed)):
             return [], "what it answered has changed; the next garden withdraws it"
         return edits, overflow(edits)
 

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from stilltrue.files import TextFile, digest
 from stilltrue.store import frontmatter
 from stilltrue.store.dates import find_date
+from stilltrue.store.facets import Facets
 
 SIZE_LIMIT = 1024 * 1024
 INDEX_LINES, INDEX_BYTES = 200, 25_000
@@ -31,6 +32,10 @@ class Memory:
     @cached_property
     def front(self) -> frontmatter.Frontmatter:
         return frontmatter.parse(self.text)
+
+    @cached_property
+    def facets(self) -> Facets:
+        return Facets.of(self.front)
 
     @property
     def text(self) -> str:

@@ -29,6 +29,8 @@ class Store:
     """Absolute, with symlinks resolved."""
     others: tuple[Path, ...] = ()
     """The stores read beside this one. A symlink into one of them counts there."""
+    id: str = ""
+    """The name of a team's store, which is the same on every machine. Any other goes by its location."""
 
     @classmethod
     def at(cls, path: Path) -> "Store":

@@ -1,19 +1,21 @@
-"""The public Python face. Each stage is imported when it is first used, so that a command pays only for its own."""
+"""The workspace, with the part of the public face that finds, checks and repairs."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import date, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stilltrue import settings as settings_module
-from stilltrue.archivist import Archivist, StrPath
+from stilltrue.api.auditing import Auditing
+from stilltrue.api.capturing import Capturing
+from stilltrue.api.custody import Custody
+from stilltrue.api.opened import StrPath
+from stilltrue.api.outcomes import Outcomes
+from stilltrue.api.tidying import Tidying
+from stilltrue.api.tuning import Tuning
+from stilltrue.api.writing import Writing
 from stilltrue.errors import StilltrueError, UsageError
-from stilltrue.evidence.scope import parse_scopes
-from stilltrue.selection import Selection
 
 if TYPE_CHECKING:
     from stilltrue.changes.proposals import Decision, Parked, Proposal
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
     from stilltrue.health import Status
     from stilltrue.hosts.plan import Plan
     from stilltrue.ledger.events import Proposed
-    from stilltrue.models.chat import Model
     from stilltrue.reading import Listed, Reading, Warned
     from stilltrue.recall.pack import Pack
     from stilltrue.recall.search import Recall
@@ -36,45 +37,11 @@ if TYPE_CHECKING:
     from stilltrue.verify.report import CheckedReference, VerifyReport
 
 
-def open(
-    store: StrPath | Iterable[StrPath] | None = None,
-    *,
-    evidence: StrPath | Iterable[StrPath] | Mapping[str, StrPath] | None = None,
-    graph: StrPath | None = None,
-    everywhere: bool = False,
-) -> Workspace:
-    """Open one store or several; with none, those of the repository that holds the working folder.
-
-    `evidence` is one or more of `PATH` and `NAME=PATH`, or a mapping of names to paths.
-    With `everywhere`, open the stores of every repository that was ever verified.
-    """
-    here = Path.cwd()
-    settings = settings_module.load(here)
-    settings = replace(settings, graph=os.fspath(graph or settings.graph))
-    if everywhere:
-        if store or evidence:
-            raise UsageError("--all takes each store and its evidence from the registry; drop --store and --evidence")
-        return Workspace(Selection.registered(here, settings))
-    scopes = (
-        [f"{name}={path}" for name, path in evidence.items()] if isinstance(evidence, Mapping) else _several(evidence)
-    )
-    return Workspace(Selection.make(here, settings, [Path(path) for path in _several(store)], parse_scopes(scopes)))
-
-
-def _several(paths: StrPath | Iterable[StrPath] | None) -> list[str]:
-    return [os.path.expanduser(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths or ())]
-
-
-class Workspace(Archivist):
+class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody):
     """Some stores, and everything that can be done with them. Made by `stilltrue.open`.
 
     Every call reads the files afresh. One that cannot run raises `StilltrueError`.
     """
-
-    def __init__(self, selection: Selection) -> None:
-        self._selection = selection
-        self._stores, self._settings = selection.stores, selection.settings
-        self.warnings = selection.warnings
 
     def lint(self) -> LintReport:
         from stilltrue.store.lint import lint
@@ -269,13 +236,6 @@ class Workspace(Archivist):
             if base is not None:
                 return verify_change(stores, view, base)
             return verify(stores, view, self._model() if judge else None, dry_run=dry_run)
-
-    def _model(self) -> Model | None:
-        if self._settings.model_kind == "none":
-            return None
-        from stilltrue.models.chat import Model
-
-        return Model(self._settings)
 
     def _reviewers(self) -> list[Reviewer]:
         from stilltrue.review.reviewer import Reviewer

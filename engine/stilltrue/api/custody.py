@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stilltrue.selection import Selection
+from stilltrue.api.opened import Opened, StrPath
 from stilltrue.store.registry import state_folder
 
 if TYPE_CHECKING:
@@ -16,12 +15,8 @@ if TYPE_CHECKING:
     from stilltrue.custody.backup import Backup, Recovery
     from stilltrue.custody.relink import Link
 
-StrPath = str | os.PathLike[str]
 
-
-class Archivist:
-    _selection: Selection
-
+class Custody(Opened):
     def snapshot(self) -> None:
         """Keep the text that git does not hold, as each night does."""
         from stilltrue.changes.home import Home

@@ -1,7 +1,4 @@
-"""Everything that a ledger can record. These classes are its format: add fields with defaults, and never rename one.
-
-An event's `time`, in seconds since 1970, is set when it is appended.
-"""
+"""What checking and repairing record."""
 
 from typing import NamedTuple
 
@@ -141,7 +138,7 @@ class Calibrated(NamedTuple):
     time: float = 0
 
 
-Event = (
+CheckEvent = (
     Anchored
     | Accepted
     | Struck

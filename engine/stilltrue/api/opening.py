@@ -1,0 +1,54 @@
+"""From what a caller says to a workspace."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from stilltrue import settings as settings_module
+from stilltrue.api.opened import StrPath
+from stilltrue.api.workspace import Workspace
+from stilltrue.caller import Caller, Door
+from stilltrue.errors import UsageError
+from stilltrue.evidence.scope import parse_scopes
+from stilltrue.selection import Selection
+from stilltrue.store.audience import parse_audience
+
+
+def open(
+    store: StrPath | Iterable[StrPath] | None = None,
+    *,
+    evidence: StrPath | Iterable[StrPath] | Mapping[str, StrPath] | None = None,
+    graph: StrPath | None = None,
+    everywhere: bool = False,
+    audience: str | Iterable[str] = (),
+) -> Workspace:
+    """Open one store or several; with none, those of the repository that holds the working folder.
+
+    `evidence` is one or more of `PATH` and `NAME=PATH`, or a mapping of names to paths.
+    With `everywhere`, open the stores of every repository that was ever verified.
+    `audience` says who is asking: any of `user:NAME`, `agent:NAME`, `run:ID` and `project:NAME`.
+    """
+    here = Path.cwd()
+    settings = settings_module.load(here)
+    asking = parse_audience(audience or settings.audience)
+    settings = replace(settings, graph=os.fspath(graph or settings.graph), audience=asking)
+    if everywhere:
+        if store or evidence:
+            raise UsageError("--all takes each store and its evidence from the registry; drop --store and --evidence")
+        return Workspace(Selection.registered(here, settings))
+    scopes = (
+        [f"{name}={path}" for name, path in evidence.items()] if isinstance(evidence, Mapping) else _several(evidence)
+    )
+    return Workspace(Selection.make(here, settings, [Path(path) for path in _several(store)], parse_scopes(scopes)))
+
+
+def through(door: Door, workspace: Workspace) -> Workspace:
+    """The same workspace for one of our own doors, which sets how far a write is trusted."""
+    return Workspace(replace(workspace._selection, caller=Caller(door)))
+
+
+def _several(paths: StrPath | Iterable[StrPath] | None) -> list[str]:
+    return [os.path.expanduser(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths or ())]

@@ -1,0 +1,31 @@
+"""Who is calling. The door sets it, and nothing that a caller passes can raise its trust."""
+
+from typing import Literal, NamedTuple
+
+Door = Literal["cli", "python", "http", "mcp", "hook"]
+Trust = Literal["user", "application", "assistant", "external"]
+TRUSTS: tuple[Trust, ...] = ("user", "application", "assistant", "external")
+"""The most trusted first."""
+_TRUST: dict[Door, Trust] = {
+    "cli": "user",
+    "python": "application",
+    "http": "application",
+    "mcp": "assistant",
+    "hook": "assistant",
+}
+
+
+class Caller(NamedTuple):
+    door: Door = "python"
+    name: str = ""
+    """The name of the token, on a server."""
+
+    @property
+    def trust(self) -> Trust:
+        """The most that a write through this door is trusted."""
+        return _TRUST[self.door]
+
+    @property
+    def actor(self) -> str:
+        """As the ledger names whoever did something."""
+        return f"{self.door}:{self.name}" if self.name else self.door

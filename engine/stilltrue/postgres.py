@@ -1,0 +1,116 @@
+"""Postgres, for whatever a team keeps there: pooled connections, versioned schemas, and failures in our words."""
+
+import atexit
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.extras import needing
+
+with needing("postgres"):
+    import psycopg
+    from psycopg import sql
+    from psycopg.conninfo import conninfo_to_dict
+    from psycopg_pool import ConnectionPool
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+POOL_SIZE = 12
+_CONNECT_SECONDS = 5
+_pools: dict[str, ConnectionPool[Connection]] = {}
+_making_a_pool = threading.Lock()
+
+
+class PostgresError(StilltrueError):
+    """Postgres refused, or could not be reached. The message holds no password."""
+
+
+class Unreachable(PostgresError):
+    """Trying again later may help."""
+
+
+def place(url: str) -> str:
+    """The URL without its login, for messages."""
+    try:
+        about = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        raise UsageError("the graph's URL cannot be read; write postgresql://USER@HOST:PORT/DATABASE") from None
+    port = f":{about['port']}" if "port" in about else ""
+    return f"postgresql://{about.get('host', '')}{port}/{about.get('dbname', '')}"
+
+
+@contextmanager
+def connection(url: str) -> Iterator[Connection]:
+    """One from this process's pool, in autocommit. It is checked first, in case Postgres has restarted."""
+    with explained(url), _pool(url).connection() as taken:
+        yield taken
+
+
+@contextmanager
+def explained(url: str) -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        cause = re.sub(r"\s+", " ", error.diag.message_primary or str(error).partition("\n")[0])
+        kind = Unreachable if isinstance(error, psycopg.OperationalError) else PostgresError
+        raise kind(f"{place(url)}: {cause}") from error
+
+
+def migrate(taken: Connection, schema: str, folder: Path) -> None:
+    """Bring `schema` up to date with the numbered .sql files in `folder`, in one transaction.
+
+    Its version is kept inside it, so that dropping it starts it afresh and leaves the other schemas alone.
+    """
+    steps = sorted(folder.glob("[0-9]*.sql"))
+    if _version(taken, schema) == len(steps):
+        return
+    name = sql.Identifier(schema)
+    with taken.transaction():
+        taken.execute("SELECT pg_advisory_xact_lock(hashtext('stilltrue migrations'))")
+        taken.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {}").format(name))
+        taken.execute(sql.SQL("CREATE TABLE IF NOT EXISTS {}.migrations (version integer PRIMARY KEY)").format(name))
+        if (done := _version(taken, schema)) > len(steps):
+            raise PostgresError(f"the schema {schema} was made by a newer stilltrue; upgrade to use it")
+        taken.execute(sql.SQL("SET LOCAL search_path = {}, public").format(name))
+        for version, step in enumerate(steps[done:], done + 1):
+            taken.execute(step.read_bytes())
+            taken.execute(sql.SQL("INSERT INTO {}.migrations VALUES (%s)").format(name), [version])
+
+
+@atexit.register
+def close_pools() -> None:
+    while _pools:
+        _pools.popitem()[1].close()
+
+
+def _version(taken: Connection, schema: str) -> int:
+    find = "SELECT 1 FROM pg_tables WHERE schemaname = %s AND tablename = 'migrations'"
+    if not taken.execute(find, [schema]).fetchall():
+        return 0
+    latest = sql.SQL("SELECT coalesce(max(version), 0) FROM {}.migrations").format(sql.Identifier(schema))
+    return int(taken.execute(latest).fetchall()[0][0])
+
+
+def _pool(url: str) -> ConnectionPool[Connection]:
+    with _making_a_pool:
+        if url not in _pools:
+            place(url)
+            options: dict[str, Any] = {"autocommit": True, "connect_timeout": _CONNECT_SECONDS}
+            psycopg.connect(url, **options).close()  # a pool would keep trying, and then not say what is wrong
+            _pools[url] = ConnectionPool(
+                url, kwargs=options, min_size=1, max_size=POOL_SIZE, check=_check, timeout=15, open=True
+            )
+        return _pools[url]
+
+
+def _check(taken: Connection) -> None:
+    """One dead connection means that the rest are too. The pool would try them in turn, with ever longer pauses."""
+    try:
+        ConnectionPool.check_connection(taken)
+    except psycopg.OperationalError:
+        for pool in list(_pools.values()):
+            pool.check()
+        raise

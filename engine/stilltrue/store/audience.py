@@ -1,0 +1,44 @@
+"""Whom a memory is for. This has nothing to do with evidence scopes, which say where it is checked."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from stilltrue.errors import UsageError
+
+LEVELS = ("run", "agent", "user", "project")
+"""Narrowest first."""
+Audience = tuple[str, ...]
+"""Limits such as `user:ann`, in lower case and in order. A caller must meet all of a memory's."""
+_LIMIT = re.compile(rf"({'|'.join(LEVELS)})\s*[:=]\s*([^,\x00-\x1f]*)", re.I)
+
+
+def limits(written: Iterable[str]) -> Audience:
+    """Other tools write `audience: developers`, which limits nothing. A bare `user:` is met by nobody."""
+    found = filter(None, (_LIMIT.fullmatch(text.strip()) for text in written))
+    return tuple(sorted({f"{limit[1]}:{limit[2].strip()}".casefold() for limit in found}))
+
+
+def parse_audience(given: str | Iterable[str]) -> Audience:
+    """What a caller says of itself, or of a memory that it writes."""
+    parts = [part for text in ([given] if isinstance(given, str) else given) for part in text.split(",") if part]
+    for part in parts:
+        if not (found := _LIMIT.fullmatch(part.strip())) or not found[2].strip():
+            raise UsageError(f"{part!r} is no audience; write user:NAME, agent:NAME, run:ID or project:NAME")
+    audience = limits(parts)
+    if len({_level(limit) for limit in audience}) < len(audience):
+        raise UsageError("an audience names at most one user, one agent, one run and one project")
+    return audience
+
+
+def reaches(audience: Audience, caller: Collection[str]) -> bool:
+    """Of several limits on one level, such as two users, it is enough to meet one."""
+    return {_level(limit) for limit in audience} == {_level(limit) for limit in audience if limit in caller}
+
+
+def breadth(audience: Audience) -> int:
+    """From 0, for one run, to `len(LEVELS)`, for everyone."""
+    return min((LEVELS.index(_level(limit)) for limit in audience), default=len(LEVELS))
+
+
+def _level(limit: str) -> str:
+    return limit.partition(":")[0]

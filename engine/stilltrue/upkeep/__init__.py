@@ -1,0 +1,1 @@
+"""Keeping a store in order from within: audit, conflicts, tidy, dreams and the log."""

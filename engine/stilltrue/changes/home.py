@@ -27,6 +27,8 @@ from stilltrue.store.store import Store
 HISTORY = "history.git"
 COUNTED = "counted"
 """The branch that marks the snapshot at which a night last looked for losses."""
+SNAPSHOT = "Record the store as it was found"
+"""The subject of every private commit that holds what others did, and of none that holds what we did."""
 _UNFINISHED = {
     "MERGE_HEAD": "a merge",
     "CHERRY_PICK_HEAD": "a cherry-pick",
@@ -207,7 +209,7 @@ class PrivateHome(Home):
         ]
         if last and not edits:
             return last
-        snapshot = self.commit(last, edits, "Record the store as it was found\n")
+        snapshot = self.commit(last, edits, f"{SNAPSHOT}\n")
         writer.move_branch(self.repo, "main", last, snapshot)
         return snapshot
 

@@ -11,13 +11,13 @@ from stilltrue.files import make_private_folder
 
 
 @contextmanager
-def locked(state: Path, name: str, *, tidy: bool = True) -> Iterator[None]:
+def locked(state: Path, name: str, *, tidy: bool = True, wait: float = 5) -> Iterator[None]:
     """With `tidy`, first clear up after a holder that died."""
     from filelock import FileLock, Timeout
 
     make_private_folder(state)
     try:
-        lock = FileLock(state / "lock").acquire(timeout=5)
+        lock = FileLock(state / "lock").acquire(timeout=wait)
     except Timeout:
         raise StilltrueError(f"another stilltrue is repairing {name}; try again when it ends") from None
     except OSError as error:

@@ -1,0 +1,120 @@
+"""Writes that someone asked for. They change the working files, and commit only to the private history.
+
+Each is one commit there, found again by its trailer, whose parent holds the touched files as they were.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path, PurePosixPath
+
+from stilltrue.changes.edits import FileEdit
+from stilltrue.changes.home import HISTORY, SNAPSHOT, PrivateHome
+from stilltrue.changes.landing import Landing, land, on_disk
+from stilltrue.changes.lock import locked
+from stilltrue.errors import FileError, StilltrueError
+from stilltrue.git import fast_import
+from stilltrue.git.batch import Blobs
+from stilltrue.ledger.events.writes import Wrote
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.store.memory import SIZE_LIMIT
+from stilltrue.store.secrets import redact
+from stilltrue.store.store import Store
+
+TRAILER = "Stilltrue-Write"
+_WAIT = 90
+"""Seconds. Writers queue, and a night may be among them."""
+
+
+@contextmanager
+def writing(store: Store, state: Path) -> Iterator[None]:
+    """Hold this from reading the files until `apply` returns, so that parallel writers see each other's work."""
+    with locked(state, store.name, wait=_WAIT):
+        yield
+
+
+def apply(
+    store: Store, state: Path, ledger: Ledger, edits: list[FileEdit], action: str, actor: str, reason: str = ""
+) -> Wrote:
+    """Make all of the edits or none, each only if its file still holds `before`. `undo` takes the event's id."""
+    for edit in edits:
+        if (file := store.root / edit.path).resolve() != file:
+            raise FileError(file, "is, or lies behind, a link; remove the link first")
+    paths = sorted((edit.path for edit in edits), key=_is_index)
+    event = Wrote(os.urandom(4).hex(), action, tuple(paths), actor, " ".join(redact(reason).split()))
+    home = PrivateHome(store, state)
+    with home.explained():
+        base, after = _record_as_found(home, store, edits), {edit.path: edit.after for edit in edits}
+
+        def conclude() -> None:
+            fast_import.append(home.repo, "main", base, after, _message(event))
+
+        land(Landing(home.repo, base, "", store.root, edits), state, conclude)
+    ledger.append(event)
+    return event
+
+
+def undo(store: Store, state: Path, ledger: Ledger, id: str, actor: str) -> Wrote:
+    """Take a write back, and keep what others have written around it since. This too can be undone."""
+    with writing(store, state):
+        ledger.refresh()
+        if any((event.action, event.reason) == ("undo", id) for event in ledger.read(Wrote)):
+            raise StilltrueError(f"write {id} was undone already")
+        edits = []
+        for made in edits_of(store, state, id):
+            now = on_disk(store.root / made.path)
+            if made.before is None and _is_index(made.path) and now != made.after:  # others have added to it since
+                made = FileEdit(made.path, b"", made.after)
+            if edit := made.undone().carried_onto(now):
+                edits.append(edit)
+            elif now != made.before:
+                where = f"`stilltrue history {made.path}`"
+                raise StilltrueError(f"the words that {id} wrote were edited since; {where} has the old ones")
+        if not edits:
+            raise StilltrueError(f"nothing is left of write {id} to undo")
+        return apply(store, state, ledger, sorted(edits, key=lambda edit: edit.after is None), "undo", actor, id)
+
+
+def edits_of(store: Store, state: Path, id: str) -> list[FileEdit]:
+    home = PrivateHome(store, state)
+    commit = id.isalnum() and home.repo.ask("log", "-1", "--all", "--format=%H", f"--grep=^{TRAILER}: {id}$", "--")
+    if not commit:
+        raise StilltrueError(f"history no longer holds write {id}; it may have been purged")
+    paths = home.repo.run("diff-tree", "-r", "-z", "--no-commit-id", "--name-only", commit).split("\0")[:-1]
+    return home.edits(f"{commit}^", commit, paths)
+
+
+def former_texts(store: Store, state: Path) -> list[tuple[str, bytes, float]]:
+    """Each text that a write replaced or removed: its path, its bytes, and when. Oldest first, and no index."""
+    if not (state / HISTORY).is_dir():
+        return []
+    repo = PrivateHome(store, state).repo
+    wanted = ("--all", "--reverse", "--no-renames", "--diff-filter=MD", f"--grep=^{TRAILER}: ")
+    parts = iter((repo.ask("log", "-z", "--raw", "--no-abbrev", "--format=%ct", *wanted, "--") or "").split("\0"))
+    found, when = [], 0.0
+    with closing(Blobs(repo.root)) as blobs:
+        for part in parts:
+            if not part.lstrip("\n").startswith(":"):
+                when = float(part or 0)
+            elif not _is_index(path := next(parts)) and (raw := blobs.read(part.split()[2], SIZE_LIMIT)):
+                found.append((path, raw, when))
+    return found
+
+
+def _record_as_found(home: PrivateHome, store: Store, edits: list[FileEdit]) -> str:
+    """The first write records the whole store. Later ones record what they touch, and leave the rest to the night."""
+    found, last = {edit.path: edit.before for edit in edits}, home.tip("main")
+    if not last:
+        found = {memory.path: memory.file.raw for memory in store.load()[0]} | found
+    elif home.read(last, found) == found:
+        return last
+    return fast_import.append(home.repo, "main", last, found, f"{SNAPSHOT}\n")
+
+
+def _message(event: Wrote) -> str:
+    subject = f"{event.action.capitalize()} {event.paths[0]}" + (f": {event.reason}" if event.reason else "")
+    return f"{' '.join(subject.split())}\n\nAsked by {' '.join(event.actor.split())}.\n\n{TRAILER}: {event.id}\n"
+
+
+def _is_index(path: str) -> bool:
+    return PurePosixPath(path).stem.lower() == "memory"

@@ -1,0 +1,166 @@
+"""A new memory's bytes in its store's convention, and frontmatter keys set without touching any other byte."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from stilltrue.errors import FileError
+from stilltrue.files import Edit, TextFile
+from stilltrue.store.memory import Memory
+from stilltrue.write.candidate import Candidate
+
+Value = str | bool | date | Sequence[str] | None
+"""None, False and anything empty stand for no key."""
+_DESCRIPTION, _NAME_WORDS, _NAME_BYTES = 150, 6, 60
+_TYPES = {"preference": "feedback", "correction": "feedback", "identity": "user", "reference": "reference"}
+_FILLERS = frozenset("a an the is are was were be to of in on at for and that this it its with by as we our".split())
+_RESERVED = re.compile(r"memory|readme|agents|claude|gemini|con|prn|aux|nul|(?:com|lpt)\d")
+"""Names that a host reads as an index or as instructions, and those that Windows refuses."""
+_PLAIN = re.compile(r"[^\W\d_][\w ./()'+-]*(?<! )")
+_YAML_WORD = re.compile(r"true|false|yes|no|on|off|null|y|n", re.I)
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_KEY_LINE = re.compile(r"""^([ \t]*)["']?([\w.-]+)["']?[ \t]*:(.*)\n""", re.M)
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How a store's files are written. The defaults are Claude Code's."""
+
+    suffix: str = ".md"
+    nested: bool = True
+    """Whether keys other than the name and the description go under `metadata`."""
+    separator: str = "-"
+    typed_names: bool = False
+    """As in `feedback_testing.md`."""
+    newline: str = "\n"
+
+    @classmethod
+    def of(cls, sample: Sequence[Memory], folder: str = "") -> "Convention":
+        """What most of the sample does. `folder` is the store's, which decides for an empty one."""
+        if not sample:
+            return cls(".mdc", nested=False) if folder.replace("\\", "/").endswith(".cursor/rules") else cls()
+        votes: Counter[str] = Counter()
+        for memory in sample:
+            votes["mdc"] += memory.path.lower().endswith(".mdc")
+            votes["flat"] += bool(memory.front.end) and "metadata" not in memory.front.keys
+            votes["underscore"] += memory.stem.count("_") > memory.stem.count("-")
+            votes["typed"] += bool(memory.type) and memory.stem.lower().startswith(memory.type)
+            votes["crlf"] += "\r\n" in memory.text
+        most = {habit for habit, count in votes.items() if count * 2 > len(sample)}
+        return cls(
+            suffix=".mdc" if "mdc" in most else ".md",
+            nested=most.isdisjoint({"flat", "mdc"}),
+            separator="_" if "underscore" in most else "-",
+            typed_names="typed" in most,
+            newline="\r\n" if "crlf" in most else "\n",
+        )
+
+
+def compose(candidate: Candidate, name: str, convention: Convention, today: date) -> bytes:
+    head: dict[str, Value] = {"name": name, "description": candidate.description or summary(candidate.text)}
+    if convention.suffix == ".mdc":
+        head["alwaysApply"] = candidate.pinned
+    keys = {"type": type_of(candidate), **facet_keys(candidate), "recorded": today}
+    rest = ["metadata:\n", *_lines(keys, "  ")] if convention.nested else _lines(keys, "")
+    text = "".join(["---\n", *_lines(head, ""), *rest, "---\n\n", candidate.text.strip(), "\n"])
+    return text.replace("\n", convention.newline).encode()
+
+
+def facet_keys(candidate: Candidate) -> dict[str, Value]:
+    names = ("kind", "tags", "trust", "source", "source_hash", "span", "quote", "pinned", "key")
+    return {name: getattr(candidate, name) for name in (*names, "valid_from", "valid_to", "observed", "audience")}
+
+
+def type_of(candidate: Candidate) -> str:
+    return candidate.type or _TYPES.get(candidate.kind, "project")
+
+
+def summary(text: str) -> str:
+    """The first sentence, on one line. A stop inside a path or a version ends nothing."""
+    paragraph = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+#>]|\d+\.|```))", text.strip(), maxsplit=1)[0]
+    line = " ".join(re.sub(r"^(?:#+|[-*+>])\s+", "", paragraph).split())
+    sentence = re.split(r"(?<=[^.]{12}[.!?]) (?=[A-Z])|(?<=[。！？])", line, maxsplit=1)[0]
+    return sentence if len(sentence) <= _DESCRIPTION else sentence[: _DESCRIPTION - 1].rsplit(" ", 1)[0] + "…"
+
+
+def name_for(candidate: Candidate) -> str:
+    """A name that is safe as a file's on every system, in the text's own script."""
+    source = unicodedata.normalize("NFKC", candidate.name or candidate.description or summary(candidate.text))
+    spaced = (char if unicodedata.category(char)[0] in "LMN" else " " for char in re.sub("['’]", "", source.lower()))
+    words = "".join(spaced).split()
+    if not candidate.name:
+        words = [word for word in words if word not in _FILLERS][:_NAME_WORDS]
+    name = "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-") or "note"
+    return f"{name}-note" if _RESERVED.fullmatch(name) else name
+
+
+def set_keys(memory: Memory, keys: Mapping[str, Value]) -> bytes:
+    """The file with these keys set or removed, each where it stands. A new one joins `metadata` if there is one."""
+    if memory.front.problem:
+        raise FileError(memory.path, memory.front.problem)
+    if not memory.front.end:
+        lines = _lines(keys, "")
+        return memory.file.splice([Edit(0, 0, "".join(["---\n", *lines, "---\n\n"]))] if lines else [])
+    for key, value in keys.items():
+        memory = Memory(memory.path, TextFile.decode(memory.file.splice(_setting(memory, key, value)), memory.path))
+        if memory.front.problem or (key.lower() in memory.front.keys) != bool(value):
+            raise FileError(memory.path, f"has frontmatter in which `{key}` cannot be set safely; edit it by hand")
+    return memory.file.raw
+
+
+def set_body(memory: Memory, text: str) -> bytes:
+    lead = "\n" * bool(memory.front.end) + "\n" * (memory.text[: memory.front.end][-1:] not in ("", "\n"))
+    return memory.file.splice([Edit(memory.front.end, len(memory.text), f"{lead}{text.strip()}\n")])
+
+
+def _setting(memory: Memory, key: str, value: Value) -> list[Edit]:
+    head = memory.text[: memory.text[: memory.front.end].rstrip().rfind("\n") + 1]
+    top = _entries(head, 0, len(head))
+    parent = next((entry for entry in top if entry.key == "metadata" and entry.is_block), None)
+    nested = _entries(head, head.index("\n", parent.start) + 1, parent.end) if parent else []
+    if found := [entry for entry in (*top, *nested) if entry.key == key.lower()]:
+        first, *others = found
+        new = "".join(_lines({key: value}, first.indent))
+        return [Edit(first.start, first.end, new), *(Edit(other.start, other.end, "") for other in others)]
+    last = nested[-1] if nested and key not in ("name", "description") else None
+    at, indent = (last.end, last.indent) if last else (len(head), top[0].indent if top else "")
+    return [Edit(at, at, "".join(_lines({key: value}, indent)))]
+
+
+@dataclass(frozen=True)
+class _Entry:
+    key: str
+    indent: str
+    start: int
+    end: int
+    """After the last line of its value."""
+    is_block: bool
+
+
+def _entries(head: str, start: int, end: int) -> list[_Entry]:
+    """The keys of the outermost mapping between two offsets."""
+    lines = list(_KEY_LINE.finditer(head, start, end))
+    entries = []
+    for line in (line for line in lines if line[1] == lines[0][1]):
+        value = re.compile(rf"(?:(?:[ \t\r]*\n)*{line[1]}(?:[ \t]+\S|- ).*\n)*").match(head, line.end(), end)
+        assert value
+        entries.append(_Entry(line[2].lower(), line[1], line.start(), value.end(), not line[3].split("#")[0].strip()))
+    return entries
+
+
+def _lines(keys: Mapping[str, Value], indent: str) -> list[str]:
+    return [f"{indent}{key}: {_spelled(value)}\n" for key, value in keys.items() if value]
+
+
+def _spelled(value: Value) -> str:
+    if isinstance(value, bool | date):
+        return str(value).lower()
+    if not isinstance(value, str):
+        return f"[{', '.join(map(_spelled, value or ()))}]"
+    if _PLAIN.fullmatch(value) and not _YAML_WORD.fullmatch(value):
+        return value
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))

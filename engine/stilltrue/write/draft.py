@@ -1,0 +1,151 @@
+"""Edits to a store that are not made yet. Whoever holds a draft applies it, or offers it as a proposal."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date
+from functools import cached_property
+from itertools import count
+
+from stilltrue.changes.edits import FileEdit
+from stilltrue.changes.landing import on_disk
+from stilltrue.errors import FileError, UsageError
+from stilltrue.files import Edit, TextFile, digest
+from stilltrue.store.memory import SIZE_LIMIT, Memory
+from stilltrue.store.store import Store
+from stilltrue.write import index as pointers
+from stilltrue.write.candidate import Candidate
+from stilltrue.write.compose import Convention, compose, name_for, type_of
+
+_SAMPLE = 7
+_INDEX = "MEMORY.md"
+
+
+class Draft:
+    def __init__(self, store: Store, read: Callable[[str], bytes | None] | None = None) -> None:
+        """`read` gives a file's bytes before the draft, or None. By default they are the working file's."""
+        self.store = store
+        self.warnings: list[str] = []
+        self._read = read or (lambda path: on_disk(store.root / path))
+        self._before: dict[str, bytes | None] = {}
+        self._after: dict[str, bytes | None] = {}
+
+    @property
+    def edits(self) -> list[FileEdit]:
+        """In an order that never leaves a pointer to nothing."""
+        edits = [FileEdit(path, self._before[path], raw) for path, raw in self._after.items()]
+        return sorted((edit for edit in edits if edit.before != edit.after), key=lambda edit: edit.after is None)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Of the memories on disk."""
+        return self.store.scan()[0]
+
+    def memory(self, path: str) -> Memory | None:
+        """As the draft leaves it."""
+        if path not in self._before:
+            self._before[path] = self._read(path)
+        raw = self._after.get(path, self._before[path])
+        return None if raw is None else Memory(path, TextFile.decode(raw, self.store.root / path))
+
+    def put(self, path: str, raw: bytes | None) -> None:
+        if raw and len(raw) > SIZE_LIMIT:
+            raise FileError(self.store.root / path, f"would be over the limit of {SIZE_LIMIT // 1024} KB; split it")
+        if path not in self._before:
+            self._before[path] = self._read(path)
+        self._after[path] = raw
+
+    def add(self, candidate: Candidate, today: date | None = None) -> str:
+        """A new file and its pointer, or in a one-file store a new item. Returns the path."""
+        if self.store.is_file:
+            return self._append(candidate)
+        name, path = next(self._free_names(candidate))
+        self.create(path, compose(candidate, name, self._convention, today or date.today()))
+        return path
+
+    def create(self, path: str, raw: bytes) -> None:
+        """A memory that is for some only gets no pointer, since the host shows the index to all."""
+        self.put(path, raw)
+        memory = self.memory(path)
+        if not memory or memory.facets.audience or memory.is_index or not (place := self._index_for(path)):
+            return
+        try:
+            index = self.memory(place) or Memory(place, TextFile.decode(b"", place))
+            self.put(place, pointers.add_pointer(index, memory))
+        except FileError as error:
+            self.warnings.append(f"no pointer was added, since {error}")
+            return
+        if pointers.is_cut_off(self.memory(place) or index):
+            self.warnings.append(f"{place} is longer than the host loads, so the agent will not see this pointer")
+
+    def change(self, old: Memory, raw: bytes) -> None:
+        """The pointer follows a new description."""
+        self.put(old.path, raw)
+        if (new := self.memory(old.path)) and new.description != old.description:
+            for index in self._indexes_over(old.path):
+                self.put(index.path, pointers.reword_pointer(index, old, new))
+
+    def remove(self, memory: Memory) -> None:
+        for index in self._indexes_over(memory.path):
+            self.put(index.path, pointers.remove_pointers(index, memory))
+        self.put(memory.path, None)
+
+    @cached_property
+    def _indexes(self) -> dict[str, str]:
+        """By folder."""
+        named = (path for path in self.paths if path[-9:].lower() == _INDEX.lower())
+        return {posixpath.dirname(path): path for path in named if len(posixpath.basename(path)) == len(_INDEX)}
+
+    @cached_property
+    def _convention(self) -> Convention:
+        paths = [path for path in self.paths if "/" not in path] or self.paths
+        sample = []
+        for path in paths[:: len(paths) // _SAMPLE + 1]:
+            with suppress(FileError):
+                sample.append(self.store.read(path))
+        return Convention.of([memory for memory in sample if not memory.is_index], self.store.name)
+
+    def _index_for(self, path: str) -> str | None:
+        """A new store gets an index. One that does without, or whose host loads every file, does not."""
+        while path:
+            if (path := posixpath.dirname(path)) in self._indexes:
+                return self._indexes[path]
+        return None if self.paths or self.store.location.name == "rules" else _INDEX
+
+    def _indexes_over(self, path: str) -> Iterator[Memory]:
+        for folder, place in self._indexes.items():
+            if place != path and f"/{path}".startswith(posixpath.join("/", folder, "")):
+                try:
+                    yield from filter(None, [self.memory(place)])
+                except FileError as error:
+                    self.warnings.append(f"its pointer was left, since {error}")
+
+    def _free_names(self, candidate: Candidate) -> Iterator[tuple[str, str]]:
+        """Each audience has names of its own, or a numbered one would tell of another's memory."""
+        style, taken = self._convention, {path.casefold() for path in (*self.paths, *self._after)}
+        base = name_for(candidate) + (f"-{digest(*candidate.audience, length=6)}" if candidate.audience else "")
+        prefix = f"{type_of(candidate)}-" if style.typed_names and not base.startswith(type_of(candidate)) else ""
+        for number in count(1):
+            name = base if number == 1 else f"{base}-{number}"
+            path = re.sub(r"[-_/\\. ]", style.separator, prefix + name) + style.suffix
+            if path.casefold() not in taken and not os.path.lexists(self.store.root / path) and not self.memory(path):
+                yield name, path
+
+    def _append(self, candidate: Candidate) -> str:
+        path = self.store.location.name
+        if keys := [key for key in ("audience", "key", "valid_to") if getattr(candidate, key)]:
+            raise UsageError(
+                f"{path} is one file, which cannot hold `{keys[0]}` for a line; name a folder with --store"
+            )
+        memory = self.memory(path) or Memory(path, TextFile.decode(b"", path))
+        text, item = memory.text, "- " + re.sub(r"\n(?=.)", "\n  ", re.sub(r"^[-*+] ", "", candidate.text.strip()))
+        headings = re.findall(r"^#{1,6} +(.*?)\s*$", text, re.M)
+        lead = "\n" * (text[-1:] not in ("", "\n"))
+        if headings and headings[-1] != "Remembered":  # or it would be read as part of the last topic
+            lead += "\n## Remembered\n\n"
+        elif text.strip() and not re.match(r"[-*+] |  ", text.rstrip().rpartition("\n")[2]):
+            lead += "\n"
+        self.put(path, memory.file.splice([Edit(len(text), len(text), f"{lead}{item}\n")]))
+        return path

@@ -48,10 +48,10 @@ def start(folder: Path, *args: str, stdout: int = subprocess.PIPE) -> subprocess
         raise GitError(f"git could not be started ({error.strerror}); install git and put it on PATH") from None
 
 
-def finish(process: subprocess.Popen[bytes], folder: Path) -> bytes:
+def finish(process: subprocess.Popen[bytes], folder: Path, stdin: bytes | None = None) -> bytes:
     """Wait for git, and return what it printed."""
     try:
-        out, err = process.communicate(timeout=TIMEOUT)
+        out, err = process.communicate(stdin, timeout=TIMEOUT)
     except subprocess.TimeoutExpired:
         process.kill()
         process.communicate()

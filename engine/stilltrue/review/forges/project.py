@@ -35,13 +35,17 @@ def project_of(store: Store, settings: Settings) -> Project | None:
     if settings.forge == "none" or not store.repo or not store.repo.tracks(store.location):
         return None
     site = _site(settings)
-    for url in _origins(store.repo):
-        origin = _ORIGIN.fullmatch(url)
-        if origin and origin["host"].lower() == site["host"].lower():
-            path = f"/{origin['path']}".removeprefix(f"{site['folder']}/").lstrip("/")
-            if "/" in path and not {"", ".", ".."} & set(path.split("/")):
-                return Project(settings.forge, site[0], path, store.repo, settings.forge_token)
-    return None
+    path = next(filter(None, (_path_on(site, url) for url in _origins(store.repo))), "")
+    return Project(settings.forge, site[0], path, store.repo, settings.forge_token) if path else None
+
+
+def address_on_forge(url: str, settings: Settings) -> str:
+    """Where the token fetches this repository. Empty if it is elsewhere, even on another port of the same host."""
+    if settings.forge == "none":
+        return ""
+    site = _site(settings)
+    is_elsewhere = url.startswith(("http://", "https://")) and not url.lower().startswith(f"{site[0].lower()}/")
+    return f"{site[0]}/{path}.git" if not is_elsewhere and (path := _path_on(site, url)) else ""
 
 
 def is_on_a_forge(store: Store, settings: Settings) -> bool:
@@ -64,6 +68,14 @@ def _site(settings: Settings) -> re.Match[str]:
     if site := _SITE.fullmatch(settings.forge_url.rstrip("/") or _PUBLIC.get(settings.forge, "")):
         return site
     raise StilltrueError("set STILLTRUE_FORGE_URL to the forge's front page, with no login: https://git.example.com")
+
+
+def _path_on(site: re.Match[str], url: str) -> str:
+    origin = _ORIGIN.fullmatch(url)
+    if not origin or origin["host"].lower() != site["host"].lower():
+        return ""
+    path = f"/{origin['path']}".removeprefix(f"{site['folder']}/").lstrip("/")
+    return path if "/" in path and not {"", ".", ".."} & set(path.split("/")) else ""
 
 
 def _origins(repo: Repo) -> list[str]:

@@ -4,7 +4,7 @@ A branch has one live pull request, whoever opened it. We change it only while i
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,10 +35,11 @@ class PullNews:
 
 
 class Publisher:
-    def __init__(self, watched: Watched, project: Project, forge: Forge) -> None:
+    def __init__(self, watched: Watched, project: Project, forge: Forge, before_push: Callable[[], None]) -> None:
         self._ledger, self._repo, self._forge = watched.ledger, project.repo, forge
         self._desk = Proposals(watched.store, watched.state, watched.ledger)
         self._remote = Remote(project.repo, project.git_url, project.token)
+        self._before_push = before_push
         self._base = ""
         """The forge's default branch, as last fetched."""
         self._pulls: dict[str, Pull] = {}
@@ -143,6 +144,7 @@ class Publisher:
         pushed = Published(proposed.id, proposed.branch, tip=tip, base=base)
         if not self._is_ours(proposed.branch, tip):
             self._ledger.append(pushed)  # first, so that a night which is cut off knows the commit for its own
+        self._before_push()
         self._remote.push(proposed.branch, old, tip)
         return pushed
 

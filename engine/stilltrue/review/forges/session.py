@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -27,14 +27,19 @@ class ForgeReport:
 
 
 @contextmanager
-def in_step(stores: list[Watched], *, merge: bool) -> Iterator[ForgeReport]:
-    """Catch up with the forge before the block, and publish after it. The report is complete once it has ended."""
+def in_step(
+    stores: list[Watched], *, merge: bool, before_push: Callable[[], None] = lambda: None
+) -> Iterator[ForgeReport]:
+    """Catch up with the forge before the block, and publish after it. The report is complete once it has ended.
+
+    `before_push` is for a ledger that is not safe until it has left this machine. It may raise to call the push off.
+    """
     report, publishers = ForgeReport(), {}
     with ExitStack() as connections:
         for watched in stores:
             report.notes += filter(None, [why_left_out(watched.store, watched.settings)])
             with _reporting(watched.store.name, report):
-                if publisher := _caught_up(watched, connections):
+                if publisher := _caught_up(watched, connections, before_push):
                     publishers[watched.store.name] = publisher
         yield report
         for name, publisher in publishers.items():
@@ -45,7 +50,7 @@ def in_step(stores: list[Watched], *, merge: bool) -> Iterator[ForgeReport]:
                 report.failures.setdefault(name, failed.reason)
 
 
-def _caught_up(watched: Watched, connections: ExitStack) -> Publisher | None:
+def _caught_up(watched: Watched, connections: ExitStack, before_push: Callable[[], None]) -> Publisher | None:
     if not (project := project_of(watched.store, watched.settings)):
         return None
     from stilltrue.review.forges.forge import connect
@@ -54,7 +59,7 @@ def _caught_up(watched: Watched, connections: ExitStack) -> Publisher | None:
     try:
         forge = connect(project)
         connections.callback(forge.client.close)
-        publisher = Publisher(watched, project, forge)
+        publisher = Publisher(watched, project, forge, before_push)
         publisher.catch_up()
     finally:
         _settle_in(watched)

@@ -1,0 +1,1 @@
+"""What a team's server and workers share through Postgres. They share no disk."""

@@ -1,0 +1,265 @@
+"""This machine's copy of a registered store. It can be deleted: the repository and Postgres hold all that matters."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from stilltrue import settings as settings_module
+from stilltrue.caller import Caller
+from stilltrue.changes.edits import FileEdit
+from stilltrue.changes.landing import on_disk, roll_back
+from stilltrue.changes.proposals import Proposal, Proposals
+from stilltrue.errors import StilltrueError
+from stilltrue.evidence.scope import Scope
+from stilltrue.files import digest, make_private_folder
+from stilltrue.git.checkout import LINK, SUBMODULE, Checkout
+from stilltrue.git.remote import Remote
+from stilltrue.git.repo import GitError
+from stilltrue.ledger.events import Proposed
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.postgres import Connection
+from stilltrue.review.forges.project import address_on_forge
+from stilltrue.review.forges.session import in_step
+from stilltrue.selection import Selection
+from stilltrue.settings import Settings
+from stilltrue.store import registry
+from stilltrue.store.store import Store
+from stilltrue.team.database import connection
+from stilltrue.team.lease import Busy, leased
+from stilltrue.team.ledger import Record, SharedLedger
+from stilltrue.team.stores import Registered
+
+WAIT = 10.0
+"""How many seconds a change waits for its turn."""
+_ASKED = "it was asked for through the server, and a team's memories change only by review"
+_OF_PROPOSALS = ("proposed", "decided", "published")
+_NOT_A_STORE = {
+    "": "is not on the default branch",
+    LINK: "is a link, and none is followed",
+    SUBMODULE: "is a submodule, and none is fetched",
+}
+
+
+@dataclass
+class Change:
+    """The last three are filled in when the block has ended."""
+
+    selection: Selection
+    proposal: Proposal | None = None
+    """What the edits to the files became."""
+    pull_request: str = ""
+    trouble: str = ""
+    """Why the forge is not up to date. The change itself is kept, and the next night tells the forge."""
+
+
+class Mirror:
+    """Cheap to make, and safe to share between threads."""
+
+    def __init__(self, registered: Registered, settings: Settings) -> None:
+        """`settings` are the operator's, and their `graph` is the team's database."""
+        self.registered = registered
+        self._checkout = Checkout(team_home(settings) / "mirrors" / registered.id / repository_name(registered.url))
+        self._remote = remote_for(self._checkout, registered.url, settings)
+        forge = settings.forge if address_on_forge(registered.url, settings) else "none"
+        self.settings = replace(settings, home=team_home(settings), stores=(), scopes={}, forge=forge, warnings=())
+        self.state = registry.state_folder(self._store(), self.settings.home)
+        self._ledger = SharedLedger(registered.id, self.state, self._localised)
+        self._selection: Selection | None = None
+
+    def selection(self, caller: Caller | None = None) -> Selection:
+        """For reading, as of the last refresh. What is written through it outside of a block below is dropped."""
+        if not self._selection:
+            with self._alone(WAIT):
+                self._sync(fetch=not self._checkout.upstream)
+        assert self._selection
+        return replace(self._selection, caller=caller or Caller())
+
+    def refresh(self, *, fetch: bool = True) -> None:
+        """Catch up with the ledger and the proposals, and with `fetch` the repository too."""
+        with self._alone(WAIT):
+            self._sync(fetch=fetch or not self._checkout.upstream)
+
+    @contextmanager
+    def recording(self, caller: Caller) -> Iterator[Selection]:
+        """For what only appends to the ledger, such as feedback. It waits for no other machine."""
+        selection = self.selection(caller)
+        with self._alone(WAIT):
+            self._ledger.drop_drafts()
+            with connection(self.settings.graph) as taken:
+                self._ledger.pull(taken)
+            try:
+                yield selection
+                with connection(self.settings.graph) as taken:
+                    self.save(taken)
+            finally:
+                self._ledger.drop_drafts()
+
+    @contextmanager
+    def changing(self, caller: Caller, title: str = "") -> Iterator[Change]:
+        """For everything else. If the block raises, nothing has changed.
+
+        Edits to the store's files become one proposal with this title. A merge or an undo is pushed to the repository.
+        """
+        with self.held() as session:
+            yield (change := Change(self.selection(caller)))
+            proposed = self._propose(title, caller)
+            self.deliver()
+            concerns_the_forge = any(record["type"] in _OF_PROPOSALS for record in self._ledger.drafts())
+            self.save(session)
+            change.proposal = proposed and self._desk().describe(proposed, self._desk().edits(proposed))
+            if concerns_the_forge and self.settings.forge != "none":
+                self._publish(change, session)
+
+    @contextmanager
+    def held(self, *, wait: float = WAIT) -> Iterator[Connection]:
+        """The store to ourselves, starting from what is shared. Whatever is not saved in the block is dropped."""
+        with leased(self.settings.graph, self.registered, wait=wait) as session, self._alone(wait):
+            self._sync(fetch=True)
+            try:
+                yield session
+            finally:
+                self._ledger.drop_drafts()
+                if self._checkout.changed() or self._checkout.repo.commit("HEAD") != self._checkout.upstream:
+                    self._checkout.restore()
+                self._settle_branches()
+
+    def save(self, taken: Connection, also: Callable[[], object] = lambda: None) -> None:
+        """Share the events that were appended here, in one transaction with whatever `also` writes."""
+        with taken.transaction():
+            self._push(taken, self._ledger.drafts())
+            also()
+        self._ledger.pull(taken)
+        self._ledger.drop_drafts()
+
+    def save_proposals(self, session: Connection) -> None:
+        """Before a push to the forge: whoever takes over must know the commit for ours. Strikes can wait."""
+        with session.transaction():
+            self._push(session, [record for record in self._ledger.drafts() if record["type"] in _OF_PROPOSALS])
+
+    def deliver(self) -> None:
+        """Push what was merged here. If we die before it is recorded, the next night finds it on the branch."""
+        old, new, branch = self._checkout.upstream, self._checkout.repo.commit("HEAD"), self._checkout.branch
+        if old and new and old != new:
+            try:
+                self._remote.push(branch, old, new)
+            except GitError as error:
+                way = "merge or revert its pull request" if self.settings.forge != "none" else "allow stilltrue to push"
+                raise GitError(f"nothing was merged, since {branch} refused it; {way} ({error})") from None
+            self._checkout.repo.run("update-ref", f"refs/remotes/origin/{branch}", new)
+
+    def public(self, text: str) -> str:
+        """With this machine's paths as the tenant knows them."""
+        root, name = str(self._checkout.root), self.registered.name
+        text = re.sub(rf"{re.escape(self._store().name)}(?![\w-])", name, text)
+        return text.replace(f"{root}/", "").replace(root, name).replace(str(self.state), name)
+
+    @contextmanager
+    def _alone(self, wait: float) -> Iterator[None]:
+        make_private_folder(self._checkout.root.parent)
+        try:
+            lock = FileLock(self._checkout.root.parent / ".lock").acquire(timeout=wait)
+        except Timeout:
+            raise Busy(self.registered) from None
+        with lock:
+            yield
+
+    def _sync(self, *, fetch: bool) -> None:
+        self._ledger.drop_drafts()
+        roll_back(self.state)
+        if fetch:
+            self._checkout.follow(self._remote)
+        if fetch or not self._selection:
+            self._selection = self._select()
+        with connection(self.settings.graph) as taken:
+            self._ledger.pull(taken)
+            lacking = self._checkout.lacking(proposed.tip for proposed in self._desk().all())
+            query = "SELECT pack FROM stilltrue_team.commits WHERE store = %s AND id = ANY(%s)"
+            for (pack,) in taken.execute(query, [self.registered.id, lacking]) if lacking else ():
+                self._checkout.unpack(pack)
+        self._settle_branches()
+
+    def _select(self) -> Selection:
+        root, path = self._checkout.root, self.registered.path
+        if path != "." and (what := _NOT_A_STORE.get(self._checkout.mode(path))):
+            raise StilltrueError(f"{path} {what} in {self.registered.url}; register the path that has the memories")
+        theirs = settings_module.load(root, dotenv=False)  # of which only ignores, and scopes inside it, are used
+        inside = {name: folder for name, folder in theirs.scopes.items() if folder.is_relative_to(root)}
+        own = next((name for name, folder in inside.items() if folder == root), root.name)
+        scopes = {own: root} | {name: folder for name, folder in inside.items() if name != own}
+        settings = replace(self.settings, ignore=tuple(dict.fromkeys((*self.settings.ignore, *theirs.ignore))))
+        registry.enrol(store := self._store(), self.state, scopes)
+        return Selection([store], [Scope(*scope) for scope in scopes.items()], settings, root, True, ())
+
+    def _settle_branches(self) -> None:
+        """An open proposal without its branch would pass for rejected. One whose base was rewritten is withdrawn."""
+        waiting = self._desk().open()
+        gone = self._checkout.lacking(commit for proposed in waiting for commit in (proposed.base, proposed.tip))
+        whole = (proposed for proposed in waiting if proposed.base not in gone and proposed.tip not in gone)
+        self._checkout.set_refs("refs/heads/stilltrue/", {f"refs/heads/{one.branch}": one.tip for one in whole})
+
+    def _push(self, taken: Connection, records: list[Record]) -> None:
+        for tip in (record["tip"] for record in records if record["type"] == "proposed"):
+            row = [self.registered.id, tip, self._checkout.pack(tip)]
+            taken.execute("INSERT INTO stilltrue_team.commits VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", row)
+        self._ledger.push(taken, records)
+
+    def _propose(self, title: str, caller: Caller) -> Proposed | None:
+        desk, root = self._desk(), self._store().root
+        if not (changed := [self._checkout.root / path for path in self._checkout.changed()]):
+            return None
+        before = desk.home.read(desk.home.base(), [file.relative_to(root).as_posix() for file in changed])
+        edits = [FileEdit(path, raw, on_disk(root / path)) for path, raw in before.items()]
+        cause = digest(*(part for edit in edits for part in (edit.path, edit.before or b"", edit.after or b"")))
+        title = " ".join(title.split()) or f"Change {', '.join(edit.path for edit in edits)}"
+        with desk.locked():
+            offered = desk.offer("write", cause, title, f"Asked for by {caller.actor}.", edits, _ASKED)
+        self._checkout.restore()
+        branch = desk.name("write", cause)[1]
+        if not (proposed := offered or next((one for one in desk.open() if one.branch == branch), None)):
+            raise StilltrueError("the same change was proposed before, and turned down; nothing was changed")
+        self._settle_branches()
+        return proposed
+
+    def _publish(self, change: Change, session: Connection) -> None:
+        with in_step(
+            change.selection.unscoped(), merge=False, before_push=lambda: self.save_proposals(session)
+        ) as forge:
+            pass
+        self.save(session)
+        ours = (news.url for news in forge.pulls if change.proposal and news.id == change.proposal.id)
+        change.pull_request, change.trouble = next(ours, ""), self.public("; ".join(forge.failures.values()))
+
+    def _localised(self, record: Record) -> Record:
+        """A proposal names its evidence by path, which is another on each machine."""
+        if record.get("type") != "proposed":
+            return record
+        theirs = re.compile(rf"(?<==).*/mirrors/{self.registered.id}/[^/]+")
+        return record | {"scopes": [theirs.sub(lambda _: str(self._checkout.root), one) for one in record["scopes"]]}
+
+    def _store(self) -> Store:
+        return Store(self._checkout.root / self.registered.path, id=self.registered.id)
+
+    def _desk(self) -> Proposals:
+        return Proposals(self._store(), self.state, Ledger(self.state))
+
+
+def team_home(settings: Settings) -> Path:
+    """Apart from the user's own stores, so that no local command takes a mirror for one of them."""
+    return settings.home.resolve() / "team"
+
+
+def repository_name(url: str) -> str:
+    return (
+        re.sub(r"[^\w.-]", "-", re.split("[/:]", url.removesuffix("/.git"))[-1].removesuffix(".git")).strip(".")
+        or "repo"
+    )
+
+
+def remote_for(checkout: Checkout, url: str, settings: Settings) -> Remote:
+    """The token goes to the configured forge, and nowhere else."""
+    on_forge = address_on_forge(url, settings)
+    return Remote(checkout.repo, on_forge or url, settings.forge_token if on_forge else "")

@@ -55,7 +55,7 @@ def note_recalled(state: Path, paths: Iterable[str]) -> None:
 
 def read_usage(state: Path) -> Usage:
     """A day that cannot be read whole was not observed, though the recalls that it shows still count."""
-    days, recalls, last = [], Counter[str](), {}
+    days, recalls, last = [], Counter[str](), dict[str, date]()
     for file in _day_files(state):
         with suppress(OSError, ValueError):
             day = date.fromisoformat(file.name)

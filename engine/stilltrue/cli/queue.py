@@ -65,16 +65,16 @@ def _approve(workspace: Workspace, proposal: Proposal) -> Decision:
 
 
 def _reject(workspace: Workspace, proposal: Proposal) -> Decision:
-    is_wrong = (
-        proposal.kind != "retract"
-        and _key("Dismiss the finding too, so that it is not raised again? [y/n]", "yn") == "y"
-    )
+    has_findings = not proposal.offered and proposal.kind != "retract"
+    is_wrong = has_findings and _key("Dismiss the finding too, so that it is not raised again? [y/n]", "yn") == "y"
     return workspace.reject(proposal.id, dismiss=is_wrong)
 
 
 def _edit(workspace: Workspace, proposal: Proposal) -> Decision | None:
     """The editor gets copies. They stay if the merge fails, so that nothing typed is lost."""
-    drafts, folder = workspace.drafts(proposal.id), Path(tempfile.mkdtemp(prefix="stilltrue-"))
+    if not (drafts := workspace.drafts(proposal.id)):
+        raise StilltrueError("It writes no file, so there is nothing to edit.")
+    folder = Path(tempfile.mkdtemp(prefix="stilltrue-"))
     for path, text in drafts.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(text.encode())

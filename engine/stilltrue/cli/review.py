@@ -65,7 +65,7 @@ def approve(workspace: Workspace, as_json: bool, id: str) -> None:
 @click.option("--dismiss", is_flag=True, help="Also silence its findings, until their sentences change.")
 @with_workspace
 def reject(workspace: Workspace, as_json: bool, id: str, dismiss: bool) -> None:
-    """Turn a proposal down. Its memories get no others for 30 days."""
+    """Turn a proposal down. A repair parks its memories for 30 days; anything else is never proposed again."""
     _decided([workspace.reject(id, dismiss=dismiss)], as_json)
 
 
@@ -81,7 +81,7 @@ def undo(workspace: Workspace, as_json: bool, id: str) -> None:
 @click.argument("path", required=False)
 @with_workspace
 def unpark(workspace: Workspace, as_json: bool, path: str | None) -> None:
-    """Let a memory get proposals again after a rejection. With no PATH, every memory."""
+    """Let a memory get proposals again after a rejection. With no PATH, every parked memory."""
     unparked = workspace.unpark(path)
     if as_json:
         return print_json({"unparked": unparked})
@@ -90,7 +90,7 @@ def unpark(workspace: Workspace, as_json: bool, path: str | None) -> None:
 
 def show_proposal(proposal: Proposal) -> None:
     say(f"{proposal.id}  {proposal.title}  ({place(proposal.store)})", bold=True)
-    say(f"{proposal.state}: {proposal.reason or proposal.branch}\n\n{proposal.proof}\n")
+    say(f"{proposal.state}: {proposal.reason or proposal.branch or 'it edits no file'}\n\n{proposal.proof}\n")
     show_words(proposal.diff or "")
     say()
 

@@ -26,7 +26,7 @@ from stilltrue.verify.watched import Watched
 Guard = Callable[[FileEdit, bool], str]
 """Why an edit must wait for a person, given whether a model drafted it. Empty if it need not."""
 MOST_OPEN = 40
-"""For one store. Those that may need a person stop at half of it, so that they never crowd out the rest."""
+"""Repairs, for one store. Those that may need a person stop at half of it, so that they never crowd out the rest."""
 _CAPPED = "this run's cap on proposals is reached"
 _TAKEN_OUT = "the same repair was merged before, and someone has taken it out again"
 _Due = tuple[Subject, CheckedMemory, CheckedReference]
@@ -112,7 +112,7 @@ class Gardener:
         pairs = list(zip((subject for subject, _ in settled.of(watched)), settled.memories(watched), strict=True))
         memories = [memory for _, memory in pairs]
         with self._locked(desk):
-            kept = desk.open() if self.dry_run else list(_keep_or_withdraw(desk, memories))
+            kept = desk.open_repairs() if self.dry_run else list(_keep_or_withdraw(desk, memories))
             causes = self._causes(watched, desk, pairs, kept)
             for cause, due in causes.items():
                 if self.room <= 0:
@@ -149,7 +149,7 @@ class Gardener:
 
     def _repairs(self, due: list[_Due], desk: Proposals) -> Iterator[Repair]:
         """A draft that could not be proposed would be paid for again every night, so a note does instead."""
-        has_room = len(desk.open()) + len(self._held) < MOST_OPEN // 2 and len(self._held) < self.room
+        has_room = len(desk.open_repairs()) + len(self._held) < MOST_OPEN // 2 and len(self._held) < self.room
         model = self.model if has_room and not self.dry_run else None
         for subject, memory, finding in due:
             assert subject.snapshot
@@ -177,7 +177,7 @@ class Gardener:
     def _submit(self, new: _Draft) -> None:
         if self.room <= 0:
             reason = _CAPPED
-        elif len(new.desk.open()) >= (MOST_OPEN // 2 if new.is_held else MOST_OPEN):
+        elif len(new.desk.open_repairs()) >= (MOST_OPEN // 2 if new.is_held else MOST_OPEN):
             reason = "too many proposals are open; `stilltrue review list` shows them"
         else:
             reason = self._record(new)
@@ -208,8 +208,8 @@ class Gardener:
 
 def _keep_or_withdraw(desk: Proposals, memories: list[CheckedMemory]) -> Iterator[Proposed]:
     desk.catch_up()
-    base = desk.home.base() if desk.open() else ""
-    for proposed in desk.open():
+    base = desk.home.base() if desk.open_repairs() else ""
+    for proposed in desk.open_repairs():
         if not desk.is_ours(proposed):
             yield proposed
         elif not is_still_needed(proposed, memories):

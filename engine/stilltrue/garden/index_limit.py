@@ -10,7 +10,7 @@ def overflow(edits: list[FileEdit]) -> str:
     """Why these edits must not be made; empty if they hide nothing."""
     for edit in edits:
         if _hidden_lines(edit.path, edit.after) > _hidden_lines(edit.path, edit.before):
-            return f"the repair would push lines of {edit.path} past what the host loads; shorten that index"
+            return f"it would push lines of {edit.path} past what the host loads; shorten that index with `tidy`"
     return ""
 
 

@@ -20,7 +20,7 @@ def restate(watched: Watched, desk: Proposals) -> None:
     stated = max((standing.time for standing in watched.ledger.read(Standing)), default=0)
     ids = {decided.id for decided in watched.ledger.read(Decided) if decided.commit and decided.time > stated}
     if landed := [proposed for proposed in desk.all() if proposed.id in ids]:
-        fresh = rescoped(watched, landed[-1])
+        fresh = rescoped(watched, next((one for one in reversed(landed) if one.scopes), landed[-1]))
         memories = check(fresh, {path for proposed in landed for path in proposed.paths}) if fresh.scopes else []
         cleared = [replace(memory, flagged=memory.flagged and memory.status == "drift") for memory in memories]
         watched.ledger.append(*new_standings(watched.ledger, cleared))

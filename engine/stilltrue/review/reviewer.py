@@ -7,7 +7,7 @@ from typing import Literal
 
 from stilltrue.changes.edits import FileEdit, word_edits
 from stilltrue.changes.proposals import Decision, Proposal, Proposals, diff
-from stilltrue.errors import StilltrueError
+from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.files import TextFile
 from stilltrue.garden.gardener import Guard, finding_id, is_still_needed
 from stilltrue.garden.index_limit import overflow
@@ -17,6 +17,7 @@ from stilltrue.models.chat import Model, NoAnswer
 from stilltrue.review.cold_read import REFUSED, cold_read
 from stilltrue.review.forges.project import FOR_THE_FORGE, is_on_a_forge
 from stilltrue.review.guard import guard_for
+from stilltrue.review.offers import why_outdated
 from stilltrue.review.restate import check, rescoped, restate
 from stilltrue.verify import decide
 from stilltrue.verify.passes import Pass, default_view
@@ -39,11 +40,11 @@ class ReviewReport:
 
 class Reviewer:
     def __init__(
-        self, watched: Watched, model: Model | None = None, settled: list[CheckedMemory] | None = None
+        self, watched: Watched, model: Model | None = None, settled: list[CheckedMemory] | None = None, actor: str = ""
     ) -> None:
         """`model` must have passed calibration. `settled` saves checking the default branch, if that was just done."""
         self._watched, self._model = watched, model
-        self.desk = Proposals(watched.store, watched.state, watched.ledger)
+        self.desk = Proposals(watched.store, watched.state, watched.ledger, actor)
         self.is_stalled = False
         """Whether a proposal was held by something that may pass by itself, such as a lock or a rebase."""
         self._checked: dict[tuple[str, ...], list[CheckedMemory]] = {}
@@ -69,7 +70,7 @@ class Reviewer:
 
     def drafts(self, proposed: Proposed) -> dict[str, str]:
         """Each file as the proposal leaves it, for a person to edit."""
-        return {edit.path: _text(edit).text for edit in self.desk.edits(proposed)}
+        return {edit.path: _text(edit).text for edit in self.desk.edits(proposed) if edit.after is not None}
 
     def approve(self, proposed: Proposed, edited: Mapping[str, str] | None = None) -> Decision:
         """A person's approval stands in for the guard and the cold read, and for nothing else.
@@ -79,8 +80,10 @@ class Reviewer:
         with self.desk.locked():
             self._require_open(proposed)
             base = self.desk.home.base()
+            if unknown := sorted(set(edited) - set(self.drafts(proposed))) if edited else []:
+                raise UsageError(f"proposal {proposed.id} writes no file {unknown[0]}")
             edits, reason = self._prepare(proposed, base, edited)
-            if reason := reason or self.desk.home.obstacle(proposed.paths):
+            if reason := reason or (self.desk.home.obstacle(proposed.paths) if edits else ""):
                 raise StilltrueError(f"{proposed.id} cannot be merged: {reason}")
             decision = self.desk.merge(proposed, base, edits, f"you {'edited and ' * bool(edited)}approved it")
         restate(self._watched, self.desk)
@@ -90,7 +93,7 @@ class Reviewer:
         """With `dismiss`, the findings that it answers are silenced too."""
         with self.desk.locked():
             self._require_open(proposed)
-            if dismiss:
+            if dismiss and proposed.findings:
                 self._dismiss(proposed)
             return self.desk.reject(proposed)
 
@@ -112,6 +115,9 @@ class Reviewer:
 
     def _decide(self, proposed: Proposed, permission: Permission, ask: Ask | None) -> Decision:
         base = self.desk.home.base()
+        if proposed.offered:
+            outdated = why_outdated(self.desk, proposed, base)
+            return self.desk.decide(proposed, "withdrawn" if outdated else "held", outdated or _waits(proposed))
         edits, reason = self._prepare(proposed, base)
         reason = reason or self._objection(proposed, edits) or self._why_not_now(proposed, permission)
         reason = reason or self._cold_read(proposed, edits) or FOR_THE_FORGE * self._is_on_a_forge
@@ -132,6 +138,8 @@ class Reviewer:
         """The edits as they would land on `base`, or why they cannot."""
         if not self.desk.is_ours(proposed):
             return [], f"someone has edited {proposed.branch}, so it is theirs to merge with git"
+        if proposed.offered and (reason := why_outdated(self.desk, proposed, base)):
+            return [], f"{reason}; `stilltrue review` withdraws it, and then it can be proposed afresh"
         drafted = [_reworded(edit, (edited or {}).get(edit.path)) for edit in self.desk.edits(proposed)]
         edits = self.desk.carried(drafted, base)
         if edits is None:
@@ -153,6 +161,8 @@ class Reviewer:
         return guard_for(self._watched.store, self._watched.settings)
 
     def _objection(self, proposed: Proposed, edits: list[FileEdit]) -> str:
+        if proposed.offered:
+            return _waits(proposed)
         if self.desk.was_refused(proposed):
             return "you turned the same repair down before"
         objections = (self._guard(edit, bool(proposed.drafted_by)) for edit in edits)
@@ -194,6 +204,10 @@ class Reviewer:
             if proposed not in self.desk.open():
                 raise
             return self.desk.decide(proposed, "held", str(error))
+
+
+def _waits(proposed: Proposed) -> str:
+    return f"{proposed.caution or 'it answers no finding'}; `stilltrue review approve {proposed.id}` merges it"
 
 
 def _text(edit: FileEdit) -> TextFile:

@@ -86,6 +86,13 @@ class Proposed(NamedTuple):
     """Why the gardener itself wants a person to look."""
     drafted_by: str = ""
     """The model, if one wrote any of it."""
+    offered: bool = False
+    """Whether it answers no finding. Then only a person's approval merges it, and a rejection is for good."""
+    subjects: tuple[str, ...] = ()
+    """The memories that an offer is about. Its other paths only hold links to them."""
+    tiers: tuple[str, ...] = ()
+    """The tier that its memories leave and the one they enter. Such a proposal edits no file, and has no commit."""
+    actor: str = ""
     time: float = 0
 
 
@@ -94,13 +101,15 @@ class Decided(NamedTuple):
     outcome: str
     reason: str = ""
     commit: str = ""
+    actor: str = ""
     time: float = 0
 
 
 class Unparked(NamedTuple):
-    """A person ended a memory's parking early."""
+    """A person ended a memory's parking early, or took back their refusal of what was offered for it."""
 
     path: str
+    actor: str = ""
     time: float = 0
 
 

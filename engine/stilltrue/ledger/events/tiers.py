@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+TIERS = ("short-term", "working", "long-term")
+
 
 class Tiered(NamedTuple):
     path: str
     tier: str
-    """short-term, working or long-term. A memory starts in the first."""
+    """One of `TIERS`. A memory starts in the first, and the latest event stands."""
+    actor: str = ""
     time: float = 0
 
 

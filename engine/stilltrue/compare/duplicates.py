@@ -1,34 +1,160 @@
-"""Texts that say the same thing."""
+"""Texts that say the same thing, found without holding each against every other.
 
-from collections.abc import Sequence
-from itertools import combinations
+Sharing most words is not enough: two notes from one template do, and so do "dev is on 3000" and "prod is on 3000".
+"""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
+
+from stilltrue.compare.claims import VAGUE
 from stilltrue.compare.conflicts import clashes
+from stilltrue.compare.opposition import are_parallel, heading, is_telling
 from stilltrue.compare.text import Text
-from stilltrue.graph.terms import words
+from stilltrue.compare.values import with_units
+from stilltrue.compare.words import GRAMMAR, content, weight, words
+from stilltrue.store.dates import find_date
+
+ALIKE = 0.55
+"""The share of their words that near duplicates have in common, at least."""
+SHORT = 25
+"""In words. In a text this short, every word that differs counts."""
+NEIGHBOURS = 3
+"""Of many texts with the same rare words, each is held against only so many."""
+_RAREST = 5
+_TENSES = frozenset({"NOT", "PAST", "MAYBE"})
+_UNSAID = VAGUE | {"use", "run"}
 
 
 def is_copy(one: Text, other: Text) -> bool:
     """The same but for case and spacing."""
-    return one.body.casefold().split() == other.body.casefold().split()
+    return _flat(one) == _flat(other)
 
 
 def likeness(one: Text, other: Text) -> float:
     """The share of their words that both have, from 0 to 1."""
-    ours, theirs = set(words(one.body)), set(words(other.body))
+    ours, theirs = set(one.terms) - _UNSAID, set(other.terms) - _UNSAID
     return len(ours & theirs) / (len(ours | theirs) or 1)
 
 
 def is_duplicate(one: Text, other: Text) -> bool:
     """A copy, or nearly. One may add a little to the other, but texts that disagree are no duplicates."""
-    return likeness(one, other) >= 0.75 and not clashes(one, other)
+    if is_copy(one, other):
+        return bool(one.terms)
+    if min(weight(one.terms), weight(other.terms)) <= SHORT:
+        return _is_reworded(_said(one.body), _said(other.body)) and not _are_siblings(one, other)
+    return likeness(one, other) >= ALIKE and not (_differ_in_facts(one, other) or _are_siblings(one, other))
 
 
 def repeats(new: Text, old: Text) -> bool:
     """Whether `old`, however long, already says all that `new` does."""
-    return any(is_duplicate(new, Text(sentence.text)) for sentence in old.sentences) or is_copy(new, old)
+    if not set(new.terms) - _UNSAID <= set(old.terms):
+        return is_copy(new, old)
+    if is_duplicate(new, old):
+        return True
+    known = [Text(sentence.text) for sentence in old.sentences]
+    fresh = [Text(sentence.text) for sentence in new.sentences]
+    is_prose = set(new.terms) <= {term for text in fresh for term in text.terms}
+    return bool(fresh) and is_prose and all(any(_restates(one, other) for other in known) for one in fresh)
 
 
 def duplicates_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
     """Pairs of places in `texts`, the lower first. Many alike are joined by a few pairs, not by every one."""
-    return [(a, b) for a, b in combinations(range(len(texts)), 2) if is_duplicate(texts[a], texts[b])]
+    first: dict[int, int] = {}
+    copies = [(first.setdefault(hash(_flat(text)), at), at) for at, text in enumerate(texts) if text.terms]
+    pairs = {pair for pair in copies if pair[0] != pair[1]} | set(_candidates(texts, list(first.values())))
+    return sorted(pair for pair in pairs if is_duplicate(texts[pair[0]], texts[pair[1]]))
+
+
+def _candidates(texts: Sequence[Text], places: list[int]) -> Iterator[tuple[int, int]]:
+    """Texts that are much alike share some two of their rarest words."""
+    counts = Counter(chain.from_iterable(texts[at].terms for at in places))
+    groups: dict[object, list[int]] = defaultdict(list)
+    for at in sorted(places, key=lambda at: len(texts[at].terms)):
+        own = set(texts[at].terms) - _UNSAID
+        shared = sorted((counts[term], term) for term in own if counts[term] > 1)
+        if len(shared) >= ALIKE * len(own):
+            for key in (hash(tuple(shared)), *combinations((term for _, term in shared[:_RAREST]), 2)):
+                groups[key].append(at)
+    for group in groups.values():
+        for step in range(1, min(len(group), NEIGHBOURS + 1)):
+            pairs = {(min(pair), max(pair)) for pair in zip(group, group[step:], strict=False)}
+            yield from (pair for pair in pairs if _could_be_alike(texts[pair[0]], texts[pair[1]]))
+
+
+def _could_be_alike(one: Text, other: Text) -> bool:
+    shared = len(set(one.terms).intersection(other.terms))
+    return shared >= ALIKE * max(len(one.terms), len(other.terms))
+
+
+def _flat(text: Text) -> str:
+    return " ".join(text.body.casefold().split())
+
+
+def _said(body: str) -> list[str]:
+    said = (word.term for word in with_units(words(body)))
+    return [term for term in said if term in _TENSES or term == "INSTEAD" or not (term in GRAMMAR or term in _UNSAID)]
+
+
+def _restates(new: Text, old: Text) -> bool:
+    return set(new.terms) - _UNSAID <= set(old.terms) and is_duplicate(new, old)
+
+
+def _is_reworded(ours: list[str], theirs: list[str]) -> bool:
+    shared = set(ours) & set(theirs)
+    extra = [set(side) - shared for side in (ours, theirs)]
+    changed = extra[0] | extra[1]
+    if not shared - GRAMMAR or changed & GRAMMAR or weight(changed) > weight(shared - GRAMMAR) * (1 / ALIKE - 1):
+        return False
+    if not all(extra):
+        return _adds_little(ours if extra[0] else theirs, changed, shared) and not _is_a_swap(ours, theirs, shared)
+    is_swap = _after(ours, extra[0], shared) & _after(theirs, extra[1], shared)
+    return not is_swap and not any(map(is_telling, changed))
+
+
+def _adds_little(longer: list[str], added: set[str], shared: set[str]) -> bool:
+    """ "The upload timeout is 30 s" is not "the timeout is 30 s" with a little added."""
+    if weight(shared) >= 8:
+        return True
+    return longer[0] not in added and not any(map(is_telling, added)) and weight(added) <= weight(shared) / 2
+
+
+def _is_a_swap(ours: list[str], theirs: list[str], shared: set[str]) -> bool:
+    """ "A calls B" against "B calls A": two words that are not neighbours have changed places."""
+    a, b = ([term for term in side if term in shared] for side in (ours, theirs))
+    moved = [at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y]
+    return len(a) == len(b) and len(moved) == 2 and moved[1] - moved[0] > 1
+
+
+def _after(said: list[str], extra: set[str], shared: set[str]) -> set[tuple[str, str]]:
+    """The shared terms between which the extra ones stand."""
+    places = [at for at, term in enumerate(said) if term in extra]
+    return {
+        (next((t for t in reversed(said[:at]) if t in shared), ""), next((t for t in said[at:] if t in shared), ""))
+        for at in places
+    }
+
+
+def _differ_in_facts(one: Text, other: Text) -> bool:
+    """Each has names or numbers that the other lacks."""
+    ours, theirs = set(filter(is_telling, one.terms)), set(filter(is_telling, other.terms))
+    return min(len(ours - theirs), len(theirs - ours)) > len(ours & theirs) // 8
+
+
+def _are_siblings(one: Text, other: Text) -> bool:
+    """Entries for two days, notes on two things in one form, or two versions that disagree."""
+    days = {find_date(f"{text.title} {text.body[:60]}".replace("_", "-")) for text in (one, other)}
+    if len(days - {None}) > 1 or clashes(one, other):
+        return True
+    ours, theirs = _own_terms(one, other), _own_lines(other, one)
+    names = [(content(text.title.replace("_", "-")) & own) for text, own in ((one, ours), (other, theirs))]
+    return all(names) or are_parallel(_first_heading(one), _first_heading(other)) and bool(ours and theirs)
+
+
+def _own_terms(one: Text, other: Text) -> set[str]:
+    return set(one.terms).difference(other.terms, _UNSAID)
+
+
+def _first_heading(text: Text) -> tuple[str, ...]:
+    first = text.body.lstrip().partition("\n")[0]
+    return heading(first) if first.startswith("#") else ()

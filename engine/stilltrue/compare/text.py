@@ -1,4 +1,7 @@
-"""A text, cut into the sentences that can be compared."""
+"""A text, cut into the sentences that can be compared.
+
+It goes by lines and not through markdown-it, which would take longer than a whole audit may.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,20 +9,23 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from stilltrue.compare.words import content
 from stilltrue.store.memory import Memory
 
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-_MARKER = re.compile(r"(?:>\s*)*(?:[-*+•]|\d{1,3}[.)])\s+")
-_END = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)\s+|(?<=[。！？])|(?<=[.!?]\*\*)\s+"
+_OPENING = re.compile(
+    r"(?P<indent>[ \t>]*+)(?:(?P<fence>```|~~~|<!--)|(?P<heading>#{1,6})[ \t]|(?P<row>\|)"
+    r"|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+|(?P<label>(?=\*\*[^*]{1,60}(?::\*\*|\*\*:)|[\w ]{1,30}[:：])))?"
 )
+_END = re.compile(r"[.!?](?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)[*\"')]{0,3}\s+|[。！？]\s*")
+_LINK_TARGET = re.compile(r"\]\([^()\s]{0,500}\)")
+_RULE = re.compile(r"[-|:=*_ \t]*")
 
 
 class Sentence(NamedTuple):
     line: int
     text: str
     above: tuple[str, ...] = ()
-    """The headings, and the lines that introduce its list, outermost first."""
+    """The headings, and the lines that introduce its list or table, outermost first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +39,80 @@ class Text:
 
     @classmethod
     def of(cls, memory: Memory) -> "Text":
-        return cls(memory.body, memory.slug, memory.line_of(memory.front.end))
+        return cls(memory.body, memory.slug, memory.text.count("\n", 0, memory.front.end) + 1)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return list(_sentences(self.body, self.first_line))
+        """Those of its prose, lists and tables. Code is left out."""
+        return [sentence for block in _blocks(self.body, self.first_line) for sentence in _split(block)]
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(content(self.body))
 
 
-def _sentences(body: str, first_line: int) -> Iterator[Sentence]:
-    for number, line in enumerate(body.split("\n"), first_line):
-        if not _HEADING.match(line):
-            yield from (Sentence(number, text) for text in _END.split(_MARKER.sub("", line.strip(), 1)) if text)
+def _split(block: Sentence) -> Iterator[Sentence]:
+    line, text, above = block
+    start = 0
+    for end in (*(found.end() for found in _END.finditer(text)), len(text)):
+        if piece := text[start:end]:
+            yield Sentence(line, piece.strip().replace("\n", " "), above)
+        line, start = line + piece.count("\n"), end
+
+
+def _blocks(body: str, first_line: int) -> Iterator[Sentence]:
+    """Paragraphs, items and rows, each whole."""
+    outline, open_block, lines = _Outline(), Sentence(0, ""), list[str]()
+    for number, opening, line in _lines(body, first_line):
+        kind = opening.lastgroup
+        if lines and (kind != "indent" or not line):
+            yield open_block._replace(text="\n".join(lines))
+            lines = []
+        if kind == "heading":
+            outline.head(len(opening["heading"]), line)
+        elif lines:
+            lines.append(line)
+        elif line:
+            depth = {"item": len(opening["indent"]), "row": 0}.get(kind or "", -1)
+            open_block, lines = Sentence(number, "", outline.enter(depth, line, is_row=kind == "row")), [line]
+    if lines:
+        yield open_block._replace(text="\n".join(lines))
+
+
+def _lines(body: str, first_line: int) -> Iterator[tuple[int, re.Match[str], str]]:
+    """Each with how it opens, and the rest of it. Code, comments and rules come as blank."""
+    closer = ""
+    for number, line in enumerate(_LINK_TARGET.sub("]", body).split("\n"), first_line):
+        opening = _OPENING.match(line)
+        assert opening
+        rest = line[opening.end() :].strip()
+        if closer:
+            closer, rest = "" if closer in line else closer, ""
+        elif fence := opening["fence"]:
+            closer = "-->" if fence == "<!--" else fence
+            closer, rest = "" if closer in rest.lstrip("`~") or rest in ("markdown", "md") else closer, ""
+        yield number, opening, "" if _RULE.fullmatch(rest) else rest
+
+
+class _Outline:
+    """What stands above the line being read."""
+
+    def __init__(self) -> None:
+        self._headings: list[tuple[int, str]] = []
+        self._leads: list[tuple[int, str]] = []
+        self._in_table = False
+
+    def head(self, level: int, title: str) -> None:
+        if title:
+            self._headings = [*(one for one in self._headings if one[0] < level), (level, title[:200])]
+            self._leads, self._in_table = [], False
+
+    def enter(self, depth: int, line: str, *, is_row: bool) -> tuple[str, ...]:
+        """A paragraph is at depth -1, and a table's rows are under its header."""
+        depth += is_row and self._in_table
+        self._in_table = is_row
+        self._leads = [lead for lead in self._leads if lead[0] < depth][-8:]
+        above = tuple(text for _, text in (*self._headings, *self._leads))
+        if depth >= 0 or len(line) < 60 or line.rstrip("*").endswith((":", "：")):
+            self._leads.append((depth, line[:200]))
+        return above

@@ -1,0 +1,143 @@
+"""The values that a clause gives: amounts, one of a set of rival choices, or the answer to "is what" or "where"."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from stilltrue.compare import lexicon
+from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, UNITS, Word, vocabulary, weight
+
+AMOUNT, ANSWER = "~amount", "~answer"
+FAMILIES = {choice: f"~{choices.split()[0]}" for choices in lexicon.RIVALS for choice in choices.split()}
+TOPICS = {f"~{choices.split()[0]}": vocabulary(topic) for choices, topic in lexicon.RIVALS.items()}
+SETTINGS, PLACINGS = vocabulary(lexicon.SETTINGS), vocabulary(lexicon.PLACINGS)
+PLATFORMS = vocabulary(lexicon.PLATFORMS) | {choice for choice, family in FAMILIES.items() if TOPICS[family]}
+_MEASURES = vocabulary(lexicon.MEASURES) | PLATFORMS
+_ROUGHLY = 1.5
+
+
+class Value(NamedTuple):
+    family: str
+    """Only values of one family can disagree."""
+    terms: tuple[str, ...]
+    written: str
+    is_rough: bool = False
+
+    def rules_out(self, other: "Value") -> bool:
+        if self.family != other.family:
+            return False
+        if self.family == AMOUNT:
+            return _amounts_differ(self.terms[0], other.terms[0], self.is_rough or other.is_rough)
+        ours, theirs = set(self.terms), set(other.terms)
+        if self.family == ANSWER and any(a[1:] in b or b[1:] in a for a in ours for b in theirs if a[0] == NAME == b[0]):
+            return False  # one path, from two places
+        return not (ours <= theirs or theirs <= ours)
+
+
+def with_units(written: list[Word]) -> list[Word]:
+    """A number and its unit become one word, whose term is the same for `60 s` and `1 minute`."""
+    joined: list[Word] = []
+    for word in written:
+        last = joined[-1] if joined else word
+        unit = word.term if word.written == last.written else word.written.lower()
+        if joined and last.term[0] == NUMBER and " " not in last.term and (known := _unit(unit, word)):
+            measure, size = known
+            amount = _amount(last.term[1:])
+            term = f"{NUMBER}{last.term[1:] if amount is None else format(amount * size, '.12g')} {measure}"
+            spelling = last.written if word.written == last.written else f"{last.written} {word.written}"
+            joined[-1] = Word(term.rstrip(), spelling)
+        else:
+            joined.append(word)
+    return joined
+
+
+def values(clause: list[Word]) -> Iterator[Value]:
+    for at, word in enumerate(clause):
+        before = clause[at - 1].term if at else "IN"
+        if word.term[0] == NUMBER and _is_a_value(word, before, clause[at + 1 : at + 3]):
+            yield Value(AMOUNT, (word.term,), word.written, before == "ABOUT")
+        elif word.term in FAMILIES and _is_a_choice(clause, at):
+            yield Value(FAMILIES[word.term], (word.term,), word.written)
+    if answer := _answer(clause):
+        yield Value(ANSWER, tuple(word.term for word in answer), _spelled(answer))
+
+
+def _unit(unit: str, word: Word) -> tuple[str, float] | None:
+    return UNITS.get(unit) or UNITS.get(word.written.lower().lstrip("0123456789.,-")) or UNITS.get(word.term)
+
+
+def _is_a_value(number: Word, before: str, after: list[Word]) -> bool:
+    """In "step 2" and "ticket 40" the number says which one."""
+    if " " in number.term or before in GRAMMAR or before in _MEASURES or "." in number.term or not before.isascii():
+        return True
+    counted = list(takewhile(lambda word: word.term not in GRAMMAR, after))
+    is_plural = bool(counted) and counted[-1].written.endswith("s") and len(after) == len(counted)
+    return not number.written[0].isdigit() or before == "use" or is_plural or (bool(counted) and counted[0].term in _COUNTED)
+
+
+_COUNTED = vocabulary("times spaces lines chars items rows retries attempts workers threads files requests tests")
+
+
+def _is_a_choice(clause: list[Word], at: int) -> bool:
+    """In "npm is slow" it is the subject."""
+    return at > 0 or not any(word.term in ("IS", "COLON") for word in clause)
+
+
+def _answer(clause: list[Word]) -> list[Word]:
+    said = [word.term for word in clause]
+    for at, term in enumerate(said[1:], 1):
+        after = clause[at + 1 :]
+        is_placed = term in PLACINGS and (not clause[at].written.isascii() or said[at + 1 : at + 2] == ["IN"])
+        if is_placed and not after[:1] or (is_placed and clause[at].written[0] in "住살삽산거" and "IS" in said[:at]):
+            return _phrase(clause[said.index("IS") + 1 : at]) if "IS" in said[:at] else []  # the verb comes last
+        if is_placed:
+            return _named(_phrase(after[after[0].term == "IN" :]))
+        if term == "SET" or (term in ("IS", "COLON") and _is_a_setting(said[:at])):
+            answer = _phrase(after)
+            is_whole = len(answer) == len(after)
+            if answer and is_whole and (term == "SET" or _named(answer) or not _OF_ONE.isdisjoint(said[:at])):
+                return answer
+    if "use" in said and "FOR" in said[(at := said.index("use")) :]:
+        return _named(_phrase(clause[at + 1 :]))
+    return []
+
+
+_OF_ONE = vocabulary("default favorite primary name level mode format region timezone")
+
+
+def _is_a_setting(subject: list[str]) -> bool:
+    head = list(takewhile(lambda term: term not in ("IN", "FOR"), subject))
+    return bool(head) and (head[-1] in SETTINGS or head[0] in ("default", "favorit"))
+
+
+def _phrase(after: list[Word]) -> list[Word]:
+    phrase = list(takewhile(lambda word: word.term not in GRAMMAR, after))
+    is_short = weight(word.term for word in phrase) <= 3
+    return phrase if is_short and not any(word.term[0] == NUMBER for word in phrase) else []
+
+
+def _named(phrase: list[Word]) -> list[Word]:
+    is_name = all(word.is_marked or word.term[0] == NAME or word.term > "\u3000" for word in phrase[:1])
+    return phrase if is_name else []
+
+
+def _spelled(phrase: list[Word]) -> str:
+    return ("" if phrase[0].written > "\u3000" else " ").join(dict.fromkeys(word.written for word in phrase))
+
+
+def _amounts_differ(one: str, other: str, is_rough: bool) -> bool:
+    (ours, _, our_unit), (theirs, _, their_unit) = one[1:].partition(" "), other[1:].partition(" ")
+    if our_unit != their_unit or any(mark in ours + theirs for mark in "-–") or ours.endswith("+") != theirs.endswith("+"):
+        return False  # a range or a floor leaves room for the other
+    a, b = _amount(ours), _amount(theirs)
+    if is_rough and a and b:
+        return max(a, b) / min(a, b) > _ROUGHLY
+    parts = zip(*(text.rstrip("+").removesuffix(".x").split(".") for text in (ours, theirs)), strict=False)
+    return ours != theirs if our_unit else any(x != y for x, y in parts)  # version 3 takes in 3.12
+
+
+def _amount(digits: str) -> float | None:
+    try:
+        return float(digits)
+    except ValueError:
+        return None

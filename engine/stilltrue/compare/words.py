@@ -1,0 +1,125 @@
+"""Text as terms: the stems of words, names from code, numbers, and the grammar that the lexicon knows."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from Stemmer import Stemmer  # type: ignore[import-not-found]
+
+from stilltrue.compare import lexicon
+
+NAME, NUMBER = "=", "#"
+"""What the term of a name from code starts with, and that of a number."""
+_MARKS = {":": "COLON", "=": "SET", "|": "COLON", "(": "OPEN", ")": "CLOSE", "~": "ABOUT", "?": "MAYBE", "❌": "PAST"}
+_MARKS |= dict.fromkeys((",", "、"), "COMMA") | dict.fromkeys((";", "—", "–", "-", "--"), "BREAK")
+_MARKS |= dict.fromkeys(("→", "->", "=>", "~~"), "PAST") | dict.fromkeys(("<", "≤", "<="), "max")
+_MARKS |= dict.fromkeys((">", "≥", ">=", "^"), "min")
+_KNOWN = {
+    word: tuple(term.split("+"))
+    for term, *spellings in map(str.split, lexicon.MEANINGS.strip().splitlines())
+    for word in (*spellings, *([term] if term.islower() and "+" not in term else []))
+}
+_KNOWN |= {word: (word,) for choices in lexicon.RIVALS for word in choices.split()}
+_KNOWN |= {word: (f"{NUMBER}{number}",) for number, word in enumerate(lexicon.NUMBERS.split()) if number > 1}
+GRAMMAR = frozenset(term for term in chain(_MARKS.values(), *_KNOWN.values()) if term.isupper())
+UNITS = {
+    word: (measure, size)
+    for measure, sizes in lexicon.UNITS.items()
+    for size, spellings in sizes.items()
+    for word in spellings.split()
+}
+_HAN, _KANA, _HANGUL = "\u3400-\u9fff", "\u3041-\u30ff", "\uac00-\ud7af"
+_LETTER = rf"[^\W{_HAN}{_KANA}{_HANGUL}]"
+_FRAGMENTS = sorted((word for word in (*_KNOWN, *UNITS) if "\u3041" <= word[0] <= "\u9fff"), key=len, reverse=True)
+_PLAIN = r"[A-Za-z0-9_]"
+_NUMERAL = re.compile(r"v?(\d+(?:[.,:]\d+)*(?:\.x|[-–]\d+)?\+?)-?([a-z%]*)")
+_KOREAN_ENDING = re.compile(r"(?<=.)(?:입니다|이다|합니다|한다|하세요|하지|됩니다|된다|에서|으로|[은는이가을를에의로와과도])$")
+_CODE_LIKE = re.compile(r"^-|[_/\\@#]|\w\.\w|[a-z][A-Z]|\d")
+
+
+class Word(NamedTuple):
+    term: str
+    written: str
+    is_marked: bool = False
+    """Whether it has a capital or backticks, as a name does."""
+
+
+def words(text: str) -> list[Word]:
+    return list(chain.from_iterable(map(_words, text.split())))
+
+
+def terms(text: str) -> Iterator[str]:
+    return chain.from_iterable(map(_terms, text.split()))
+
+
+def content(text: str) -> set[str]:
+    return set(terms(text)) - GRAMMAR
+
+
+def weight(some: Iterable[str]) -> float:
+    """About how many words these are. A Chinese character is half of one."""
+    return sum(0.5 if "\u3400" <= term[0] <= "\u9fff" else 1 for term in some)
+
+
+@lru_cache(maxsize=200_000)
+def _terms(chunk: str) -> tuple[str, ...]:
+    return tuple(word.term for word in _words(chunk))
+
+
+@lru_cache(maxsize=50_000)
+def _words(chunk: str) -> tuple[Word, ...]:
+    is_plain = chunk.isascii()
+    chunk = chunk if is_plain else unicodedata.normalize("NFKC", chunk).replace("’", "'")
+    return tuple(
+        Word(term, token, "`" in chunk or token[0].isupper())
+        for token in _tokens(is_plain).findall(chunk)
+        for term in _meaning(token)
+    )
+
+
+@lru_cache
+def _tokens(is_plain: bool) -> re.Pattern[str]:
+    """Compiling the other scripts' part takes longer than a short comparison does."""
+    letter = _PLAIN if is_plain else _LETTER
+    word = rf"(?:--?|[#@.]|(?<!\S)/)?{letter}++(?:(?:[-./@'\\]{{1,2}}|(?<=\d)(?:[:–]|,(?=\d{{3}}\b))(?=\d)){letter}++)*+[+%]?"
+    marks = r"[-=]>|[<>]=|~~|^--?$|[:=|(),;~?<>^]"
+    others = rf"|[—–、→❌≤≥]|{'|'.join(_FRAGMENTS)}|[{_HAN}]|[\u30a1-\u30ff]+|[{_HANGUL}]+"
+    return re.compile(f"{word}|{marks}{'' if is_plain else others}")
+
+
+@lru_cache(maxsize=100_000)
+def _meaning(token: str) -> tuple[str, ...]:
+    lower = token.casefold().removesuffix("'s")
+    if token in _MARKS:
+        return (_MARKS[token],)
+    if lower in _KNOWN:
+        return _KNOWN[lower]
+    if "'" in lower:
+        return ("NOT",) if lower.endswith("n't") or lower == "n'" else _meaning(lower.partition("'")[0])
+    if "\uac00" <= token[0] <= "\ud7af":
+        return _korean(token)
+    if (numeral := _NUMERAL.fullmatch(lower)) and (not numeral[2] or numeral[2] in UNITS or "-" + numeral[2] in lower):
+        return (NUMBER + numeral[1].replace(",", ""), *(_meaning(numeral[2]) if numeral[2] else ()))
+    if _CODE_LIKE.search(token):
+        return (NAME + lower.removeprefix("./"),)
+    if "-" in token:
+        return tuple(term for part in token.split("-") if part for term in _meaning(part))
+    return (Stemmer("english", 0).stemWord(lower),)  # one may not be shared between threads
+
+
+def _korean(token: str) -> tuple[str, ...]:
+    """Particles and endings stick to their words."""
+    if grammar := [_KNOWN[mark] for mark in ("않", "없", "금지", "했", "였", "었") if mark in token]:
+        return grammar[0]
+    stem = token if token in UNITS else _KOREAN_ENDING.sub("", token)
+    if _KOREAN_ENDING.fullmatch(f"_{token}", 1):
+        return ("IS",) if token in ("은", "는") else ()
+    return (*_KNOWN.get(stem, (stem,)), *(("IS",) if stem != token and token[-1] in "은는" else ()))
+
+
+def vocabulary(listed: str) -> frozenset[str]:
+    """One of the lexicon's lists, as terms."""
+    return frozenset(term for word in listed.split() for term in _meaning(word)) - GRAMMAR

@@ -41,10 +41,10 @@ class Checkout:
         """The commit at which the remote was last seen."""
         return self.repo.commit("refs/remotes/origin/HEAD") if self._attributes.exists() else None
 
-    def follow(self, remote: Remote) -> None:
-        """Become the remote's default branch, and drop all else. Nobody else may be writing here."""
+    def follow(self, remote: Remote, head: tuple[str, str]) -> None:
+        """Become the remote's `head`, and drop all else. Nobody else may be writing here."""
         self._prepare(remote.url)
-        branch, commit = remote.head()
+        branch, commit = head
         tracking = f"refs/remotes/origin/{branch}"
         if commit != self.repo.commit("HEAD") or commit != self.upstream or branch != self.branch:
             self.set_refs("refs/remotes/origin", {}, but=tracking)

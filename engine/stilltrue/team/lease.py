@@ -29,6 +29,14 @@ class Busy(StilltrueError):
         super().__init__(f"{store.name} is busy with a night or another change; try again in a minute")
 
 
+def is_held(id: str) -> str:
+    """SQL for whether someone has the lease on the store whose id is this expression."""
+    return f"""EXISTS (
+        SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database AND datname = current_database()
+        WHERE locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = {_key(id)}
+    )"""
+
+
 @contextmanager
 def leased(database: str, store: Registered, *, wait: float, silence: float = SILENCE) -> Iterator[Connection]:
     prepare(database)
@@ -37,12 +45,16 @@ def leased(database: str, store: Registered, *, wait: float, silence: float = SI
             _set(session, name, silence)
         _set(session, "lock_timeout", wait)
         try:
-            session.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [f"stilltrue lease {store.id}"])
+            session.execute(f"SELECT pg_advisory_lock({_key('%s')})", [store.id])
         except psycopg.errors.LockNotAvailable:
             raise Busy(store) from None
         session.execute("RESET lock_timeout")
         with _kept_alive(session, silence / 4):
             yield session
+
+
+def _key(id: str) -> str:
+    return f"hashtextextended('stilltrue lease ' || {id}, 0)"
 
 
 def _set(session: Connection, timeout: str, seconds: float) -> None:

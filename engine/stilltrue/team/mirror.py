@@ -1,6 +1,7 @@
 """This machine's copy of a registered store. It can be deleted: the repository and Postgres hold all that matters."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -22,7 +23,7 @@ from stilltrue.git.repo import GitError
 from stilltrue.ledger.events import Proposed
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.postgres import Connection
-from stilltrue.review.forges.project import address_on_forge
+from stilltrue.review.forges.project import ASKED_FOR, address_on_forge
 from stilltrue.review.forges.session import in_step
 from stilltrue.selection import Selection
 from stilltrue.settings import Settings
@@ -31,11 +32,11 @@ from stilltrue.store.store import Store
 from stilltrue.team.database import connection
 from stilltrue.team.lease import Busy, leased
 from stilltrue.team.ledger import Record, SharedLedger
-from stilltrue.team.stores import Registered
+from stilltrue.team.stores import Registered, listed
 
 WAIT = 10.0
 """How many seconds a change waits for its turn."""
-_ASKED = "it was asked for through the server, and a team's memories change only by review"
+_WHY_IT_WAITS = "it was asked for through the server, and a team's memories change only by review"
 _OF_PROPOSALS = ("proposed", "decided", "published")
 _NOT_A_STORE = {
     "": "is not on the default branch",
@@ -62,26 +63,31 @@ class Mirror:
     def __init__(self, registered: Registered, settings: Settings) -> None:
         """`settings` are the operator's, and their `graph` is the team's database."""
         self.registered = registered
-        self._checkout = Checkout(team_home(settings) / "mirrors" / registered.id / repository_name(registered.url))
+        home = _homes(settings) / registered.id
+        self._checkout = Checkout(home / "checkout" / repository_name(registered.url))
         self._remote = remote_for(self._checkout, registered.url, settings)
         forge = settings.forge if address_on_forge(registered.url, settings) else "none"
-        self.settings = replace(settings, home=team_home(settings), stores=(), scopes={}, forge=forge, warnings=())
-        self.state = registry.state_folder(self._store(), self.settings.home)
+        self.settings = replace(settings, home=home, stores=(), scopes={}, forge=forge, warnings=())
+        self.state = registry.state_folder(self.store, home)
         self._ledger = SharedLedger(registered.id, self.state, self._localised)
         self._selection: Selection | None = None
+
+    @property
+    def store(self) -> Store:
+        return Store(self._checkout.root / self.registered.path, id=self.registered.id)
 
     def selection(self, caller: Caller | None = None) -> Selection:
         """For reading, as of the last refresh. What is written through it outside of a block below is dropped."""
         if not self._selection:
-            with self._alone(WAIT):
-                self._sync(fetch=not self._checkout.upstream)
+            self.refresh(fetch=False)
         assert self._selection
         return replace(self._selection, caller=caller or Caller())
 
     def refresh(self, *, fetch: bool = True) -> None:
         """Catch up with the ledger and the proposals, and with `fetch` the repository too."""
+        head = self._head() if fetch or not self._checkout.upstream else None  # a slow host holds up no feedback
         with self._alone(WAIT):
-            self._sync(fetch=fetch or not self._checkout.upstream)
+            self._sync(head)
 
     @contextmanager
     def recording(self, caller: Caller) -> Iterator[Selection]:
@@ -118,7 +124,7 @@ class Mirror:
     def held(self, *, wait: float = WAIT) -> Iterator[Connection]:
         """The store to ourselves, starting from what is shared. Whatever is not saved in the block is dropped."""
         with leased(self.settings.graph, self.registered, wait=wait) as session, self._alone(wait):
-            self._sync(fetch=True)
+            self._sync(self._head())
             try:
                 yield session
             finally:
@@ -154,61 +160,64 @@ class Mirror:
     def public(self, text: str) -> str:
         """With this machine's paths as the tenant knows them."""
         root, name = str(self._checkout.root), self.registered.name
-        text = re.sub(rf"{re.escape(self._store().name)}(?![\w-])", name, text)
+        text = re.sub(rf"{re.escape(str(self.store.location))}(?![\w-])", name, text)
         return text.replace(f"{root}/", "").replace(root, name).replace(str(self.state), name)
 
     @contextmanager
     def _alone(self, wait: float) -> Iterator[None]:
-        make_private_folder(self._checkout.root.parent)
+        make_private_folder(self.settings.home)
         try:
-            lock = FileLock(self._checkout.root.parent / ".lock").acquire(timeout=wait)
+            lock = FileLock(self.settings.home / "mirror.lock").acquire(timeout=wait)
         except Timeout:
             raise Busy(self.registered) from None
         with lock:
             yield
 
-    def _sync(self, *, fetch: bool) -> None:
+    def _head(self) -> tuple[str, str]:
+        make_private_folder(self._checkout.root)
+        return self._remote.head()
+
+    def _sync(self, head: tuple[str, str] | None) -> None:
         self._ledger.drop_drafts()
         roll_back(self.state)
-        if fetch:
-            self._checkout.follow(self._remote)
-        if fetch or not self._selection:
+        if head:
+            self._checkout.follow(self._remote, head)
+        if head or not self._selection:
             self._selection = self._select()
         with connection(self.settings.graph) as taken:
             self._ledger.pull(taken)
-            lacking = self._checkout.lacking(proposed.tip for proposed in self._desk().all())
+            lacking = self._checkout.lacking(proposed.tip for proposed in self._desk().all() if proposed.tip)
             query = "SELECT pack FROM stilltrue_team.commits WHERE store = %s AND id = ANY(%s)"
             for (pack,) in taken.execute(query, [self.registered.id, lacking]) if lacking else ():
                 self._checkout.unpack(pack)
         self._settle_branches()
 
     def _select(self) -> Selection:
-        root, path = self._checkout.root, self.registered.path
-        if path != "." and (what := _NOT_A_STORE.get(self._checkout.mode(path))):
-            raise StilltrueError(f"{path} {what} in {self.registered.url}; register the path that has the memories")
+        root = self._checkout.root
+        store = replace(store_in(self._checkout, self.registered.path, self.registered.url), id=self.registered.id)
         theirs = settings_module.load(root, dotenv=False)  # of which only ignores, and scopes inside it, are used
         inside = {name: folder for name, folder in theirs.scopes.items() if folder.is_relative_to(root)}
         own = next((name for name, folder in inside.items() if folder == root), root.name)
         scopes = {own: root} | {name: folder for name, folder in inside.items() if name != own}
         settings = replace(self.settings, ignore=tuple(dict.fromkeys((*self.settings.ignore, *theirs.ignore))))
-        registry.enrol(store := self._store(), self.state, scopes)
+        registry.enrol(store, self.state, scopes)
         return Selection([store], [Scope(*scope) for scope in scopes.items()], settings, root, True, ())
 
     def _settle_branches(self) -> None:
         """An open proposal without its branch would pass for rejected. One whose base was rewritten is withdrawn."""
-        waiting = self._desk().open()
+        waiting = [proposed for proposed in self._desk().open() if proposed.tip]
         gone = self._checkout.lacking(commit for proposed in waiting for commit in (proposed.base, proposed.tip))
         whole = (proposed for proposed in waiting if proposed.base not in gone and proposed.tip not in gone)
         self._checkout.set_refs("refs/heads/stilltrue/", {f"refs/heads/{one.branch}": one.tip for one in whole})
 
     def _push(self, taken: Connection, records: list[Record]) -> None:
-        for tip in (record["tip"] for record in records if record["type"] == "proposed"):
+        for tip in (record["tip"] for record in records if record["type"] == "proposed" and record["tip"]):
             row = [self.registered.id, tip, self._checkout.pack(tip)]
             taken.execute("INSERT INTO stilltrue_team.commits VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", row)
         self._ledger.push(taken, records)
 
     def _propose(self, title: str, caller: Caller) -> Proposed | None:
-        desk, root = self._desk(), self._store().root
+        desk, root = self._desk(caller.actor), self.store.root
         if not (changed := [self._checkout.root / path for path in self._checkout.changed()]):
             return None
         before = desk.home.read(desk.home.base(), [file.relative_to(root).as_posix() for file in changed])
@@ -216,9 +225,9 @@ class Mirror:
         cause = digest(*(part for edit in edits for part in (edit.path, edit.before or b"", edit.after or b"")))
         title = " ".join(title.split()) or f"Change {', '.join(edit.path for edit in edits)}"
         with desk.locked():
-            offered = desk.offer("write", cause, title, f"Asked for by {caller.actor}.", edits, _ASKED)
+            offered = desk.offer(ASKED_FOR, cause, title, f"Asked for by {caller.actor}.", edits, _WHY_IT_WAITS)
         self._checkout.restore()
-        branch = desk.name("write", cause)[1]
+        branch = desk.name(ASKED_FOR, cause)[1]
         if not (proposed := offered or next((one for one in desk.open() if one.branch == branch), None)):
             raise StilltrueError("the same change was proposed before, and turned down; nothing was changed")
         self._settle_branches()
@@ -237,19 +246,25 @@ class Mirror:
         """A proposal names its evidence by path, which is another on each machine."""
         if record.get("type") != "proposed":
             return record
-        theirs = re.compile(rf"(?<==).*/mirrors/{self.registered.id}/[^/]+")
+        theirs = re.compile(rf"(?<==).*/{self.registered.id}/checkout/[^/]+")
         return record | {"scopes": [theirs.sub(lambda _: str(self._checkout.root), one) for one in record["scopes"]]}
 
-    def _store(self) -> Store:
-        return Store(self._checkout.root / self.registered.path, id=self.registered.id)
-
-    def _desk(self) -> Proposals:
-        return Proposals(self._store(), self.state, Ledger(self.state))
+    def _desk(self, actor: str = "") -> Proposals:
+        return Proposals(self.store, self.state, Ledger(self.state), actor)
 
 
-def team_home(settings: Settings) -> Path:
-    """Apart from the user's own stores, so that no local command takes a mirror for one of them."""
-    return settings.home.resolve() / "team"
+def drop_mirrors(settings: Settings) -> None:
+    """Delete this machine's copies of the stores that are no longer registered."""
+    homes = list(_homes(settings).glob("team-*"))  # first, for the sake of a store that is being added
+    registered = {store.id for store in listed(settings.graph)}
+    for home in (home for home in homes if home.name not in registered):
+        shutil.rmtree(home, ignore_errors=True)
+
+
+def store_in(checkout: Checkout, path: str, url: str) -> Store:
+    if path != "." and (what := _NOT_A_STORE.get(checkout.mode(path))):
+        raise StilltrueError(f"{path} {what}, in {url}; if its memories are elsewhere, give that place with --path")
+    return Store(checkout.root / path)
 
 
 def repository_name(url: str) -> str:
@@ -263,3 +278,8 @@ def remote_for(checkout: Checkout, url: str, settings: Settings) -> Remote:
     """The token goes to the configured forge, and nowhere else."""
     on_forge = address_on_forge(url, settings)
     return Remote(checkout.repo, on_forge or url, settings.forge_token if on_forge else "")
+
+
+def _homes(settings: Settings) -> Path:
+    """Each mirror has a state folder to itself, so that nothing that looks around one finds another tenant's store."""
+    return settings.home.resolve() / "mirrors"

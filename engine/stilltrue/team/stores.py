@@ -6,10 +6,11 @@ from dataclasses import astuple, dataclass
 from pathlib import Path, PurePosixPath
 
 from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.postgres import Connection
 from stilltrue.team.database import connection
+from stilltrue.team.names import NAME, check_name
 
 LONGEST_URL, LONGEST_PATH = 1000, 500
-_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 _HOST, _PATH = r"(?:[a-z0-9][\w.-]*|\[[0-9a-f:]+\])", r"(?:[\w~.][\w.~+%-]*/)*[\w~.][\w.~+%-]*"
 _URL = re.compile(
     rf"(?:https?://|ssh://(?:\w[\w.-]*@)?){_HOST}(?::\d{{1,5}})?/{_PATH}|\w[\w.-]*@{_HOST}:/?{_PATH}", re.A | re.I
@@ -39,7 +40,7 @@ class Registered:
     def new(cls, tenant: str, name: str, url: str, path: str, *, local: bool = False) -> "Registered":
         """`local` allows a URL that is a folder on the machines themselves."""
         names = check_name(tenant, "tenant"), check_name(name, "store")
-        return cls(f"team-{os.urandom(8).hex()}", *names, check_url(url, local=local), _check_path(path))
+        return cls(f"team-{os.urandom(8).hex()}", *names, check_url(url, local=local), check_path(path))
 
 
 def register(database: str, new: Registered) -> Registered:
@@ -55,7 +56,8 @@ def register(database: str, new: Registered) -> Registered:
                 raise StilltrueError(f"{other} is taken, by {other.path} in {other.url}; choose another --name")
         added = taken.execute(
             f"INSERT INTO stilltrue_team.stores ({_COLUMNS}) VALUES (%s, %s, %s, %s, %s)"
-            f" ON CONFLICT (tenant, url, path) DO UPDATE SET name = excluded.name, removed = false RETURNING {_COLUMNS}",
+            f" ON CONFLICT (tenant, url, path) DO UPDATE SET name = excluded.name, removed = false"
+            f" RETURNING {_COLUMNS}",
             astuple(new),
         )
         return Registered(*added.fetchall()[0])
@@ -65,11 +67,11 @@ def listed(database: str, tenant: str | None = None) -> list[Registered]:
     """One tenant's stores, or everyone's."""
     if tenant is None:
         return _where(database, "true")
-    return _where(database, "tenant = %s", tenant) if _NAME.fullmatch(tenant) else []
+    return _where(database, "tenant = %s", tenant) if NAME.fullmatch(tenant) else []
 
 
 def find(database: str, tenant: str, name: str) -> Registered:
-    is_valid = _NAME.fullmatch(tenant) and _NAME.fullmatch(name)
+    is_valid = NAME.fullmatch(tenant) and NAME.fullmatch(name)
     if not (found := is_valid and _where(database, "tenant = %s AND name = %s", tenant, name)):
         raise NoSuchStore(f"there is no store named {name[:64]!r}")
     return found[0]
@@ -79,16 +81,20 @@ def with_id(database: str, id: str) -> Registered | None:
     return next(iter(_where(database, "id = %s", id)), None)
 
 
-def remove(database: str, store: Registered) -> None:
-    """Its ledger is kept."""
-    with connection(database) as taken:
-        taken.execute("UPDATE stilltrue_team.stores SET removed = true WHERE id = %s", [store.id])
+def relocate(session: Connection, moved: Registered) -> None:
+    row = [moved.url, moved.path, moved.tenant, moved.id]
+    twin = "SELECT name FROM stilltrue_team.stores WHERE url = %s AND path = %s AND tenant = %s AND id != %s"
+    if found := session.execute(twin, row).fetchall():
+        raise StilltrueError(f"{moved.path} in {moved.url} has a ledger of its own, as {found[0][0]}; purge that first")
+    session.execute("UPDATE stilltrue_team.stores SET url = %s, path = %s WHERE tenant = %s AND id = %s", row)
 
 
-def check_name(name: str, of: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise UsageError(f"{name[:80]!r} cannot name a {of}: use up to 64 lower-case letters, digits, - _ and .")
-    return name
+def remove(session: Connection, store: Registered, *, purge: bool) -> None:
+    with session.transaction():
+        session.execute("UPDATE stilltrue_team.stores SET removed = true WHERE id = %s", [store.id])
+        if purge:
+            session.execute("DELETE FROM stilltrue_team.events WHERE ledger = %s", [store.id])
+            session.execute("DELETE FROM stilltrue_team.stores WHERE id = %s", [store.id])
 
 
 def check_url(url: str, *, local: bool = False) -> str:
@@ -107,7 +113,7 @@ def check_url(url: str, *, local: bool = False) -> str:
     raise UsageError("that is no repository's URL; write https://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH")
 
 
-def _check_path(path: str) -> str:
+def check_path(path: str) -> str:
     plain = PurePosixPath(path.replace("\\", "/"))
     leaves = plain.is_absolute() or {"..", ".git"} & {part.lower() for part in plain.parts}
     if leaves or len(path) > LONGEST_PATH or not path.isprintable():

@@ -1,14 +1,15 @@
 """A store's latest night reports. Like the diary, it is neither ledger nor graph: losing it repeats some news."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from stilltrue.files import make_private_folder, write_atomically
 from stilltrue.plain import to_plain
 
+FILE_NAME = "nights.json"
 _KEPT, _MOST_LISTED = 30, 5
 
 
@@ -49,10 +50,10 @@ class Summary:
 
 class Logbook:
     def __init__(self, state: Path) -> None:
-        self._file = state / "nights.json"
+        self._file = state / FILE_NAME
         try:
             record = json.loads(self._file.read_bytes())
-            self.reports = [_summary(report) for report in record["reports"]]
+            self.reports = [summary_of(report) for report in record["reports"]]
             self.known, self._unsent = set(record["known"]), set(record["unsent"])
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             self.reports, self.known, self._unsent = [], set(), set()
@@ -69,6 +70,12 @@ class Logbook:
             self._unsent.add(summary.time)
         self._save()
 
+    def reword(self, reworded: Callable[[str], str], *, store: str) -> None:
+        """For readers on other machines, to whom this one's paths say nothing."""
+        last = self.reports.pop()
+        self.reports.append(replace(last, store=store, trouble=tuple(map(reworded, last.trouble))))
+        self._save()
+
     def mark_sent(self, sent: list[Summary]) -> None:
         self._unsent -= {report.time for report in sent}
         self._save()
@@ -79,6 +86,6 @@ class Logbook:
         write_atomically(self._file, json.dumps(record, default=to_plain).encode())
 
 
-def _summary(record: dict[str, Any]) -> Summary:
+def summary_of(record: dict[str, Any]) -> Summary:
     fields: dict[str, Any] = {name: tuple(value) if type(value) is list else value for name, value in record.items()}
     return Summary(**fields)

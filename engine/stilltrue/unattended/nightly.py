@@ -1,6 +1,6 @@
 """What surrounds the night's stages: one run per store, the forge before and after, and a report at the end."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
@@ -38,13 +38,22 @@ def announced_night(selection: Selection, *, merge: bool | None) -> WholeNight:
     return replace(report, notes=(*report.notes, *announce(selection.unscoped())))
 
 
-def nightly(selection: Selection, *, merge: bool | None) -> WholeNight:
+def nightly(
+    selection: Selection,
+    *,
+    merge: bool | None,
+    model: Model | None = None,
+    before_push: Callable[[], None] = lambda: None,
+) -> WholeNight:
     settings, stores = selection.settings, selection.unscoped()
     merge = settings.merge if merge is None else merge
-    model = None if settings.model_kind == "none" else Model(settings)
+    model = model or (None if settings.model_kind == "none" else Model(settings))
     with _alone(stores):
         take_stock(selection.emptied())
-        with in_step(stores, merge=merge) as forge, selection.recording("verify", "night") as keep:
+        with (
+            in_step(stores, merge=merge, before_push=before_push) as forge,
+            selection.recording("verify", "night") as keep,
+        ):
             report = night(selection.watched(), model, merge=merge)
             keep(() if report.unchanged else report.verify.memories)
         reports = tuple(summary.leave(selection.unscoped(), report, forge, model))

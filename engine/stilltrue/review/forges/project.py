@@ -10,6 +10,8 @@ from stilltrue.store.store import Store
 
 FOR_THE_FORGE = "it passed review, and goes through a pull request"
 """Why a sound proposal is held: merged here, it would leave the local branch ahead of the team's."""
+ASKED_FOR = "write"
+"""The kind of a proposal that someone asked a team's server for. No other offer is pushed."""
 _PUBLIC = {"github": "https://github.com", "gitlab": "https://gitlab.com"}
 _SITE = re.compile(r"(?P<scheme>https?)://(?P<host>[\w.-]+)(?::\d+)?(?P<folder>(?:/[\w.~-]+)*)")
 _ORIGIN = re.compile(r"(?:\w+://)?(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+/|[:/])/?(?P<path>[\w./~-]+?)(?:\.git)?/?")
@@ -46,6 +48,11 @@ def address_on_forge(url: str, settings: Settings) -> str:
     site = _site(settings)
     is_elsewhere = url.startswith(("http://", "https://")) and not url.lower().startswith(f"{site[0].lower()}/")
     return f"{site[0]}/{path}.git" if not is_elsewhere and (path := _path_on(site, url)) else ""
+
+
+def check_forge(settings: Settings) -> None:
+    if settings.forge != "none":
+        _site(settings)
 
 
 def is_on_a_forge(store: Store, settings: Settings) -> bool:

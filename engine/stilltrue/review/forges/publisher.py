@@ -18,7 +18,7 @@ from stilltrue.ledger.events import Proposed, Published
 from stilltrue.review.forges import wording
 from stilltrue.review.forges.client import Refused
 from stilltrue.review.forges.forge import Forge, Pull
-from stilltrue.review.forges.project import FOR_THE_FORGE, Project
+from stilltrue.review.forges.project import ASKED_FOR, FOR_THE_FORGE, Project
 from stilltrue.verify.watched import Watched
 
 
@@ -60,7 +60,7 @@ class Publisher:
     def publish(self, *, merge: bool) -> None:
         """After the night."""
         with self._desk.locked():
-            for proposed in self._desk.open():
+            for proposed in (one for one in self._desk.open() if not one.offered or one.kind == ASKED_FOR):
                 with self._by_itself(proposed.id):
                     self._offer(proposed)
             wanted = {proposed.branch for proposed in self._desk.open()}
@@ -181,7 +181,8 @@ class Publisher:
 
     def _reject(self, proposed: Proposed, pull: Pull) -> None:
         self._desk.decide(proposed, "rejected", f"{pull.url} was closed")
-        self._tell(proposed, "rejected", pull.url, f"its memories are parked for {PARKED_DAYS} days")
+        parked = "" if proposed.offered else f"its memories are parked for {PARKED_DAYS} days"
+        self._tell(proposed, "rejected", pull.url, parked)
 
     def _was_unparked(self, proposed: Proposed) -> bool:
         """Else a cause that was rejected here so lately could not have been proposed again."""

@@ -71,7 +71,7 @@ def _settle_in(watched: Watched) -> None:
     desk = Proposals(watched.store, watched.state, watched.ledger)
     with desk.locked():
         published = {event.id for event in watched.ledger.read(Published)}
-        for proposed in (proposed for proposed in desk.open() if not desk.home.tip(proposed.branch)):
+        for proposed in (proposed for proposed in desk.open() if proposed.tip and not desk.home.tip(proposed.branch)):
             if not desk.home.repo.commit(proposed.tip):
                 desk.decide(proposed, "withdrawn", "this clone lacks its commit")
             elif proposed.id in published:

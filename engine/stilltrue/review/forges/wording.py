@@ -9,6 +9,7 @@ from stilltrue.store.secrets import redact
 _WITHDRAWN = "<!-- stilltrue: withdrawn -->"
 _LONGEST_TITLE, _LONGEST_QUOTE = 200, 20_000
 _BREAK = "\u200b"
+_ASKED_FOR = "Someone asked the team's server to change what your coding agents remember."
 _FOOTER = (
     f"Close this to reject it: its memories then get no proposal for {PARKED_DAYS} days. "
     "Push to the branch, and stilltrue leaves it to you."
@@ -20,6 +21,10 @@ def title(proposal: Proposal) -> str:
 
 
 def body(proposal: Proposal) -> str:
+    if proposal.offered:
+        return "\n\n".join(
+            [_ASKED_FOR, _quoted(proposal.proof), "Merge this to accept it, or close it to turn it down."]
+        )
     parts = ["What your coding agents remember no longer matches this repository.", _quoted(proposal.proof)]
     if proposal.reason and proposal.reason != FOR_THE_FORGE:
         parts += ["**This one needs a person's eye:**", _quoted(proposal.reason)]

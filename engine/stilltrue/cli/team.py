@@ -1,0 +1,193 @@
+"""`stilltrue team` and `stilltrue worker`."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stilltrue import settings as settings_module
+from stilltrue.cli.output import count, is_attended, print_json, say, warn, working
+from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.settings import Settings
+from stilltrue.team.names import DEFAULT_TENANT
+
+if TYPE_CHECKING:
+    from stilltrue.team.stores import Registered
+    from stilltrue.unattended.logbook import Summary
+
+_local = click.option("--local", is_flag=True, help="Allow a folder as the URL. Every machine must have it.")
+
+
+def _with_settings(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    @click.option("--graph", metavar="URL", help="The team's Postgres. Default: STILLTRUE_GRAPH.")
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @functools.wraps(command)
+    def wrapper(graph: str | None, **options: Any) -> int | None:
+        settings = settings_module.load(Path.cwd())
+        for warning in settings.warnings:
+            warn(warning)
+        return command(replace(settings, graph=graph or settings.graph), **options)
+
+    return wrapper
+
+
+def _with_store(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    @click.argument("name", metavar="[TENANT/]NAME")
+    @_with_settings
+    @functools.wraps(command)
+    def wrapper(settings: Settings, name: str, **options: Any) -> int | None:
+        from stilltrue.team.stores import NoSuchStore, find
+
+        tenant, _, name = name.rpartition("/")
+        try:
+            store = find(settings.graph, tenant or DEFAULT_TENANT, name)
+        except NoSuchStore as error:
+            raise NoSuchStore(f"{error}; `stilltrue team list` shows each as TENANT/NAME") from None
+        return command(settings, store, **options)
+
+    return wrapper
+
+
+@click.group()
+def team() -> None:
+    """Register the stores that a team's server and workers look after."""
+
+
+@team.command()
+@click.argument("url")
+@click.option("--tenant", default=DEFAULT_TENANT, show_default=True, help="Whose tokens reach it.")
+@click.option("--path", "paths", multiple=True, help="The store in the repository. Repeatable. Default: all found.")
+@click.option("--name", default="", help="What the tenant calls it. Default: after the repository.")
+@_local
+@_with_settings
+def add(settings: Settings, as_json: bool, url: str, tenant: str, paths: list[str], name: str, local: bool) -> None:
+    """Register a repository's stores, by its git URL."""
+    from stilltrue.team import admin
+
+    with working("Fetching"):
+        added = admin.add(settings, url, tenant, paths, name, local=local)
+    _show(added, as_json)
+
+
+@team.command("list")
+@click.option("--tenant", help="Only this one's.")
+@_with_settings
+def list_(settings: Settings, as_json: bool, tenant: str | None) -> None:
+    """Each store, and how its last night went."""
+    from stilltrue.team import nights, stores
+
+    listed, latest = stores.listed(settings.graph, tenant), nights.latest(settings.graph)
+    if as_json:
+        return print_json({"stores": [vars(store) | {"night": latest.get(store.id)} for store in listed]})
+    for store in listed:
+        _show([store], as_json)
+        night = latest.get(store.id)
+        say(f"  {night.day}: {night.report.tally}" if night else "  no night yet")
+        for trouble in night.report.trouble if night else ():
+            say(f"  trouble: {trouble}")
+    return None if listed else say("No store is registered; `stilltrue team add URL` does that.")
+
+
+@team.command()
+@_with_store
+def nights(settings: Settings, store: Registered, as_json: bool) -> None:
+    """A store's night reports, the latest first."""
+    from stilltrue.team.nights import history
+
+    found = history(settings.graph, store)
+    if as_json:
+        return print_json({"nights": found})
+    for night in found:
+        _show_report(night.report, str(night.day))
+    return None if found else say(f"{store} has had no night yet; `stilltrue worker` runs them.")
+
+
+@team.command()
+@_with_store
+def retry(settings: Settings, store: Registered, as_json: bool) -> None:
+    """Have a failed night run again now, and not tomorrow."""
+    from stilltrue.team.nights import retry
+
+    if not retry(settings.graph, store):
+        raise StilltrueError(f"{store} has no failed night to run again; a second in one day would be a second strike")
+    _show([store], as_json, "is due again")
+
+
+@team.command()
+@click.option("--url", default="", help="The repository's new address.")
+@click.option("--path", default="", help="The store's new place in it.")
+@_local
+@_with_store
+def move(settings: Settings, store: Registered, as_json: bool, url: str, path: str, local: bool) -> None:
+    """Follow a store that has moved, and keep its ledger."""
+    from stilltrue.team import admin
+
+    if not (url or path):
+        raise UsageError("say where it is now, with --url or --path")
+    with working("Fetching"):
+        moved = admin.move(settings, store, url, path, local=local)
+    _show([moved], as_json)
+
+
+@team.command()
+@click.option("--purge", is_flag=True, help="Destroy its ledger, proposals and reports too.")
+@click.option("--yes", is_flag=True, help="Do not ask before a purge.")
+@_with_store
+def remove(settings: Settings, store: Registered, as_json: bool, purge: bool, yes: bool) -> None:
+    """Stop serving and checking a store. Its repository is left alone."""
+    from stilltrue.team import admin
+
+    if purge and not yes:
+        if not is_attended():
+            raise UsageError("a purge cannot be undone; add --yes if you mean it")
+        click.confirm(f"Destroy all that is on record for {store}?", abort=True)
+    admin.remove(settings, store, purge=purge)
+    _show([store], as_json, "is purged" if purge else "is removed; add it again, and it has its ledger back")
+
+
+@click.command()
+@click.option("--at", type=click.DateTime(["%H:%M"]), default="03:17", metavar="HH:MM", help="In UTC. Default: 03:17.")
+@click.option("--concurrency", type=click.IntRange(1, 64), default=1, help="Nights at once. Default: 1.")
+@click.option(
+    "--patience",
+    type=click.FloatRange(1, 3600),
+    default=30,
+    metavar="SECONDS",
+    help="The least time from a night's start until a dead worker's is taken over. Default: 30.",
+)
+@click.option("--once", is_flag=True, help="Exit when no night is due; with 3 if one of this worker's failed.")
+@_with_settings
+def worker(settings: Settings, as_json: bool, at: datetime, concurrency: int, patience: float, once: bool) -> int:
+    """Run the nights of the team's stores, beside any number of other workers."""
+    from stilltrue.postgres import place
+    from stilltrue.team.stores import listed
+    from stilltrue.team.worker import Worker
+
+    failed: set[str] = set()
+
+    def report(summary: Summary) -> None:
+        failed.update(() if summary.ran else [summary.store])
+        print_json(summary) if as_json else _show_report(summary, summary.store)
+
+    stores = count(len(listed(settings.graph)), "store")
+    warn(f"working on {stores} in {place(settings.graph)}; nights fall due at {at:%H:%M} UTC")
+    Worker(settings, at.time(), report, warn, concurrency, patience).run(once=once)
+    return 3 if once and failed else 0
+
+
+def _show(stores: list[Registered], as_json: bool, news: str = "") -> None:
+    if as_json:
+        return print_json({"stores": stores})
+    for store in stores:
+        say(f"{store} {news}" if news else f"{store}: {store.path} in {store.url}")
+    return None
+
+
+def _show_report(report: Summary, heading: str) -> None:
+    say("\n  ".join([f"{heading}: {report.tally}", *report.details()]))

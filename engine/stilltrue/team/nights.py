@@ -1,0 +1,154 @@
+"""One registered store's night. Its events and the row that says it is done are committed together, or not at all."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from functools import partial
+
+from stilltrue.files import make_private_folder, write_atomically
+from stilltrue.plain import to_plain
+from stilltrue.postgres import Connection
+from stilltrue.team.database import connection
+from stilltrue.team.lease import leased
+from stilltrue.team.ledger import SharedLedger
+from stilltrue.team.mirror import Mirror
+from stilltrue.team.spend import SharedModel
+from stilltrue.team.stores import Registered
+from stilltrue.unattended import logbook
+from stilltrue.unattended.logbook import Logbook, Summary
+from stilltrue.unattended.summary import leave_failure
+from stilltrue.unattended.webhook import announce
+from stilltrue.verify.watched import Watched
+
+KEPT_DAYS = 90
+_WAIT = 60
+_DAY = "((now() AT TIME ZONE 'UTC') - %(at)s::time::interval)::date"
+"""A night is named for the day on which its time last came, by the database's clock."""
+DUE = f"""
+SELECT id FROM stilltrue_team.stores WHERE NOT removed AND NOT EXISTS (
+    SELECT FROM stilltrue_team.nights WHERE store = stores.id AND day >= {_DAY} - 1
+    AND (day >= {_DAY} OR completed AND ended > now() - interval '6 hours')
+)"""
+"""Missed nights come to one. A night that was caught up at two is not run again at three, for a second strike."""
+
+
+@dataclass(frozen=True)
+class Night:
+    day: date
+    completed: bool
+    ended: datetime
+    report: Summary
+
+
+def run(mirror: Mirror, at: time) -> Summary | None:
+    """None if it is not due after all: another worker had it first."""
+    from stilltrue.unattended.nightly import nightly
+
+    with mirror.held(wait=_WAIT) as session:
+        if not (day := _day_due(session, mirror, at)):
+            return None
+        selection = mirror.selection()
+        model = None if selection.settings.model_kind == "none" else SharedModel(selection.settings)
+        _fetch_logbook(session, mirror)
+        with _calibrations(mirror):
+            nightly(selection, merge=None, model=model, before_push=partial(mirror.save_proposals, session))
+        mirror.deliver()
+        mirror.save(session, partial(_record, session, mirror, day))
+        return _announce(session, mirror)
+
+
+def give_up(mirror: Mirror, at: time, cause: str) -> Summary | None:
+    """The night has had its turn, and the team is told why it failed."""
+    with leased(mirror.settings.graph, mirror.registered, wait=_WAIT) as session:
+        if not (day := _day_due(session, mirror, at)):
+            return None
+        _fetch_logbook(session, mirror)
+        leave_failure(_watched(mirror), mirror.public(cause))
+        with session.transaction():
+            _record(session, mirror, day)
+        return _announce(session, mirror)
+
+
+def history(database: str, store: Registered) -> list[Night]:
+    """The latest first."""
+    query = "SELECT day, completed, ended, report FROM stilltrue_team.nights WHERE store = %s ORDER BY day DESC"
+    with connection(database) as taken:
+        return [_night(*row) for row in taken.execute(query, [store.id])]
+
+
+def latest(database: str) -> dict[str, Night]:
+    """By the store's id."""
+    query = (
+        "SELECT DISTINCT ON (store) store, day, completed, ended, report FROM stilltrue_team.nights"
+        " ORDER BY store DESC, day DESC"
+    )
+    with connection(database) as taken:
+        return {store: _night(*rest) for store, *rest in taken.execute(query)}
+
+
+def retry(database: str, store: Registered) -> bool:
+    """Make a store due again, if its last night failed."""
+    query = (
+        "DELETE FROM stilltrue_team.nights WHERE store = %(id)s AND NOT completed"
+        " AND day = (SELECT max(day) FROM stilltrue_team.nights WHERE store = %(id)s)"
+    )
+    with connection(database) as taken:
+        return bool(taken.execute(query, {"id": store.id}).rowcount)
+
+
+def _night(day: date, completed: bool, ended: datetime, report: str) -> Night:
+    return Night(day, completed, ended, logbook.summary_of(json.loads(report)))
+
+
+def _day_due(session: Connection, mirror: Mirror, at: time) -> date | None:
+    rows = session.execute(f"SELECT {_DAY} FROM ({DUE} AND id = %(id)s) AS due", {"at": at, "id": mirror.registered.id})
+    return next((day for (day,) in rows), None)
+
+
+def _record(session: Connection, mirror: Mirror, day: date) -> None:
+    id, book = mirror.registered.id, Logbook(mirror.state)
+    book.reword(mirror.public, store=str(mirror.registered))
+    report = book.reports[-1]
+    row = [id, day, report.ran, json.dumps(report, default=to_plain)]
+    session.execute("INSERT INTO stilltrue_team.nights (store, day, completed, report) VALUES (%s, %s, %s, %s)", row)
+    session.execute("DELETE FROM stilltrue_team.nights WHERE store = %s AND day < %s - %s", [id, day, KEPT_DAYS])
+    _share_logbook(session, mirror)
+
+
+def _announce(session: Connection, mirror: Mirror) -> Summary:
+    """Only what is committed is news. If we die before it is marked as sent, tomorrow's worker sends it again."""
+    failures = announce([_watched(mirror)])
+    _share_logbook(session, mirror)
+    report = Logbook(mirror.state).reports[-1]
+    return replace(report, trouble=(*report.trouble, *failures))
+
+
+def _fetch_logbook(session: Connection, mirror: Mirror) -> None:
+    rows = session.execute("SELECT logbook FROM stilltrue_team.stores WHERE id = %s", [mirror.registered.id])
+    make_private_folder(mirror.state)
+    write_atomically(mirror.state / logbook.FILE_NAME, rows.fetchall()[0][0] or b"")
+
+
+def _share_logbook(session: Connection, mirror: Mirror) -> None:
+    row = [(mirror.state / logbook.FILE_NAME).read_bytes(), mirror.registered.id]
+    session.execute("UPDATE stilltrue_team.stores SET logbook = %s WHERE id = %s", row)
+
+
+@contextmanager
+def _calibrations(mirror: Mirror) -> Iterator[None]:
+    """A model is calibrated once for the team, and not once for each store on each machine."""
+    database, ledger = mirror.settings.graph, SharedLedger("", mirror.settings.home)
+    with connection(database) as taken:
+        ledger.pull(taken)
+    try:
+        yield
+    finally:
+        with connection(database) as taken, taken.transaction():
+            ledger.push(taken, ledger.drafts())
+        ledger.drop_drafts()
+
+
+def _watched(mirror: Mirror) -> Watched:
+    return Watched(mirror.store, [], mirror.settings)

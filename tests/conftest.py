@@ -169,3 +169,16 @@ def postgres(postgres_server):
 
     yield postgres_server.database()
     close_pools()
+
+
+@pytest.fixture(scope="session")
+def shared_database(postgres_server):
+    return postgres_server.database()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_graph(request, home, monkeypatch):
+    """Runs a test on each back end, and gives the `graph` setting. On Postgres, all such tests share one database."""
+    url = request.getfixturevalue("shared_database") if request.param == "postgres" else ""
+    monkeypatch.setenv("STILLTRUE_GRAPH", url)
+    return url

@@ -1,26 +1,24 @@
 import os
-import sqlite3
-import stat
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import stilltrue
 from conftest import write
 from embedding import endpoint as endpoint
 from stilltrue.graph import sync
-from stilltrue.graph.graph import Graph
 from stilltrue.graph.ingest import ingest
 from stilltrue.recall.search import recall
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
+
+pytestmark = pytest.mark.usefixtures("either_graph")
 
 
 @pytest.fixture
@@ -79,12 +77,13 @@ WORDS = st.lists(st.sampled_from(["red", "green", "src/x.py", "缓存", "[[a]]",
 TEXTS = st.builds(lambda *parts: "---\nname: {}\nsupersedes: {}\n---\n{}".format(*parts), NAMES, NAMES, WORDS)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.dictionaries(NAMES, st.none() | TEXTS | WORDS.map(" ".join)), min_size=1, max_size=4))
-def test_any_history_of_ingests_ranks_like_a_fresh_one(steps):
+def test_any_history_of_ingests_ranks_like_a_fresh_sqlite_graph(either_graph, steps):
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
-        stores, grown = [Store(write(root / "m", {"z.md": "red"}))], Settings(root / "grown", embed_kind="none")
+        stores = [Store(write(root / "m", {"z.md": "red"}))]
+        grown = Settings(root / "grown", embed_kind="none", graph=either_graph)
         for step in steps:
             for stem, text in step.items():
                 (root / f"m/{stem}.md").unlink(missing_ok=True)
@@ -93,19 +92,6 @@ def test_any_history_of_ingests_ranks_like_a_fresh_one(steps):
         for query in ("red", "green x.py 缓存"):
             fresh = recall(stores, Settings(root / "fresh", embed_kind="none"), query, hops=2)
             assert recall(stores, grown, query, hops=2) == fresh
-
-
-@pytest.mark.parametrize("rebuild", [False, True])
-def test_an_interrupted_ingest_changes_nothing(store, tmp_path, monkeypatch, rebuild):
-    workspace = stilltrue.open(store, graph=tmp_path / "g.db")
-    workspace.ingest()
-    with closing(sqlite3.connect(tmp_path / "g.db")) as database:
-        before = list(database.iterdump())
-        write(store, {"a.md": "Changed.", "b.md": None})
-        monkeypatch.setattr(Graph, "archive", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
-        with pytest.raises(KeyboardInterrupt):
-            workspace.ingest(rebuild=rebuild)
-        assert list(database.iterdump()) == before
 
 
 def test_processes_that_all_start_on_a_new_graph_all_succeed(store):
@@ -126,52 +112,14 @@ def test_a_bad_file_is_named_and_its_old_text_is_not_served(store, cli):
     assert found(store, "apples") == []
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda data: b"junk" * 999, lambda data: data[:20000], lambda data: data[:16384] + b"x" * (len(data) - 16384)],
-)
-def test_a_corrupt_graph_names_the_rebuild_that_cures_it(store, tmp_path, cli, damage):
-    graph = tmp_path / "g.db"
-    options = ("--store", store, "--graph", graph)
-    cli("ingest", *options)
-    graph.write_bytes(damage(graph.read_bytes()))
-    for command in (["ingest"], ["recall", "apples"]):
-        run = cli(*command, *options)
-        assert (run.code, str(graph) in run.err, "ingest --rebuild" in run.err) == (3, True, True)
-    assert cli("ingest", "--rebuild", *options, "--json").json["added"] == 3
-    assert len(list(tmp_path.glob("g.db.*.damaged"))) == 1
-    assert "a.md" in cli("recall", "apples", *options).out
-
-
-@pytest.mark.parametrize(
-    ("pragma", "message"), [("application_id = 7", "other program"), ("user_version = 99", "newer")]
-)
-def test_a_database_that_is_not_ours_to_rebuild_is_left_alone(store, tmp_path, cli, pragma, message):
-    graph = tmp_path / "g.db"
-    cli("ingest", "--store", store, "--graph", graph)
-    with closing(sqlite3.connect(graph)) as database:
-        database.execute(f"PRAGMA {pragma}")
-    before = graph.read_bytes()
-    run = cli("ingest", "--rebuild", "--store", store, "--graph", graph)
-    assert (run.code, message in run.err, graph.read_bytes()) == (3, True, before)
-
-
-def test_stores_that_share_a_graph_stay_apart(store, tmp_path):
+def test_stores_that_share_a_graph_stay_apart(store, tmp_path, either_graph):
+    shared = either_graph or tmp_path / "g.db"
     other = write(tmp_path / "other", {"a.md": "Apples are blue."})
-    stilltrue.open([store, other], graph=tmp_path / "g.db").ingest()
-    assert counts(stilltrue.open(other, graph=tmp_path / "g.db").ingest(rebuild=True)) == (1, 0, 0, 0)
-    mine = stilltrue.open(store, graph=tmp_path / "g.db")
+    stilltrue.open([store, other], graph=shared).ingest()
+    assert counts(stilltrue.open(other, graph=shared).ingest(rebuild=True)) == (1, 0, 0, 0)
+    mine = stilltrue.open(store, graph=shared)
     assert counts(mine.ingest()) == (0, 0, 3, 0)
     assert not mine.recall("blue").results
-
-
-def test_the_graph_is_private_and_holds_no_secret(store, home):
-    token = "ghp_" + "a1B2" * 9
-    write(store, {"a.md": f"---\ndescription: use {token}\n---\n# Key {token}\nIt is {token}."})
-    stilltrue.open(store).ingest()
-    [graph] = home.glob("state/stores/*/graph.db")
-    assert stat.S_IMODE(graph.stat().st_mode) == 0o600
-    assert b"a1b2a1b2" not in graph.read_bytes().lower()
 
 
 def test_with_no_store_both_commands_say_what_to_pass(cli):

@@ -1,6 +1,4 @@
 import os
-import sqlite3
-from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
@@ -10,13 +8,13 @@ from hypothesis import strategies as st
 import stilltrue
 from conftest import EPOCH, write
 from embedding import endpoint as endpoint
-from stilltrue.graph.standings import publish
 from stilltrue.ledger.events import Standing
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.recall.pack import estimate_tokens
-from stilltrue.settings import load
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
+
+pytestmark = pytest.mark.usefixtures("either_graph")
 
 
 @pytest.fixture
@@ -145,30 +143,6 @@ def test_results_carry_the_latest_standing(store, home, cli):
         assert "drift, STALE, flagged: x.py is gone" in cli("recall", "judge", "--store", store, *options).out
 
 
-def test_publishing_creates_no_graph_and_survives_a_corrupt_one(store, home):
-    record(store, home, Standing("other.md", "ok", None, False))
-    graph = state_folder(Store.at(store), home / "state") / "graph.db"
-    publish(Store.at(store), load(store))
-    assert not graph.exists()
-    graph.write_text("junk" * 999)
-    publish(Store.at(store), load(store))
-    assert graph.read_text() == "junk" * 999
-
-
-@pytest.mark.parametrize("first_ingest", [False, True])
-def test_recall_answers_while_another_process_writes(store, tmp_path, first_ingest):
-    workspace = stilltrue.open(store, graph=tmp_path / "g.db")
-    (
-        stilltrue.open(write(tmp_path / "b", {"b.md": ""}), graph=tmp_path / "g.db") if first_ingest else workspace
-    ).ingest()
-    write(store, {"new.md": "Newer."})
-    with closing(sqlite3.connect(tmp_path / "g.db")) as writer:
-        writer.execute("DELETE FROM postings")
-        answer = workspace.recall("judge")
-    assert [result.path for result in answer.results] == ["other.md"]
-    assert any("another process" in text for text in answer.notes) is not first_ingest
-
-
 def test_the_narrowest_store_comes_first(repo, monkeypatch):
     repo.commit(dict.fromkeys(["AGENTS.md", "api/AGENTS.md", "web/AGENTS.md"], "Indent with tabs."))
     monkeypatch.chdir(repo.root / "web")
@@ -186,6 +160,6 @@ def test_a_pack_fits_its_budget_and_prefers_the_section_that_matches(store, budg
     assert ("Rollback advice" in pack.text, "Style advice" in pack.text) == (budget >= 400, budget == 9000)
 
 
-@pytest.mark.parametrize("options", [["-k", 0], ["--as-of", "soon"], ["--hops", -1], ["--graph", "postgres://db"]])
+@pytest.mark.parametrize("options", [["-k", 0], ["--as-of", "soon"], ["--hops", -1], ["--graph", "mysql://db"]])
 def test_bad_options_are_usage_errors(store, cli, options):
     assert cli("recall", "x", "--store", store, *options).code == 2

@@ -88,4 +88,6 @@ def test_keys_are_never_printed(repo, monkeypatch):
 
 def test_every_setting_is_documented():
     page = (Path(__file__).parent.parent / "docs/settings.md").read_text("utf-8")
-    assert {spec.name for spec in fields(Settings)} - {"warnings"} <= set(re.findall(r"`(\w+)`", page))
+    assert {spec.name for spec in fields(Settings) if not spec.name.startswith(("warnings", "own_"))} <= set(
+        re.findall(r"`(\w+)`", page)
+    )

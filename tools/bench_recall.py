@@ -79,7 +79,7 @@ def _turns(value):
 
 def rankings(corpus, query, k):
     scores = search.score(corpus, query)
-    runs = {"stilltrue": (scores, 1), "BM25 alone": ({"keyword": scores["keyword"]}, 0)}
+    runs = {"stilltrue": (scores, 1), "BM25 alone": (search.Scored("", {"keyword": scores.lanes["keyword"]}), 0)}
     for name, (lanes, hops) in runs.items():
         yield name, {result.path for result in search.rank(corpus, lanes, k, hops).values()}
 
@@ -135,6 +135,7 @@ def main():
     parser.add_argument("clones", type=Path, metavar="CLONES")
     parser.add_argument("--sets", nargs="+", choices=[*SETS, "locomo-tuning"], default=SETS)
     parser.add_argument("--embedder", default="", help="a value for embed_name")
+    parser.add_argument("--graph", default="", metavar="URL", help="a Postgres database to use instead of SQLite")
     parser.add_argument("--keep", type=Path, help="keep the stores and their graphs in this folder, for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -149,7 +150,7 @@ def main():
         }
         for name in options.sets:
             (measure, stores), figures = sets[name], defaultdict(list)
-            measure(stores, Settings(home=work / "state", embed_name=options.embedder), figures)
+            measure(stores, Settings(home=work / "state", embed_name=options.embedder, graph=options.graph), figures)
             print(name)
             for label, values in figures.items():
                 print(f"  {label:<32}{mean(values):.3f}  of {len(values)}", flush=True)

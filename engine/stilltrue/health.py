@@ -13,7 +13,7 @@ from pathlib import Path
 from stilltrue import diary
 from stilltrue.changes.proposals import Proposals
 from stilltrue.errors import StilltrueError
-from stilltrue.graph.database import GraphDamaged, GraphError, locate
+from stilltrue.graph.database import GraphDamaged, has_graph
 from stilltrue.graph.graph import open_graph
 from stilltrue.graph.vectors import EmbedderChanged, check_space
 from stilltrue.hosts.inspection import HostStatus, inspect
@@ -136,7 +136,7 @@ def _store(target: Target, problems: list[Trouble]) -> StoreStatus:
 
 
 def _graph(target: Target, embedder: Embedder | None, thorough: bool) -> Iterator[Trouble]:
-    if not locate(target.state, target.settings).exists():
+    if not has_graph(target.state, target.settings):
         return
     try:
         with open_graph(target.store, target.settings, wait=1) as graph:
@@ -146,7 +146,7 @@ def _graph(target: Target, embedder: Embedder | None, thorough: bool) -> Iterato
                 check_space(graph, embedder)
     except (GraphDamaged, EmbedderChanged) as error:
         yield Trouble("graph", str(error).partition("; `")[0], "stilltrue ingest --rebuild")
-    except GraphError as error:
+    except StilltrueError as error:
         yield Trouble("graph", str(error), "stilltrue ingest")
 
 

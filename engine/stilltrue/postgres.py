@@ -19,8 +19,8 @@ with needing("postgres"):
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 POOL_SIZE = 12
-_CONNECT_SECONDS = 5
-_pools: dict[str, ConnectionPool[Connection]] = {}
+_CONNECT_SECONDS, _CHECKOUT_SECONDS = 5, 15
+_pools: dict[tuple[str, str], ConnectionPool[Connection]] = {}
 _making_a_pool = threading.Lock()
 
 
@@ -43,9 +43,12 @@ def place(url: str) -> str:
 
 
 @contextmanager
-def connection(url: str) -> Iterator[Connection]:
-    """One from this process's pool, in autocommit. It is checked first, in case Postgres has restarted."""
-    with explained(url), _pool(url).connection() as taken:
+def connection(url: str, setup: str = "") -> Iterator[Connection]:
+    """One from this process's pool, in autocommit. It is checked first, in case Postgres has restarted.
+
+    `setup` is SQL that each new connection runs. Connections that are set up differently have different pools.
+    """
+    with explained(url), _pool(url, setup).connection() as taken:
         yield taken
 
 
@@ -74,7 +77,7 @@ def migrate(taken: Connection, schema: str, folder: Path) -> None:
         taken.execute(sql.SQL("CREATE TABLE IF NOT EXISTS {}.migrations (version integer PRIMARY KEY)").format(name))
         if (done := _version(taken, schema)) > len(steps):
             raise PostgresError(f"the schema {schema} was made by a newer stilltrue; upgrade to use it")
-        taken.execute(sql.SQL("SET LOCAL search_path = {}, public").format(name))
+        taken.execute("SELECT set_config('search_path', %s || ', ' || current_setting('search_path'), true)", [schema])
         for version, step in enumerate(steps[done:], done + 1):
             taken.execute(step.read_bytes())
             taken.execute(sql.SQL("INSERT INTO {}.migrations VALUES (%s)").format(name), [version])
@@ -87,23 +90,29 @@ def close_pools() -> None:
 
 
 def _version(taken: Connection, schema: str) -> int:
-    find = "SELECT 1 FROM pg_tables WHERE schemaname = %s AND tablename = 'migrations'"
-    if not taken.execute(find, [schema]).fetchall():
+    if taken.execute("SELECT to_regclass(%s)", [f"{schema}.migrations"]).fetchall() == [(None,)]:
         return 0
     latest = sql.SQL("SELECT coalesce(max(version), 0) FROM {}.migrations").format(sql.Identifier(schema))
     return int(taken.execute(latest).fetchall()[0][0])
 
 
-def _pool(url: str) -> ConnectionPool[Connection]:
-    with _making_a_pool:
-        if url not in _pools:
-            place(url)
-            options: dict[str, Any] = {"autocommit": True, "connect_timeout": _CONNECT_SECONDS}
-            psycopg.connect(url, **options).close()  # a pool would keep trying, and then not say what is wrong
-            _pools[url] = ConnectionPool(
-                url, kwargs=options, min_size=1, max_size=POOL_SIZE, check=_check, timeout=15, open=True
-            )
-        return _pools[url]
+def _pool(url: str, setup: str) -> ConnectionPool[Connection]:
+    def configure(new: Connection) -> None:
+        if setup:
+            new.execute(setup.encode())
+
+    if (url, setup) not in _pools:
+        place(url)
+        options: dict[str, Any] = {"autocommit": True, "connect_timeout": _CONNECT_SECONDS}
+        psycopg.connect(url, **options).close()  # a pool would keep trying, and then not say what is wrong
+        sizes: dict[str, Any] = {"min_size": 1, "max_size": POOL_SIZE, "timeout": _CHECKOUT_SECONDS}
+        with _making_a_pool:
+            if (url, setup) not in _pools:
+                pool = ConnectionPool[Connection](
+                    url, kwargs=options, configure=configure, check=_check, open=True, **sizes
+                )
+                _pools[url, setup] = pool
+    return _pools[url, setup]
 
 
 def _check(taken: Connection) -> None:

@@ -9,7 +9,6 @@ from stilltrue.ledger.events import Standing
 from stilltrue.recheck import wording
 from stilltrue.recheck.rechecker import Rechecker
 from stilltrue.selection import Selection
-from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
 
 
@@ -47,7 +46,7 @@ def recheck(selection: Selection, wanted: Sequence[tuple[str, str]]) -> list[War
 
 def read(selection: Selection, path: str | os.PathLike[str]) -> Reading:
     watched, memory = selection.memory(path, selection.unscoped())
-    if _is_hidden(memory, selection):
+    if not selection.shows(memory):
         raise StilltrueError(f"{path} is of type {memory.type}, which the hide_types setting withholds")
     [warned] = recheck(selection, [(watched.store.name, memory.path)])
     return Reading(**vars(warned), text=redact(memory.text))
@@ -57,12 +56,8 @@ def listing(selection: Selection) -> list[Listed]:
     found = []
     for watched in selection.unscoped():
         standings = {standing.path: standing for standing in watched.ledger.read(Standing)}
-        for memory in (memory for memory in watched.loaded[0] if not _is_hidden(memory, selection)):
+        for memory in filter(selection.shows, watched.loaded[0]):
             about = (watched.store.name, memory.path, redact(memory.description or memory.title), memory.type)
             last = standings.get(memory.path)
             found.append(Listed(*about, last.status if last else None, bool(last and last.flagged)))
     return found
-
-
-def _is_hidden(memory: Memory, selection: Selection) -> bool:
-    return memory.type in map(str.lower, selection.settings.hide_types)

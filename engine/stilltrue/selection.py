@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,14 +13,15 @@ from typing import TYPE_CHECKING
 from stilltrue import diary
 from stilltrue import settings as settings_module
 from stilltrue.caller import Caller
-from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.errors import FileError, StilltrueError, UsageError
 from stilltrue.evidence.scope import Scope, scopes_for
 from stilltrue.git.repo import Repo
 from stilltrue.settings import Settings
+from stilltrue.store.audience import reaches
 from stilltrue.store.discover import auto_memory, discover, distinct
 from stilltrue.store.memory import is_memory_name
 from stilltrue.store.registry import lookup, state_folder, vanished
-from stilltrue.store.store import Store
+from stilltrue.store.store import SKIPPED_FOLDERS, Store
 
 if TYPE_CHECKING:
     from stilltrue.evidence.view import View
@@ -155,9 +156,13 @@ class Selection:
 
     def memory(self, path: str | os.PathLike[str], among: list[Watched] | None = None) -> tuple[Watched, Memory]:
         """The memory at a path from the working folder, or from the root of just one store."""
-        stores = self.watched() if among is None else among
-        every = [(watched, memory) for watched in stores for memory in watched.loaded[0]]
+        if "\0" in os.fspath(path):
+            raise UsageError("a path cannot hold NUL")
         file, name = Path(path).expanduser().resolve(), Path(path).as_posix()
+        if one := self._memory_at(file, among):
+            return one
+        stores = self.watched() if among is None else among
+        every = [(watched, memory) for watched in stores for memory in watched.loaded[0] if self.reaches(memory)]
         found = [(watched, memory) for watched, memory in every if watched.store.root / memory.path == file]
         found = found or [(watched, memory) for watched, memory in every if name in (memory.path, memory.slug)]
         if len(found) > 1:
@@ -168,6 +173,15 @@ class Selection:
             )
             raise StilltrueError(f"{path} {next((one.reason for one in skipped), 'is in none of the stores')}")
         return found[0]
+
+    def reaches(self, memory: Memory) -> bool:
+        """Whether the caller may know of it. Whoever has the files, and names no audience, may know of all."""
+        is_owner = self.caller.door in ("cli", "python") and not self.settings.audience
+        return is_owner or reaches(memory.facets.audience, self.settings.audience)
+
+    def shows(self, memory: Memory) -> bool:
+        """Whether its text may go to an agent."""
+        return self.reaches(memory) and memory.type not in map(str.lower, self.settings.hide_types)
 
     def holding(self, file: Path) -> tuple[Store, str] | None:
         """The store that has this file as a memory, and its path there. It reads no other file."""
@@ -193,6 +207,19 @@ class Selection:
             f"no memories in {self.project}: it has no AGENTS.md, CLAUDE.md, rules folder or Claude Code auto memory; "
             "name a store with --store PATH"
         )
+
+    def _memory_at(self, file: Path, among: list[Watched] | None) -> tuple[Watched, Memory] | None:
+        """Without reading the rest of its store."""
+        from stilltrue.verify.watched import Watched
+
+        if not (held := self.holding(file)) or SKIPPED_FOLDERS.intersection(held[1].split("/")):
+            return None
+        store, path = held
+        stores = [Watched(store, self._scopes(store), self._origin(store).settings)] if among is None else among
+        with suppress(FileError):
+            memory = store.read(path)
+            return next(((one, memory) for one in stores if one.store == store and self.reaches(memory)), None)
+        return None
 
     def _has_graph(self, store: Store) -> bool:
         return bool(self.settings.graph) or any(state_folder(store, self.settings.home).glob("graph.*"))

@@ -59,9 +59,13 @@ class Settings:
     recall_token: str = field(default="", repr=False)
     warnings: tuple[str, ...] = ()
     """What was found in a settings file and not used."""
+    own_embedder: Any = None
+    """This and the next two are functions that were passed to `stilltrue.open`."""
+    own_judge: Any = None
+    own_extractor: Any = None
 
 
-_TYPES = {spec.name: spec.type for spec in fields(Settings) if spec.name != "warnings"}
+_TYPES = {spec.name: spec.type for spec in fields(Settings) if spec.name != "warnings" and spec.type is not Any}
 
 
 def load(folder: Path, *, dotenv: bool = True) -> Settings:

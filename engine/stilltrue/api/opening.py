@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from stilltrue import settings as settings_module
 from stilltrue.api.opened import StrPath
@@ -14,7 +15,11 @@ from stilltrue.caller import Caller, Door
 from stilltrue.errors import UsageError
 from stilltrue.evidence.scope import parse_scopes
 from stilltrue.selection import Selection
+from stilltrue.settings import Settings
 from stilltrue.store.audience import parse_audience
+
+if TYPE_CHECKING:
+    from stilltrue.models.own import Embed, Judge
 
 
 def open(
@@ -24,17 +29,23 @@ def open(
     graph: StrPath | None = None,
     everywhere: bool = False,
     audience: str | Iterable[str] = (),
+    embedder: Embed | None = None,
+    judge: Judge | None = None,
+    extractor: Callable[[str, str], Iterable[str | Mapping[str, Any]]] | None = None,
 ) -> Workspace:
     """Open one store or several; with none, those of the repository that holds the working folder.
 
     `evidence` is one or more of `PATH` and `NAME=PATH`, or a mapping of names to paths.
     With `everywhere`, open the stores of every repository that was ever verified.
     `audience` says who is asking: any of `user:NAME`, `agent:NAME`, `run:ID` and `project:NAME`.
+    `embedder`, `judge` and `extractor` are your own functions, used in place of the models that the settings name.
     """
     here = Path.cwd()
     settings = settings_module.load(here)
     asking = parse_audience(audience or settings.audience)
     settings = replace(settings, graph=os.fspath(graph or settings.graph), audience=asking)
+    if embedder or judge or extractor:
+        settings = _with_own(settings, embedder, judge, extractor)
     if everywhere:
         if store or evidence:
             raise UsageError("--all takes each store and its evidence from the registry; drop --store and --evidence")
@@ -48,6 +59,16 @@ def open(
 def through(door: Door, workspace: Workspace) -> Workspace:
     """The same workspace for one of our own doors, which sets how far a write is trusted."""
     return Workspace(replace(workspace._selection, caller=Caller(door)))
+
+
+def _with_own(settings: Settings, embedder: object, judge: object, extractor: object) -> Settings:
+    from stilltrue.models.own import name_of
+
+    given = {"embedder": embedder, "judge": judge, "extractor": extractor}
+    names = {role: name_of(function, role) for role, function in given.items() if function}
+    if judge:
+        settings = replace(settings, model_kind="own", model_name=names["judge"], model_url="")
+    return replace(settings, own_embedder=embedder, own_judge=judge, own_extractor=extractor)
 
 
 def _several(paths: StrPath | Iterable[StrPath] | None) -> list[str]:

@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from stilltrue.hosts.plan import Plan
     from stilltrue.ledger.events import Proposed
     from stilltrue.reading import Listed, Reading, Warned
-    from stilltrue.recall.pack import Pack
-    from stilltrue.recall.search import Recall
+    from stilltrue.recall.results import Recall
     from stilltrue.review.reviewer import Reviewer, ReviewReport
     from stilltrue.store.lint import LintReport
     from stilltrue.unattended.nightly import WholeNight
@@ -61,33 +60,22 @@ class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody
         query: str,
         *,
         k: int = 5,
-        as_of: date | None = None,
+        as_of: date | str | None = None,
+        known_at: date | str | None = None,
+        history: bool = False,
         types: Iterable[str] = (),
         tags: Iterable[str] = (),
         hops: int = 1,
     ) -> Recall:
-        """The `k` best memories that are of any of the `types` and have all of the `tags`."""
+        """The `k` best memories that are of any of the `types` and have all of the `tags`.
+
+        They are those that hold today; or held `as_of` a day; or were believed, `known_at` one; or ever did.
+        """
         from stilltrue.recall.search import recall
+        from stilltrue.recall.serving import Filters
 
-        return recall(self._stores, self._settings, query, k=k, as_of=as_of, types=types, tags=tags, hops=hops)
-
-    def context(
-        self,
-        query: str,
-        *,
-        budget: int = 2000,
-        k: int = 5,
-        as_of: date | None = None,
-        types: Iterable[str] = (),
-        tags: Iterable[str] = (),
-        hops: int = 1,
-    ) -> Pack:
-        """What `recall` finds, as text for a model's context, in at most `budget` tokens."""
-        from stilltrue.recall.pack import pack
-
-        return pack(
-            self._stores, self._settings, query, budget=budget, k=k, as_of=as_of, types=types, tags=tags, hops=hops
-        )
+        filters = Filters.parse(as_of=as_of, known_at=known_at, history=history, types=types, tags=tags)
+        return recall(self._stores, self._settings, query, filters, k=k, hops=hops)
 
     def memories(self) -> list[Listed]:
         from stilltrue.reading import listing
@@ -209,6 +197,9 @@ class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody
         return [one for reviewer in self._reviewers() for one in reviewer.desk.unpark(Path(path) if path else None)]
 
     def undo(self, id: str) -> Decision:
+        """Take back a merged proposal, or a write that was asked for."""
+        if undone := self._undo_write(id):
+            return undone
         reviewer, proposed = self._find(id)
         return reviewer.undo(proposed)
 
@@ -240,7 +231,7 @@ class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody
     def _reviewers(self) -> list[Reviewer]:
         from stilltrue.review.reviewer import Reviewer
 
-        return [Reviewer(watched) for watched in self._selection.unscoped()]
+        return [Reviewer(watched, actor=self._selection.caller.actor) for watched in self._selection.unscoped()]
 
     def _find(self, id: str) -> tuple[Reviewer, Proposed]:
         found = [(reviewer, one) for reviewer in self._reviewers() for one in reviewer.desk.all() if one.id == id]

@@ -30,9 +30,7 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
         help="A repository or folder to check against. Repeatable. Default: the one holding the store.",
     )
     @click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL. Default: in the state folder.")
-    @click.option(
-        "--audience", multiple=True, metavar="LEVEL:NAME", help="Who is asking, as user:ann. Repeatable."
-    )
+    @click.option("--audience", multiple=True, metavar="LEVEL:NAME", help="Who is asking, as user:ann. Repeatable.")
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
     @functools.wraps(command)
     def wrapper(store: tuple[Path, ...], evidence: tuple[str, ...], graph: str | None, **options: Any) -> int | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,11 +9,10 @@ import click
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
 from stilltrue.cli.output import count, place, print_json, say, show_progress, warn
-from stilltrue.store.dates import find_date
 
 if TYPE_CHECKING:
     from stilltrue.graph.ingest import IngestReport
-    from stilltrue.recall.search import Lane, Recall
+    from stilltrue.recall.results import Lane, Recall, Result
 
 
 @click.command()
@@ -42,17 +40,15 @@ def _warn_of_ingest(report: IngestReport) -> None:
         warn(note)
 
 
-def _day(text: str) -> date:
-    if day := find_date(text):
-        return day
-    raise ValueError(f"{text!r} is not a date such as 2025-03-31")
-
-
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="How many memories.")
-@click.option("--as-of", type=_day, metavar="DATE", help="Search the memories that were in force on that day.")
-@click.option("--type", "types", multiple=True, metavar="TYPE", help="Only this type. Repeat for any of several.")
+@click.option("--as-of", metavar="DATE", help="What was true on that day, such as 2025-03-31 or 'last month'.")
+@click.option("--known-at", metavar="DATE", help="What was believed on that day.")
+@click.option("--history", is_flag=True, help="Also what was replaced, corrected, forgotten or has expired.")
+@click.option(
+    "--type", "types", multiple=True, metavar="TYPE", help="Only this type or kind. Repeat for any of several."
+)
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only with this tag. Repeat for all of several.")
 @click.option("--hops", type=click.IntRange(0), default=1, show_default=True, metavar="N", help="Links to follow.")
 @click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="Print a context pack of at most this size.")
@@ -73,17 +69,26 @@ def recall(workspace: Workspace, as_json: bool, query: tuple[str, ...], budget: 
 
 def show_recall(found: Recall) -> None:
     for number, result in enumerate(found.results, 1):
-        archived = f"  (archived {result.archived})" if result.archived else ""
-        say(f"{number}. {place(result.store, result.path)}{archived}", bold=True)
+        say(f"{number}. {place(result.store, result.path)}{_when(result)}", bold=True)
         say(f"   {result.description}")
         if result.warning:
             say(f"   {result.warning}", fg="red" if result.flagged else "yellow")
-        standing = [] if result.warning else [result.status or "not verified"]
+        standing = [] if result.standing else [result.status or "not verified"]
         say(f"   {'; '.join([*standing, ', '.join(map(_lane, result.receipt.lanes))])}", dim=True)
     if not found.results:
         say("No memory matches.")
 
 
+def _when(result: Result) -> str:
+    ends = {"from": result.valid_from, "to" if result.valid_from else "until": result.valid_to}
+    span = " ".join(f"{word} {day}" for word, day in ends.items() if day)
+    gone = f"{'replaced' if result.version else 'archived'} {result.archived}" if result.archived else ""
+    parts = [part for part in (span, gone, " ".join(result.audience)) if part]
+    return f"  ({', '.join(parts)})" if parts else ""
+
+
 def _lane(lane: Lane) -> str:
-    via = f" via {' > '.join(lane.via)}" if lane.via else ""
-    return f"{lane.lane} #{lane.rank} {lane.share:.0%}{via}"
+    if not lane.rank:
+        return f"{lane.lane} {lane.share:+.0%}"
+    steps = (path if link == "link" else f"{path} ({link})" for path, link in zip(lane.via, lane.links, strict=True))
+    return f"{lane.lane} #{lane.rank} {lane.share:.0%}" + (f" via {' > '.join(steps)}" if lane.via else "")

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 
 from stilltrue.files import digest
 from stilltrue.graph import terms
-from stilltrue.graph.rows import Document, Edge, Section
-from stilltrue.store.dates import find_date
+from stilltrue.graph.rows import About, Document, Edge, Section
+from stilltrue.store.dates import find_date, find_dates, find_moment
 from stilltrue.store.links import links
 from stilltrue.store.markdown import blocks
 from stilltrue.store.memory import Memory
@@ -20,7 +21,7 @@ _HEAD_WEIGHT = 2
 _LONGEST_DESCRIPTION = 500
 _HOST_STAMPS = ("node_type", "originsessionid", "modified", "metadata")
 """Claude Code writes these at every save. What else is under `metadata` is among the keys already."""
-_BIRTH_KEYS = ("valid_from", "created", "created_at", "date")
+_BIRTH_KEYS = ("created", "created_at", "date")
 _POINTER = re.compile(r"^[ \t]*(?:[-*+|]|\d+\.)[ \t*]*(?:\[[^\]\n]*\]\([^)\n]*\.mdc?\)|\[\[).*", re.M | re.I)
 
 
@@ -31,30 +32,39 @@ def document(memory: Memory) -> Document:
         memory = Memory(memory.path, replace(memory.file, text=_POINTER.sub("", memory.text)))
     summary = redact(memory.description or memory.title)[:_LONGEST_DESCRIPTION]
     sections = tuple(_sections(memory, summary))
-    tags = tuple(tag.lstrip("#").lower() for tag in memory.front.items("tags"))
-    head = " ".join(dict.fromkeys((memory.stem, memory.slug, summary, *tags)))
-    text = "\n".join([*[head] * _HEAD_WEIGHT, *(section.text for section in sections)]) if sections else ""
-    words = terms.words(text)
-    born = next(filter(None, (find_date(memory.front.text(key)) for key in _BIRTH_KEYS)), memory.date)
-    return Document(
-        content=content,
-        slug=memory.slug,
+    tags, facets = [tag.lstrip("#").lower() for tag in memory.front.items("tags")], memory.facets
+    head = " ".join(dict.fromkeys((memory.stem, memory.slug, summary, *tags, facets.key)))
+    text = "\n".join([*[redact(head)] * _HEAD_WEIGHT, *(section.text for section in sections)]) if sections else ""
+    words, born = terms.words(text), (find_date(memory.front.text(key)) for key in _BIRTH_KEYS)
+    recorded = find_moment(memory.front.text("recorded")) or next(filter(None, born), memory.date)
+    about = About(
+        body=memory.body_key,
+        slug=redact(memory.slug),
         description=summary,
         type=memory.type,
-        tags=tags,
-        dated=born.isoformat() if born else None,
-        length=len(words),
-        terms=Counter(words + terms.cues(text)),
-        sections=sections,
-        edges=tuple(dict.fromkeys(_edges(memory))),
+        kind=facets.kind,
+        trust=facets.trust,
+        tags=redact(",".join(tags)),
+        pinned=int(facets.pinned),
+        audience=",".join(facets.audience),
+        timeline=facets.key,
+        recorded=_iso(recorded),
+        observed=_iso(facets.observed),
+        valid_from=_iso(facets.valid_from),
+        valid_to=_iso(facets.valid_to),
     )
+    days = terms.days([*find_dates(text), facets.valid_from or facets.observed or recorded]) if words else []
+    counts = Counter(words + terms.cues(text) + days)
+    return Document(content, about, len(words), counts, sections, tuple(dict.fromkeys(_edges(memory))))
+
+
+def _iso(day: date | None) -> str | None:
+    return day.isoformat() if day else None
 
 
 def _edges(memory: Memory) -> Iterator[Edge]:
-    for link in links(memory):
-        yield Edge("name" if link.by_name else "path", link.target)
-    for name in memory.front.items("supersedes"):
-        yield Edge("supersedes", name)
+    yield from (Edge("", link.target, int(link.by_name)) for link in links(memory))
+    yield from (Edge(relation.type, relation.target, weight=relation.weight) for relation in memory.facets.relations)
 
 
 def _sections(memory: Memory, summary: str) -> Iterator[Section]:

@@ -1,23 +1,29 @@
-"""One store's rows in a graph. Every query is here, and no ranking is: another back end replaces only this class."""
+"""One store's rows in a graph: opening them, and what an ingest writes."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from stilltrue.errors import StilltrueError
 from stilltrue.files import digest
 from stilltrue.graph.database import Database, locate
-from stilltrue.graph.rows import Card, Document, Edge, Section, Seen, Space
-from stilltrue.settings import Settings
+from stilltrue.graph.queries import Queries
+from stilltrue.graph.rows import Document, Edge, Mark, Seen, Space
+from stilltrue.graph.sqlite import SQLiteDatabase
+from stilltrue.settings import Settings, is_postgres
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
     from stilltrue.ledger.events import Standing
+    from stilltrue.models.embedders import Vectors
 
-_VECTORS_AT_ONCE = 512
+_PENDING_ROWS = 50_000
+_THE_FILE = "store = :store AND path = :path AND version = 0"
 
 
 def require_stores(stores: Collection[Store]) -> None:
@@ -25,168 +31,209 @@ def require_stores(stores: Collection[Store]) -> None:
         raise StilltrueError("no stores were found here; pass a folder of markdown files, or one file, with --store")
 
 
+class Graphs(ExitStack):
+    """Any number of stores' graphs, over one connection to each database. Close it when done."""
+
+    def __init__(self, settings: Settings, *, wait: float) -> None:
+        """`wait` is how many seconds a write waits for another."""
+        super().__init__()
+        self._settings, self._wait = settings, wait
+        self._databases: dict[object, Database] = {}
+
+    def of(self, store: Store) -> Graph:
+        folder, url = state_folder(store, self._settings.home), self._settings.graph
+        if not is_postgres(url):
+            if (file := locate(folder, self._settings)) not in self._databases:
+                self._keep(file, SQLiteDatabase(file, self._wait))
+            return Graph(self._databases[file], folder.name)
+        if url not in self._databases:
+            from platform import node
+
+            from stilltrue.graph.postgres import PostgresDatabase
+
+            self._keep(url, PostgresDatabase(url, self._wait))
+            self._machine = digest(node(), os.fspath(self._settings.home), length=8)
+        # The same path on two machines is not the same store.
+        return Graph(self._databases[url], store.id or f"{folder.name}@{self._machine}")
+
+    def in_memory(self, store: Store) -> Graph:
+        self._keep(store, SQLiteDatabase(None, 0))
+        return Graph(self._databases[store], store.name)
+
+    def start_reading(self) -> None:
+        """From here on, every graph stays as it is now."""
+        for database in self._databases.values():
+            self.enter_context(database.reading())
+
+    def _keep(self, name: object, database: Database) -> None:
+        self._databases[name] = self.enter_context(closing(database))
+
+
 @contextmanager
-def open_graph(store: Store, settings: Settings, *, wait: float, in_memory: bool = False) -> Iterator[Graph]:
-    folder = state_folder(store, settings.home)
-    with closing(Database(None if in_memory else locate(folder, settings), wait)) as database:
-        yield Graph(database, folder.name)
+def open_graph(store: Store, settings: Settings, *, wait: float) -> Iterator[Graph]:
+    with Graphs(settings, wait=wait) as graphs:
+        yield graphs.of(store)
 
 
-class Graph:
-    def __init__(self, database: Database, store_id: str) -> None:
-        self.database, self._run, self._name = database, database.run, store_id
-        find = "SELECT id FROM stores WHERE name = ?"
-        if not self._run(find, store_id):
-            self._run("INSERT OR IGNORE INTO stores (name) VALUES (?)", store_id)
-        [(self._id,)] = self._run(find, store_id)
+class Graph(Queries):
+    def __init__(self, database: Database, name: str) -> None:
+        super().__init__(database, name)
+        self._pending: dict[str, list[Sequence[object]]] = defaultdict(list)
+        """Rows by table. Sent one memory at a time, they would spend longer travelling than being written."""
+        self._former_keys: set[int] = set()
 
-    def writing(self) -> AbstractContextManager[None]:
-        return self.database.transaction()
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        self._pending.clear()
+        self._former_keys.clear()
+        with self.database.writing(self._id):
+            yield
+            self._flush()
 
-    def reading(self) -> AbstractContextManager[None]:
-        return self.database.transaction(write=False)
+    def optimise(self) -> None:
+        self.database.optimise(self._id)
 
     # Memories
 
     def stamps(self) -> dict[str, int]:
         """Of every memory that is not archived, by path."""
-        return dict(self._run("SELECT path, stamp FROM memories WHERE store = ? AND archived IS NULL", self._id))
+        return dict(self._run("SELECT path, stamp FROM memories WHERE store = :store AND archived IS NULL"))
 
     def digests(self, path: str) -> tuple[str, str]:
         """Of the file's bytes and of its content; empty for a memory that is new or archived."""
-        sql = "SELECT digest, content FROM memories WHERE store = ? AND path = ? AND archived IS NULL"
-        return next(iter(self._run(sql, self._id, path)), ("", ""))
+        sql = f"SELECT digest, content FROM memories WHERE {_THE_FILE} AND archived IS NULL"
+        return next(iter(self._run(sql, path=path)), ("", ""))
+
+    def archived_texts(self) -> set[tuple[str, str]]:
+        """The path and the digest of each."""
+        return set(self._run("SELECT path, digest FROM memories WHERE store = :store AND archived IS NOT NULL"))
 
     def restamp(self, path: str, seen: Seen) -> None:
-        sql = "UPDATE memories SET stamp = ?, touched = ? WHERE store = ? AND path = ?"
-        self._run(sql, seen.stamp, seen.day, self._id, path)
+        self._run(
+            f"UPDATE memories SET stamp = :stamp, touched = :touched WHERE {_THE_FILE}", path=path, **seen._asdict()
+        )
 
-    def archive(self, path: str, day: str) -> None:
-        self._run("UPDATE memories SET archived = ? WHERE store = ? AND path = ?", day, self._id, path)
+    def archive(self, path: str, day: str, version: int = 0) -> None:
+        sql = """UPDATE memories SET archived = :day, conditional = 1
+                 WHERE store = :store AND path = :path AND version = :version"""
+        self._run(sql, day=day, path=path, version=version)
 
-    def put(self, path: str, seen: Seen, document: Document) -> None:
+    def put(self, path: str, seen: Seen, document: Document, version: int = 0) -> None:
         """Replace whatever was held for `path`. A section whose passage is known keeps its vector."""
-        known = self._run("SELECT id FROM memories WHERE store = ? AND path = ?", self._id, path)
-        [(memory,)] = self._run(
-            "REPLACE INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
-            *(known[0][0] if known else None, self._id, path, seen.stamp, seen.digest, document.content),
-            *(document.slug, document.type, f",{','.join(document.tags)},", document.length),
-            *(document.dated, seen.day, document.description),
+        about, length = document.about, document.length
+        is_conditional = not length or about.timeline or about.audience or about.valid_from or about.valid_to
+        row = {"path": path, "version": version, "content": document.content, "length": length, "archived": None}
+        row |= {"conditional": int(bool(is_conditional)), **seen._asdict(), **about._asdict()}
+        sql = "SELECT id FROM memories WHERE store = :store AND path = :path AND version = :version"
+        if known := self._run(sql, path=path, version=version):
+            [(memory,)] = known
+            self._empty([memory])
+            self._run(f"UPDATE memories SET {', '.join(f'{n} = :{n}' for n in row)} WHERE id = :id", id=memory, **row)
+        else:
+            sql = f"INSERT INTO memories (store, {', '.join(row)}) VALUES (:store, :{', :'.join(row)}) RETURNING id"
+            [(memory,)] = self._run(sql, **row)
+        self._pending["postings"] += ((self._id, term, memory, n, length) for term, n in document.terms.items())
+        self._pending["edges"] += ((memory, *edge, self._id, None) for edge in document.edges)
+        self._pending["sections"] += (
+            (memory, n, self._id, self._key(part.passage), 0, *part) for n, part in enumerate(document.sections)
         )
-        former = self._forget(memory) if known else []
-        each = self.database.run_each
-        each("INSERT INTO postings VALUES (?, ?, ?, ?)", ((self._id, t, memory, n) for t, n in document.terms.items()))
-        each("INSERT INTO edges VALUES (?, ?, ?, ?, NULL)", ((memory, *edge, self._id) for edge in document.edges))
-        each(
-            "INSERT INTO sections VALUES (?1, ?2, ?3, ?4, ?4 IN (SELECT key FROM vectors), ?5, ?6, ?7, ?8)",
-            ((memory, n, self._id, self._key(part.passage), *part) for n, part in enumerate(document.sections)),
-        )
-        each(
-            "DELETE FROM vectors WHERE key = ?2 AND NOT EXISTS (SELECT 1 FROM sections WHERE store = ?1 AND key = ?2)",
-            former,
-        )
+        if len(self._pending["postings"]) > _PENDING_ROWS:
+            self._send()
 
-    def _forget(self, memory: int) -> list[tuple[int, int]]:
-        self._run("DELETE FROM postings WHERE memory = ?", memory)
-        self._run("DELETE FROM edges WHERE source = ?", memory)
-        return self._run("DELETE FROM sections WHERE memory = ? RETURNING store, key", memory)
+    def erase(self, path: str | None = None) -> None:
+        """Every version of one memory, or of all of them, as if it had never been."""
+        which = "store = :store" + (" AND path = :path" if path else "")
+        gone = [id for (id,) in self._run(f"DELETE FROM memories WHERE {which} RETURNING id", path=path)]
+        self._empty(gone)
+        self._run("UPDATE edges SET target = NULL WHERE target IN :gone", gone=gone)
+        for table in ("standings", "marks"):
+            self._run(f"DELETE FROM {table} WHERE {which}", path=path)
+        self._recount()
 
-    def lengths(
-        self, day: str | None, *, hidden: Collection[str] = (), types: Collection[str] = (), tags: Collection[str] = ()
-    ) -> dict[int, int]:
-        """The length of each memory that passes the filters and is there now, or was there on `day`."""
-        tests = [
-            "coalesce(dated, touched) <= ? AND (archived IS NULL OR archived > ?)" if day else "archived IS NULL",
-            f"type NOT IN ({_marks(hidden)})",
-            *([f"type IN ({_marks(types)})"] if types else []),
-            *["instr(tags, ',' || ? || ',')"] * len(tags),
-        ]
-        sql = f"SELECT id, length FROM memories WHERE store = ? AND length AND {' AND '.join(tests)}"
-        return dict(self._run(sql, self._id, *([day, day] if day else []), *hidden, *types, *tags))
+    def _empty(self, memories: list[int]) -> None:
+        self._run("DELETE FROM postings WHERE memory IN :ids", ids=memories)
+        self._run("DELETE FROM edges WHERE source IN :ids", ids=memories)
+        former = self._run("DELETE FROM sections WHERE memory IN :ids RETURNING key", ids=memories)
+        self._former_keys.update(key for (key,) in former)
 
-    def card(self, memory: int) -> Card:
-        sql = """SELECT path, slug, description, type, status, verdict, flagged, reason, archived
-                 FROM memories LEFT JOIN standings USING (store, path) WHERE id = ?"""
-        return Card(*self._run(sql, memory)[0])
+    def _send(self) -> None:
+        for table, rows in self._pending.items():
+            if rows:
+                self.database.insert(table, rows)
+        if keys := [row[3] for row in self._pending["sections"]]:
+            known = self._run("SELECT key FROM vectors WHERE store = :store AND key IN :keys", keys=keys)
+            self._mark_embedded([key for (key,) in known])
+        self._pending = defaultdict(list, postings=[])
 
-    def sections(self, memory: int) -> list[Section]:
-        sql = "SELECT line, heading, text, passage FROM sections WHERE memory = ? ORDER BY number"
-        return [Section(*row) for row in self._run(sql, memory)]
+    def _flush(self) -> None:
+        if self._pending:
+            self._send()
+            self._pending.clear()
+            self._recount()
+        if self._former_keys:
+            unused = "NOT EXISTS (SELECT 1 FROM sections WHERE store = :store AND key = vectors.key)"
+            self._run(f"DELETE FROM vectors WHERE store = :store AND key IN :keys AND {unused}", keys=self._former_keys)
+            self._former_keys.clear()
 
-    def postings(self, term: str) -> list[tuple[int, int]]:
-        """Each memory that has the term, and how often."""
-        return self._run("SELECT memory, count FROM postings WHERE store = ? AND term = ?", self._id, term)
+    def _recount(self) -> None:
+        counts = "SELECT count(*), coalesce(sum(length), 0) FROM memories WHERE store = :store"
+        self._run(f"UPDATE stores SET (size, length) = ({counts}) WHERE id = :store")
 
     # Edges
 
     def names(self) -> list[tuple[int, str, str]]:
-        """Each memory's id, path and slug. The archived come last."""
-        sql = "SELECT id, path, slug FROM memories WHERE store = ? ORDER BY archived IS NOT NULL, path"
-        return self._run(sql, self._id)
+        """Each file's id, path and slug. The archived come last."""
+        sql = "SELECT id, path, slug FROM memories WHERE store = :store AND version = 0"
+        return self._run(f"{sql} ORDER BY archived IS NOT NULL, path")
 
     def edges(self) -> list[tuple[int, Edge, int | None]]:
-        rows = self._run("SELECT source, kind, written, target FROM edges WHERE store = ?", self._id)
-        return [(source, Edge(kind, written), target) for source, kind, written, target in rows]
+        """Each with its source and its target."""
+        self._flush()
+        rows = self._run("SELECT source, target, type, written, by_name, weight FROM edges WHERE store = :store")
+        return [(source, Edge(*edge), target) for source, target, *edge in rows]
 
     def aim(self, source: int, edge: Edge, target: int | None) -> None:
-        self._run("UPDATE edges SET target = ? WHERE source = ? AND kind = ? AND written = ?", target, source, *edge)
-
-    def neighbours(self, memory: int) -> set[int]:
-        """The memories that this one links to, and those that link to it."""
-        sql = """SELECT target FROM edges WHERE source = ?1 AND kind != 'supersedes' AND target IS NOT NULL
-                 UNION SELECT source FROM edges WHERE target = ?1 AND kind != 'supersedes'"""
-        return {other for (other,) in self._run(sql, memory)}
-
-    def supersessions(self, day: str) -> list[tuple[int, int, str]]:
-        """The newer memory, the one that it replaces, and since when, for those in force on `day`."""
-        sql = """SELECT source, target, coalesce(dated, touched) AS since FROM edges JOIN memories ON id = source
-                 WHERE edges.store = ?1 AND kind = 'supersedes' AND target IS NOT NULL
-                   AND since <= ?2 AND (archived IS NULL OR archived > ?2)"""
-        return self._run(sql, self._id, day)
+        which = "source = :source AND type = :type AND written = :written AND by_name = :by_name"
+        self._run(f"UPDATE edges SET target = :target WHERE {which}", source=source, target=target, **edge._asdict())
 
     # Vectors
 
-    def space(self) -> Space | None:
-        [(identity, width)] = self._run("SELECT embedder, width FROM stores WHERE id = ?", self._id)
-        return Space(identity, width) if identity else None
-
     def reset_vectors(self, space: Space | None) -> None:
-        self._run("DELETE FROM vectors WHERE key IN (SELECT key FROM sections WHERE store = ?)", self._id)
-        self._run("UPDATE sections SET embedded = 0 WHERE store = ? AND embedded", self._id)
-        self._run("UPDATE stores SET embedder = ?, width = ? WHERE id = ?", *(space or (None, None)), self._id)
+        self._run("DELETE FROM vectors WHERE store = :store AND key IN (SELECT key FROM sections WHERE store = :store)")
+        self._run("UPDATE sections SET embedded = 0 WHERE store = :store AND embedded = 1")
+        name, width = space or (None, None)
+        self._run("UPDATE stores SET embedder = :name, width = :width WHERE id = :store", name=name, width=width)
 
     def unembedded(self, withheld: Collection[str]) -> list[str]:
         """The passages that wait for a vector, newest first, but for the archived and the `withheld` types."""
-        sql = f"""SELECT passage FROM sections INDEXED BY sections_waiting CROSS JOIN memories ON id = memory
-                  WHERE sections.store = ? AND NOT embedded AND archived IS NULL AND type NOT IN ({_marks(withheld)})
-                  ORDER BY memory DESC"""
-        return list(dict.fromkeys(passage for (passage,) in self._run(sql, self._id, *withheld)))
+        sql = """WITH waiting AS MATERIALIZED (SELECT memory FROM sections WHERE store = :store AND embedded = 0)
+                 SELECT passage FROM memories CROSS JOIN sections WHERE id IN (SELECT memory FROM waiting)
+                 AND memory = id AND embedded = 0 AND archived IS NULL AND type NOT IN :withheld ORDER BY id DESC"""
+        return list(dict.fromkeys(passage for (passage,) in self._run(sql, withheld=withheld)))
 
-    def add_vectors(self, vectors: Mapping[str, bytes]) -> None:
-        for passage, vector in vectors.items():
-            key = self._key(passage)
-            if self._run("UPDATE sections SET embedded = 1 WHERE store = ? AND key = ? RETURNING 1", self._id, key):
-                self._run("REPLACE INTO vectors VALUES (?, ?)", key, vector)
+    def add_vectors(self, vectors: Mapping[str, Vectors]) -> None:
+        """Those whose text has gone meanwhile, or that another process has added, are dropped."""
+        by_key = {self._key(passage): vector for passage, vector in vectors.items()}
+        rows = ((key, self._id, self.database.vector(by_key[key])) for key in self._mark_embedded(by_key))
+        self.database.insert("vectors", rows)
 
-    def vectors(self) -> Iterator[list[tuple[int, bytes]]]:
-        """Each section's memory and vector, a batch at a time."""
-        sql = "SELECT memory, vector FROM sections CROSS JOIN vectors USING (key) WHERE store = ?"
-        return self.database.batches(_VECTORS_AT_ONCE, sql, self._id)
+    def _mark_embedded(self, keys: Collection[int]) -> set[int]:
+        sql = "UPDATE sections SET embedded = 1 WHERE store = :store AND key IN :keys AND embedded <> 1 RETURNING key"
+        return {key for (key,) in self._run(sql, keys=keys)}
 
     def _key(self, passage: str) -> int:
         return int(digest(self._name, passage), 16) >> 1
 
-    # Standings
+    # What is copied from the ledger
 
     def ledger_state(self) -> str:
-        return str(self._run("SELECT ledger FROM stores WHERE id = ?", self._id)[0][0])
+        return str(self._run("SELECT ledger FROM stores WHERE id = :store")[0][0])
 
-    def set_standings(self, standings: Iterable[Standing], ledger_state: str) -> None:
-        self._run("DELETE FROM standings WHERE store = ?", self._id)
-        rows = ((self._id, one.path, one.status, one.verdict, one.flagged, one.reason) for one in standings)
-        self.database.run_each("REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?)", rows)
-        self._run("UPDATE stores SET ledger = ? WHERE id = ?", ledger_state, self._id)
-
-
-def _marks(values: Collection[str]) -> str:
-    return ", ".join("?" * len(values))
+    def copy_ledger(self, state: str, standings: Iterable[Standing], marks: Iterable[Mark], profile: str) -> None:
+        rows = ((one.path, one.status, one.verdict, int(one.flagged), one.reason) for one in standings)
+        for table, new in (("standings", rows), ("marks", marks)):
+            self._run(f"DELETE FROM {table} WHERE store = :store")
+            self.database.insert(table, [(self._id, *row) for row in new])
+        self._run(
+            "UPDATE stores SET ledger = :state, profile = :profile WHERE id = :store", state=state, profile=profile
+        )

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 
 from stilltrue.graph import sync, vectors
-from stilltrue.graph.database import GraphDamaged, locate, set_aside
-from stilltrue.graph.graph import Graph, open_graph, require_stores
+from stilltrue.graph.database import GraphDamaged, locate
+from stilltrue.graph.graph import Graph, Graphs, open_graph, require_stores
+from stilltrue.graph.sqlite import set_aside
 from stilltrue.graph.standings import copy_standings
 from stilltrue.models.embedders import Embedder, NoModel, choose
 from stilltrue.settings import Settings
@@ -47,10 +47,10 @@ def ingest(
     except NoModel as error:
         embedder = None
         notes.append(f"recall is keyword-only: {error}")
-    with ExitStack() as stack:
-        if rebuild:
-            notes += filter(None, (_clear_damage(store, settings) for store in stores))
-        graphs = [stack.enter_context(open_graph(store, settings, wait=_WAIT_SECONDS)) for store in stores]
+    if rebuild:
+        notes += filter(None, (_clear_damage(store, settings) for store in stores))
+    with Graphs(settings, wait=_WAIT_SECONDS) as opened:
+        graphs = [opened.of(store) for store in stores]
         surveys = [sync.survey(graph, store, everything=rebuild) for graph, store in zip(graphs, stores, strict=True)]
         if embedder:
             _check_embedder(embedder, [] if rebuild else graphs, probe=any(found.suspect for found in surveys))
@@ -59,6 +59,8 @@ def ingest(
             counts += _update(graph, store, found, rebuild)
             copy_standings(graph, store, settings, always=rebuild)
         embedded = sum(_embed(graph, embedder, settings, progress) for graph in graphs) if embedder else 0
+        for graph in graphs:
+            graph.optimise()
     return IngestReport(
         stores=tuple(store.name for store in stores),
         added=counts["added"],

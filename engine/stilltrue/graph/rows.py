@@ -1,8 +1,11 @@
-"""What goes into a graph and what comes out, whichever database holds it."""
+"""What goes into a graph and what comes out, whichever database holds it. Days and moments are ISO 8601 text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
+
+from stilltrue.store.audience import Audience
 
 
 class Section(NamedTuple):
@@ -14,20 +17,37 @@ class Section(NamedTuple):
 
 
 class Edge(NamedTuple):
-    kind: str
-    """A link by `name` or by `path`, or `supersedes`."""
+    type: str
+    """Empty for a link in the text."""
     written: str
+    by_name: int = 1
+    weight: float = 1.0
+
+
+class About(NamedTuple):
+    """What a memory's frontmatter says of it, and the key of its body."""
+
+    body: str
+    slug: str
+    description: str
+    type: str
+    kind: str
+    trust: str | None
+    tags: str
+    pinned: int
+    audience: str
+    timeline: str
+    recorded: str | None
+    observed: str | None
+    valid_from: str | None
+    valid_to: str | None
 
 
 @dataclass(frozen=True)
 class Document:
     content: str
     """A digest that the host's own stamps do not change."""
-    slug: str
-    description: str
-    type: str
-    tags: tuple[str, ...]
-    dated: str | None
+    about: About
     length: int
     terms: Mapping[str, int]
     sections: tuple[Section, ...]
@@ -40,21 +60,95 @@ class Seen(NamedTuple):
     stamp: int
     """A hash of its size and times; 0 if they cannot be trusted to show the next edit."""
     digest: str
-    day: str
+    touched: str
+
+
+class Entry(NamedTuple):
+    """What decides whether a memory is served."""
+
+    id: int
+    path: str
+    version: int
+    length: int
+    type: str
+    kind: str
+    tags: str
+    audience: str
+    timeline: str
+    touched: str
+    recorded: str | None
+    observed: str | None
+    valid_from: str | None
+    valid_to: str | None
+    archived: str | None
+
+    @property
+    def limits(self) -> Audience:
+        return _limits(self.audience)
+
+    @property
+    def known_since(self) -> str:
+        return (self.recorded or self.touched)[:10]
+
+    @property
+    def holds_since(self) -> str:
+        """Only `valid_from` can put this off. Any other date that lies ahead comes from a clock in another zone."""
+        return self.valid_from or min(self.observed or self.known_since, date.today().isoformat())
 
 
 class Card(NamedTuple):
-    """What a result says of its memory."""
+    """What ranks a memory besides its words, and what a result says of it."""
 
     path: str
+    version: int
+    body: str
     slug: str
     description: str
     type: str
+    kind: str
+    trust: str | None
+    pinned: int
+    tags: str
+    audience: str
+    timeline: str
+    recorded: str | None
+    observed: str | None
+    valid_from: str | None
+    valid_to: str | None
+    archived: str | None
     status: str | None
     verdict: str | None
     flagged: int | None
     reason: str | None
-    archived: str | None
+    helped: float | None
+    tier: float | None
+    doubted: str | None
+    rivals: str | None
+
+    @property
+    def limits(self) -> Audience:
+        return _limits(self.audience)
+
+
+class Mark(NamedTuple):
+    """What the ledger says of a memory's use."""
+
+    path: str
+    helped: float
+    """Between -1 and 1."""
+    tier: float
+    """From 0 to 1."""
+    doubted: str | None
+    rivals: str
+
+
+class Tie(NamedTuple):
+    """An edge that has found its target."""
+
+    source: int
+    target: int
+    type: str
+    weight: float
 
 
 class Space(NamedTuple):
@@ -62,3 +156,13 @@ class Space(NamedTuple):
 
     identity: str
     width: int
+
+
+class Totals(NamedTuple):
+    size: int
+    length: int
+    profile: str
+
+
+def _limits(audience: str) -> Audience:
+    return tuple(audience.split(",")) if audience else ()

@@ -4,7 +4,7 @@ import os
 import time
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from stilltrue.errors import FileError
 from stilltrue.files import digest
@@ -91,8 +91,8 @@ def _read(store: Store, path: str) -> tuple[Memory, Seen]:
     now, tick = time.time_ns(), _FINE_TICK if status.st_ctime_ns % _SECOND else _COARSE_TICK
     settled = all(abs(now - then) > tick for then in (status.st_mtime_ns, status.st_ctime_ns))
     memory = store.read(path)
-    day = date.fromtimestamp(max(0, min(status.st_mtime, now / _SECOND)))
-    return memory, Seen(_stamp(status) if settled else 0, digest(memory.file.raw), day.isoformat())
+    touched = datetime.fromtimestamp(max(0, min(status.st_mtime, now / _SECOND)))
+    return memory, Seen(_stamp(status) if settled else 0, digest(memory.file.raw), touched.isoformat())
 
 
 def _absorb(graph: Graph, memory: Memory, seen: Seen, force: bool) -> str:
@@ -119,8 +119,8 @@ def _aim_edges(graph: Graph) -> None:
     ids = {path: memory for memory, path, _ in names}
     directory = Directory((path, slug) for _, path, slug in names)
     for source, edge, former in edges:
-        target = ids.get(directory.resolve(Link(edge.written, edge.kind != "path", 0)) or "")
-        if target == source and edge.kind == "supersedes":  # it took over the name of the memory that it replaces
+        target = ids.get(directory.resolve(Link(edge.written, bool(edge.by_name), 0)) or "")
+        if target == source and edge.type == "supersedes":  # it took over the name of the memory that it replaces
             others = Directory((path, slug) for memory, path, slug in names if memory != source)
             target = ids.get(others.named(edge.written) or "")
         if (target := None if target == source else target) != former:

@@ -1,17 +1,20 @@
 """Text to index terms. No database tokenises for us, so every back end ranks alike and no query has a syntax.
 
-A change here changes what a graph holds: raise `database.VERSION` with it.
+A change here changes what a graph holds. Raise `sqlite.VERSION` with it, and add a migration that empties Postgres.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import date
 from functools import lru_cache
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 CUE = "="
 """Marks a path, flag, version or identifier that is indexed whole."""
+DAY = "@"
+"""Marks a day that a memory names, or is dated by."""
 _LONGEST = 120
 _CUE = re.compile(r"--?[a-z][\w-]*|\w+(?:(?:[./\\-]|::)\.?\w+)*", re.A | re.I)
 _CODE_LIKE = re.compile(r"^-|[_/\\:]|\w\.\w\w|\d\.\d|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|-\w+-|[a-zA-Z]-?\d")
@@ -55,6 +58,10 @@ def cues(text: str) -> list[str]:
     """Whatever looks like a name in code, whole. A path also counts as each of its endings."""
     names = (name for name in _CUE.findall(text) if len(name) <= _LONGEST and _CODE_LIKE.search(name))
     return [CUE + ending for name in names for ending in _endings(name.lower().replace("\\", "/"))]
+
+
+def days(dates: Iterable[date | None]) -> list[str]:
+    return list({f"{DAY}{day:%Y-%m-%d}" for day in dates if day})
 
 
 def words_and_cues(text: str) -> list[str]:

@@ -56,7 +56,7 @@ def embed(
             check_space(graph, embedder, vectors.shape[1])  # a rebuild may have finished while the model ran
             if not graph.space():
                 graph.reset_vectors(Space(embedder.identity, vectors.shape[1]))
-            graph.add_vectors({text: vector.tobytes() for text, vector in zip(batch, vectors, strict=True)})
+            graph.add_vectors(dict(zip(batch, vectors, strict=True)))
         done += len(batch)
         if progress:
             progress(done, len(passages))

@@ -8,6 +8,7 @@ import json
 import os
 import time
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args
@@ -19,6 +20,7 @@ from stilltrue.ledger.events import Event
 VERSION = 1
 E = TypeVar("E", bound=Event)
 _OPENING = b'{"version":'
+_TAIL = 16_384
 
 
 class Segment(NamedTuple):
@@ -53,8 +55,7 @@ class Ledger:
     def append(self, *events: Event) -> None:
         if not events:
             return
-        latest = max((records[-1]["time"] for records in self._records.values() if records), default=0)
-        now, writer = max(time.time(), latest + 1e-6), _writer()  # order survives a clock that was set back
+        now, writer = max(time.time(), self._latest() + 1e-6), _writer()  # order survives a clock that was set back
         records: list[dict[str, Any]] = [
             {"version": VERSION, "event": os.urandom(8).hex(), "writer": writer, "type": type(event).__name__.lower()}
             | event._replace(time=now)._asdict()
@@ -70,7 +71,7 @@ class Ledger:
         except OSError as error:
             raise FileError(self.folder, error) from None
         self.bytes_appended += len(data)
-        for record in records:
+        for record in records if "_records" in vars(self) else ():
             self._records[record["type"]].append(record)
 
     def check(self) -> None:
@@ -89,6 +90,12 @@ class Ledger:
         for record in sorted(unique.values(), key=lambda record: record["time"]):
             by_type[record["type"]].append(record)
         return by_type
+
+    def _latest(self) -> float:
+        """The time of the newest event. Whoever only appends reads no more than each segment's end."""
+        if "_records" not in vars(self) and None not in (times := [_last_time(file) for file in segments(self.folder)]):
+            return max(filter(None, times), default=0)
+        return float(max((records[-1]["time"] for records in self._records.values() if records), default=0))
 
     def _open_segment(self, writer: str) -> Path:
         ours = sorted(self.folder.glob(f"{writer}-{'[0-9]' * 4}.jsonl"))
@@ -124,6 +131,16 @@ def parse(file: Path) -> Segment:
     is_torn = _OPENING.startswith(tail[: len(_OPENING)]) and b"\0" not in tail
     damaged = [number for number, record in found.items() if not record] + [len(lines) + 1] * (not is_torn)
     return Segment(list(filter(None, found.values())), damaged)
+
+
+def _last_time(file: Path) -> float | None:
+    """None if that takes a closer look."""
+    with suppress(OSError), file.open("rb") as opened:
+        opened.seek(max(opened.seek(0, os.SEEK_END) - _TAIL, 0))
+        *lines, tail = opened.read().split(b"\n")
+        if lines and not tail and (record := _record(lines[-1], file)):
+            return float(record["time"])
+    return None
 
 
 def _record(line: bytes, file: Path) -> dict[str, Any] | None:

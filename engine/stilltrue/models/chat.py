@@ -16,6 +16,7 @@ from stilltrue.settings import Settings
 MAX_OUTPUT_TOKENS = 2000
 _FAILURES_IN_A_ROW = 3
 _MODULES = {"anthropic": "chat_anthropic", "openai": "chat_openai", "claude": "chat_command", "codex": "chat_command"}
+_MODULES |= {"own": "own"}
 
 
 class Request(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,9 +43,9 @@ class LocalEmbedder:
         name = _ALIASES.get(name, name)
         if name.startswith(("~", ".")) or os.path.isabs(name):
             folder = Path(name).expanduser().resolve()
-            return cls(folder.name, folder)
+            return _loaded(folder.name, folder, _stamp(folder))
         if found := _cached(name):
-            return cls(name, found)
+            return _loaded(name, found, _stamp(found))
         if not download:
             raise NoModel(f"{name} is not downloaded; `stilltrue ingest` fetches it")
         return cls(name, _download(name))
@@ -83,6 +83,16 @@ class LocalEmbedder:
 
     def _unusable(self, error: Exception) -> EmbedderError:
         return EmbedderError(f"{self._folder} holds no usable model ({error}); it needs whole {', '.join(_FILES)}")
+
+
+@lru_cache(maxsize=2)
+def _loaded(name: str, folder: Path, stamp: object) -> LocalEmbedder:
+    """A server loads its model once, and again if the files change."""
+    return LocalEmbedder(name, folder)
+
+
+def _stamp(folder: Path) -> object:
+    return tuple((folder / file).stat().st_ctime_ns for file in _FILES if (folder / file).exists())
 
 
 def _fingerprint(weights: Path) -> str:

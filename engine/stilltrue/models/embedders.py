@@ -43,6 +43,10 @@ class Embedder(Protocol):
 
 def choose(settings: Settings, *, download: bool = False, timeout: float | None = None) -> Embedder | None:
     """The embedder that the settings name, or None if they ask for none."""
+    if settings.own_embedder:
+        from stilltrue.models.own import OwnEmbedder
+
+        return OwnEmbedder(settings.own_embedder)
     if settings.embed_kind == "none":
         return None
     if settings.embed_kind == "openai":

@@ -1,16 +1,19 @@
 """What a search looks through: the stores' graphs, brought up to date, and the memories in them that may be served."""
 
 import time
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import date
 from pathlib import Path
 
 from stilltrue.graph import sync, vectors
 from stilltrue.graph.database import GraphBusy
-from stilltrue.graph.graph import Graph, open_graph, require_stores
+from stilltrue.graph.graph import Graph, Graphs, require_stores
+from stilltrue.graph.rows import Card, Totals
 from stilltrue.models.embedders import Embedder, EmbedderError, choose
+from stilltrue.recall.profile import Profile
+from stilltrue.recall.serving import NOW, Filters, Serving, serving
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
 
@@ -27,46 +30,69 @@ _TOLERATED = 0.1
 class Shelf:
     store: Store
     graph: Graph
-    served: dict[int, int]
-    """The length of each memory that may be served. No lane and no link reaches any other."""
+    totals: Totals
+    serving: Serving
 
 
 @dataclass
 class Corpus:
+    settings: Settings
+    filters: Filters
     shelves: list[Shelf] = field(default_factory=list)
     """Narrowest first."""
+    profile: Profile = field(default_factory=Profile)
     embedder: Embedder | None = None
     why_no_vectors: str = "embed_kind is none"
     notes: list[str] = field(default_factory=list)
-    _postings: dict[str, list[tuple[Key, int, int]]] = field(default_factory=dict)
+    _frequencies: Counter[str] = field(default_factory=Counter)
+    _cards: dict[Key, Card] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
-        return sum(len(shelf.served) for shelf in self.shelves)
+        """How many memories are served."""
+        return sum(shelf.totals.size - len(shelf.serving.withheld) for shelf in self.shelves)
 
-    def postings(self, term: str) -> list[tuple[Key, int, int]]:
-        """Each served memory that has the term, how often, and its length."""
-        if term not in self._postings:
-            self._postings[term] = [
-                ((place, memory), count, shelf.served[memory])
-                for place, shelf in enumerate(self.shelves)
-                for memory, count in shelf.graph.postings(term)
-                if memory in shelf.served
-            ]
-        return self._postings[term]
+    @property
+    def mean_length(self) -> float:
+        return sum(shelf.totals.length - shelf.serving.withheld_length for shelf in self.shelves) / max(self.size, 1)
+
+    def serves(self, key: Key) -> bool:
+        return key[1] not in self.shelves[key[0]].serving.withheld
+
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        """How many served memories have each term."""
+        if new := [term for term in terms if term not in self._frequencies]:
+            self._frequencies.update(dict.fromkeys(new, 0))
+            for shelf in self.shelves:
+                self._frequencies.update(shelf.graph.frequencies(new, shelf.serving.withheld))
+        return {term: self._frequencies[term] for term in terms}
+
+    def cards(self, keys: Iterable[Key]) -> dict[Key, Card]:
+        wanted = list(keys)
+        for place, memories in by_shelf(key for key in wanted if key not in self._cards).items():
+            self._cards |= {(place, id): card for id, card in self.shelves[place].graph.cards(memories).items()}
+        return {key: self._cards[key] for key in wanted}
+
+    def card(self, key: Key) -> Card:
+        return self.cards([key])[key]
 
     def give_up_vectors(self, why: object) -> None:
         self.embedder, self.why_no_vectors = None, str(why)
+
+
+def by_shelf(keys: Iterable[Key]) -> dict[int, list[int]]:
+    memories = defaultdict(list)
+    for place, memory in keys:
+        memories[place].append(memory)
+    return memories
 
 
 @contextmanager
 def open_corpus(
     stores: Sequence[Store],
     settings: Settings,
+    filters: Filters = NOW,
     *,
-    as_of: date | None = None,
-    types: Iterable[str] = (),
-    tags: Iterable[str] = (),
     deadline: float | None = None,
     fresh: bool = False,
 ) -> Iterator[Corpus]:
@@ -75,24 +101,29 @@ def open_corpus(
     `fresh` says that the caller has just found the graphs in line with the files.
     """
     require_stores(stores)
-    corpus, ordered = Corpus(), sorted(stores, key=_breadth)
-    filters = {"hidden": _labels(settings.hide_types), "types": _labels(types), "tags": _labels(tags)}
-    now = time.monotonic()
+    corpus, ordered, now = Corpus(settings, filters), sorted(stores, key=_breadth), time.monotonic()
     catch_up_by = None if deadline is None else (now + deadline) / 2
-    with ExitStack() as stack:
-        if fresh:
-            graphs = [stack.enter_context(open_graph(store, settings, wait=_WAIT_SECONDS)) for store in ordered]
+    with Graphs(settings, wait=_WAIT_SECONDS) as opened:
+        if fresh or not settings.catch_up:
+            graphs = [opened.of(store) for store in ordered]
         else:
-            graphs = [_fresh_graph(store, settings, catch_up_by, stack, corpus.notes) for store in ordered]
+            graphs = [_fresh_graph(store, settings, catch_up_by, opened, corpus.notes) for store in ordered]
+        if filters.wants_former_texts:
+            from stilltrue.recall.past import add_former_texts
+
+            corpus.notes += add_former_texts(ordered, graphs, settings)
         try:
             corpus.embedder = choose(settings, timeout=_EMBED_SECONDS if deadline is None else (deadline - now) / 2)
-            if corpus.embedder:
+            if corpus.embedder and settings.catch_up:
                 corpus.notes += _catch_up(graphs, corpus.embedder, settings, catch_up_by or now + _EMBED_SECONDS)
         except EmbedderError as error:
             corpus.give_up_vectors(error)
+        opened.start_reading()
         for store, graph in zip(ordered, graphs, strict=True):
-            stack.enter_context(graph.reading())
-            corpus.shelves.append(Shelf(store, graph, _served(graph, as_of, filters)))
+            corpus.shelves.append(Shelf(store, graph, totals := graph.totals(), serving(graph, settings, filters)))
+            if not (totals.size or settings.catch_up):
+                corpus.notes.append(f"nothing of {store.name} is ingested yet")
+        corpus.profile = Profile.parse(next(filter(None, (shelf.totals.profile for shelf in corpus.shelves)), ""))
         yield corpus
 
 
@@ -103,16 +134,16 @@ def _breadth(store: Store) -> tuple[bool, int]:
     return not governs, -len(home.parts) if governs else 0
 
 
-def _fresh_graph(store: Store, settings: Settings, deadline: float | None, stack: ExitStack, notes: list[str]) -> Graph:
+def _fresh_graph(store: Store, settings: Settings, deadline: float | None, opened: Graphs, notes: list[str]) -> Graph:
     graph = None
     try:
-        graph = stack.enter_context(open_graph(store, settings, wait=_WAIT_SECONDS))
+        graph = opened.of(store)
         notes += _refresh(graph, store, settings, deadline)
     except GraphBusy:
         if graph and graph.stamps():
             notes.append(f"another process is writing the graph of {store.name}, so its latest edits may be missing")
             return graph
-        graph = stack.enter_context(open_graph(store, settings, wait=0, in_memory=True))  # the first ingest is running
+        graph = opened.in_memory(store)  # the first ingest is running
         notes += _refresh(graph, store, settings, deadline)
     return graph
 
@@ -146,16 +177,3 @@ def _catch_up(graphs: list[Graph], embedder: Embedder, settings: Settings, deadl
     if left > _TOLERATED * sum(len(graph.stamps()) for graph in graphs):
         raise EmbedderError(behind)
     return [behind]
-
-
-def _labels(given: Iterable[str]) -> list[str]:
-    return [label.lstrip("#").lower() for label in ([given] if isinstance(given, str) else given)]
-
-
-def _served(graph: Graph, as_of: date | None, filters: dict[str, list[str]]) -> dict[int, int]:
-    served = graph.lengths(as_of.isoformat() if as_of else None, **filters)
-    since = {(new, old): day for new, old, day in graph.supersessions((as_of or date.today()).isoformat())}
-    for (new, old), day in since.items():
-        if day > since.get((old, new), ""):  # of two that name each other, the later one stands
-            served.pop(old, None)
-    return served

@@ -5,15 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from stilltrue.recall.corpus import Corpus, Key
+from stilltrue.recall.corpus import Corpus, Key, by_shelf
 from stilltrue.recall.lanes import Scores
+from stilltrue.recall.profile import Profile
+from stilltrue.store.audience import LEVELS, breadth
 
-RRF_K = 10
-WEIGHTS = {"keyword": 1.0, "vector": 1.0, "exact": 0.3}
-HOP = 0.15
+DEPTH = 50
 _SEEDS = 3
-_DEPTH = 50
 _LEAST_LEAD = 0.01
+_ENOUGH = 0.5
+"""The part of the best score that a memory for a narrower audience needs, to come before wider ones."""
 
 
 class Credit(NamedTuple):
@@ -23,67 +24,91 @@ class Credit(NamedTuple):
     rank: int
     points: float
     via: tuple[Key, ...] = ()
+    links: tuple[str, ...] = ()
+
+
+class _Trail(NamedTuple):
+    points: float
+    keys: tuple[Key, ...]
+    links: tuple[str, ...] = ()
 
 
 Credits = dict[Key, list[Credit]]
 
 
-def fuse(lanes: Mapping[str, Scores], k: int) -> Credits:
+def fuse(lanes: Mapping[str, Scores], k: int, profile: Profile) -> Credits:
     """Each reciprocal rank is scaled by the memory's lead in that lane: a distant second is not a close one."""
     credits: Credits = defaultdict(list)
     for lane, scores in lanes.items():
         top, floor = _range(lane, scores)
-        for rank, key in _ranks(scores, max(k, _DEPTH)):
-            weight = WEIGHTS[lane]
+        for rank, key in _ranks(scores, max(k, DEPTH)):
+            weight = getattr(profile, lane)
             if lane == "keyword" and "vector" in lanes and key not in lanes["vector"]:
-                weight += WEIGHTS["vector"]  # it has no vector yet, or may not have one, and must not lose by that
+                weight += profile.vector  # it has no vector yet, or may not have one, and must not lose by that
             lead = max((scores[key] - floor) / (top - floor), _LEAST_LEAD) if top > floor else 1
-            credits[key].append(Credit(lane, rank, weight * lead / (RRF_K + rank)))
+            if weight:
+                credits[key].append(Credit(lane, rank, weight * lead / (profile.rrf_k + rank)))
     return dict(credits)
 
 
 def follow_links(corpus: Corpus, credits: Credits, hops: int) -> None:
     """Credit the neighbours of the best few memories, then theirs, each with a part of what led to it."""
-    seeds = best(corpus, credits, _SEEDS)
-    trails: list[tuple[float, tuple[Key, ...]]] = [(total(credits[key]), (key,)) for key in seeds]
-    reached: dict[Key, tuple[float, tuple[Key, ...]]] = {}
+    trails = [_Trail(total(credits[key]), (key,)) for key in _leaders(corpus, credits, _SEEDS)[:_SEEDS]]
+    reached: dict[Key, _Trail] = {}
     for _ in range(hops):
-        steps = [(points * part, (*trail, key)) for points, trail in trails for key, part in _steps(corpus, trail)]
-        trails = []
-        for points, trail in sorted(steps, key=lambda step: -step[0]):
-            if trail[-1] not in reached:
-                reached[trail[-1]] = points, trail[:-1]
-                trails.append((points, trail))
+        steps, trails = list(_steps(corpus, trails)), []
+        for trail in sorted(steps, key=lambda step: -step.points):
+            if trail.keys[-1] not in reached:
+                reached[trail.keys[-1]] = trail
+                trails.append(trail)
         if not trails:
             break
-    for rank, key in _ranks({key: points for key, (points, _) in reached.items()}, len(reached)):
-        credits.setdefault(key, []).append(Credit("link", rank, *reached[key]))
+    for rank, key in _ranks({key: trail.points for key, trail in reached.items()}, len(reached)):
+        trail = reached[key]
+        credits.setdefault(key, []).append(Credit("link", rank, trail.points, trail.keys[:-1], trail.links))
 
 
 def best(corpus: Corpus, credits: Credits, k: int) -> list[Key]:
-    """Ties go to the narrower store and then by path, never by the order in which files were ingested."""
-    leaders = [key for _, key in _ranks({key: total(parts) for key, parts in credits.items()}, k)]
-    paths = {(place, memory): corpus.shelves[place].graph.card(memory).path for place, memory in leaders}
-    return sorted(leaders, key=lambda key: (-total(credits[key]), key[0], paths[key]))[:k]
+    """Good answers for the narrowest audience come first, and wider ones fill the places that are left."""
+    leaders = _leaders(corpus, credits, max(k, DEPTH) if corpus.settings.audience else k)
+
+    def width(key: Key) -> int:
+        is_enough = total(credits[key]) >= _ENOUGH * total(credits[leaders[0]])
+        return breadth(corpus.card(key).limits) if is_enough else len(LEVELS)
+
+    return sorted(leaders, key=width)[:k]
 
 
 def total(credits: list[Credit]) -> float:
     return sum(credit.points for credit in credits)
 
 
-def _steps(corpus: Corpus, trail: tuple[Key, ...]) -> Iterator[tuple[Key, float]]:
-    place, memory = trail[-1]
-    shelf = corpus.shelves[place]
-    neighbours = shelf.graph.neighbours(memory) & shelf.served.keys()
-    for other in neighbours:
-        if (place, other) not in trail:
-            yield (place, other), HOP / len(neighbours) ** 0.5
+def _leaders(corpus: Corpus, credits: Credits, k: int) -> list[Key]:
+    """Ties go to the narrower store and then by path, never by the order in which files were ingested."""
+    cards = corpus.cards(key for _, key in _ranks({key: total(parts) for key, parts in credits.items()}, k))
+    return sorted(cards, key=lambda key: (-total(credits[key]), key[0], cards[key].path, cards[key].version))
+
+
+def _steps(corpus: Corpus, trails: list[_Trail]) -> Iterator[_Trail]:
+    """Each trail, one link longer, in either direction. Of several links between two memories the strongest counts."""
+    neighbours: dict[Key, dict[Key, tuple[float, str]]] = defaultdict(dict)
+    for place, memories in by_shelf(trail.keys[-1] for trail in trails).items():
+        for source, target, type, weight in corpus.shelves[place].graph.ties(memories):
+            link = (weight * (corpus.profile.typed_hop if type else corpus.profile.hop), type or "link")
+            for here, there in (((place, source), (place, target)), ((place, target), (place, source))):
+                if link[0] and corpus.serves(there):
+                    neighbours[here][there] = max(link, neighbours[here].get(there, link))
+    for points, keys, links in trails:
+        around = neighbours[keys[-1]]
+        for other in sorted(around.keys() - keys):
+            part, type = around[other]
+            yield _Trail(points * part / len(around) ** 0.5, (*keys, other), (*links, type))
 
 
 def _range(lane: str, scores: Scores) -> tuple[float, float]:
     """A lane's best score, and that of an also-ran. Every memory has a cosine, and most have no keyword score."""
-    top = heapq.nlargest(_DEPTH, scores.values()) or [0]
-    return top[0], top[-1] if lane == "vector" or len(top) == _DEPTH else 0
+    top = heapq.nlargest(DEPTH, scores.values()) or [0]
+    return top[0], top[-1] if lane == "vector" or len(top) == DEPTH else 0
 
 
 def _ranks(scores: Scores, depth: int) -> Iterator[tuple[int, Key]]:

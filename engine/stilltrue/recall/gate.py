@@ -12,13 +12,13 @@ from collections.abc import Sequence
 from stilltrue.graph import terms
 from stilltrue.models.embed_local import DEFAULT
 from stilltrue.recall import lanes, search
+from stilltrue.recall.cautions import rivals
 from stilltrue.recall.corpus import Corpus, Key, open_corpus
-from stilltrue.recall.search import Recall, Result
+from stilltrue.recall.results import Recall, Result
 from stilltrue.recall.smalltalk import is_small_talk
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
 
-_NEEDED = 0.95
 _FOR_STRANGENESS, _STRANGENESS_RANGE = 3, (0.2, 0.6)
 _USUAL_PROMPT, _PER_EXTRA_WORD = 14, 0.12
 _USUAL_MEANING = 0.75
@@ -63,25 +63,30 @@ def worth_showing(
     if is_small_talk(prompt) or not stores:
         return Recall((), "keyword", "there was nothing to search for", ())
     with open_corpus(stores, settings, deadline=deadline, fresh=fresh) as corpus:
-        scores = search.score(corpus, prompt)
-        ranked = search.rank(corpus, scores, k)
-        words, cues = lanes.query_terms(search.trim(prompt))
-        weights = {term: _weight(corpus, term) for term in words + cues}
-        needed, meaning = _needed(corpus, weights), _meaning(corpus, scores.get("vector", {}))
-        passed = {
-            key
-            for key, result in ranked.items()
-            if _has_evidence(corpus, key, result, weights, needed - meaning.get(key, _USUAL_MEANING))
-        }
-        close = _RUNNER_UP * max((result.receipt.score for result in ranked.values()), default=0)
-        shown = {key: result for key, result in ranked.items() if key in passed or result.receipt.score > close}
-        return search.report(corpus, shown if passed else {})
+        return search.deliver(corpus, admit(corpus, search.score(corpus, prompt), k))
+
+
+def admit(corpus: Corpus, scored: search.Scored, k: int) -> dict[Key, Result]:
+    """Of the best `k`, those that may be shown."""
+    ranked = search.rank(corpus, scored, k)
+    words, cues = lanes.query_terms(scored.query)
+    weights = {term: _weight(corpus, term) for term in words + cues}
+    needed, meaning = _needed(corpus, weights), _meaning(corpus, scored.lanes.get("vector", {}))
+    passed = {
+        key
+        for key, result in ranked.items()
+        if _has_evidence(corpus, key, result, weights, needed - meaning.get(key, _USUAL_MEANING))
+    }
+    close = _RUNNER_UP * max((result.receipt.score for result in ranked.values()), default=0)
+    shown = {key for key, result in ranked.items() if key in passed or result.receipt.score > close}
+    shown |= {rival for key in shown for rival in rivals(corpus, key)}
+    return {key: result for key, result in ranked.items() if key in shown} if passed else {}
 
 
 def _weight(corpus: Corpus, term: str) -> float:
     """From 0 to 1, by how rare the term is. A lone Chinese character is mostly half of a word."""
     size = corpus.size + _IMAGINED
-    rarity = lanes.idf(max(len(corpus.postings(term)), 1), size) / lanes.idf(1, size)
+    rarity = lanes.idf(max(corpus.frequencies([term])[term], 1), size) / lanes.idf(1, size)
     return rarity * (_FAINT if len(term) == 1 or term in _EVERYDAY_TERMS else 1)
 
 
@@ -91,8 +96,10 @@ def _needed(corpus: Corpus, weights: dict[str, float]) -> float:
     A huge store has heard every word and a tiny one hardly any, so that share counts only within a range.
     """
     total, (least, most) = sum(weights.values()), _STRANGENESS_RANGE
-    strange = sum(weight for term, weight in weights.items() if not corpus.postings(term)) / total if total else 1
-    return _NEEDED + _FOR_STRANGENESS * min(max(strange, least), most) + _PER_EXTRA_WORD * max(total - _USUAL_PROMPT, 0)
+    unheard = (weights[term] for term, having in corpus.frequencies(list(weights)).items() if not having)
+    strange = sum(unheard) / total if total else 1
+    usual = corpus.profile.gate + _FOR_STRANGENESS * min(max(strange, least), most)
+    return usual + _PER_EXTRA_WORD * max(total - _USUAL_PROMPT, 0)
 
 
 def _has_evidence(corpus: Corpus, key: Key, result: Result, weights: dict[str, float], needed: float) -> bool:

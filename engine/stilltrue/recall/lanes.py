@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from stilltrue.graph import terms
 from stilltrue.graph.vectors import check_space
-from stilltrue.recall.corpus import Corpus, Key
+from stilltrue.recall.corpus import Corpus, Key, by_shelf
 
 if TYPE_CHECKING:
     from stilltrue.models.embedders import Embedder, Vectors
@@ -29,16 +28,17 @@ def _ends(found: list[str], limit: int) -> list[str]:
     return unique if len(unique) <= limit else unique[: limit // 2] + unique[-limit // 2 :]
 
 
-def bm25(corpus: Corpus, wanted: Iterable[str]) -> Scores:
-    scores: Scores = defaultdict(float)
-    size = corpus.size
-    mean_length = sum(sum(shelf.served.values()) for shelf in corpus.shelves) / max(size, 1)
-    for term in wanted:
-        postings = corpus.postings(term)
-        rarity = idf(len(postings), size)
-        for key, count, length in postings:
-            scores[key] += rarity * saturation(count, length / mean_length)
-    return dict(scores)
+def bm25(corpus: Corpus, wanted: Sequence[str], depth: int) -> Scores:
+    """At least the best `depth`."""
+    size, frequencies = corpus.size, corpus.frequencies(wanted)
+    if not (weights := {term: idf(having, size) * (_K1 + 1) for term, having in frequencies.items() if having}):
+        return {}
+    damping = (_K1 * (1 - _B), _K1 * _B / corpus.mean_length)
+    return {
+        (place, memory): score
+        for place, shelf in enumerate(corpus.shelves)
+        for memory, score in shelf.graph.matches(weights, damping, shelf.serving.withheld, depth).items()
+    }
 
 
 def idf(having: int, size: int) -> float:
@@ -49,19 +49,12 @@ def saturation(count: int, relative_length: float) -> float:
     return count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * relative_length))
 
 
-def cosines(corpus: Corpus, embedder: Embedder, query: Vectors) -> Scores:
-    """Each memory's likeness to the query, which is that of its best section."""
-    import numpy as np
-
+def cosines(corpus: Corpus, embedder: Embedder, query: Vectors, also: Iterable[Key]) -> Scores:
+    """The likeness to the query of at least the nearest memories, and of those in `also` that have a vector."""
     scores: Scores = {}
+    wanted = by_shelf(also)
     for place, shelf in enumerate(corpus.shelves):
         check_space(shelf.graph, embedder, len(query))
-        best: dict[int, float] = {}
-        for batch in shelf.graph.vectors():
-            memories, vectors = zip(*batch, strict=True)
-            matrix = np.frombuffer(b"".join(vectors), np.float32).reshape(len(batch), -1)
-            for memory, cosine in zip(memories, np.einsum("ij,j->i", matrix, query).tolist(), strict=True):
-                if cosine > best.get(memory, -2):
-                    best[memory] = cosine
-        scores |= {(place, memory): cosine for memory, cosine in best.items() if memory in shelf.served}
+        found = shelf.graph.cosines(query, shelf.serving.withheld, wanted[place])
+        scores |= {(place, memory): cosine for memory, cosine in found.items()}
     return scores

@@ -1,18 +1,20 @@
 """A context pack: the parts of the best memories that bear on a query, within a budget of tokens."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from stilltrue.errors import UsageError
 from stilltrue.graph import terms
 from stilltrue.graph.rows import Section
 from stilltrue.recall import search
-from stilltrue.recall.corpus import open_corpus
-from stilltrue.recall.search import Recall, Result
+from stilltrue.recall.corpus import Corpus, Key, open_corpus
+from stilltrue.recall.results import Recall, Result, describe
+from stilltrue.recall.serving import Filters
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
+
+_MOST_PINNED = 200
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,24 @@ def pack(
     stores: Sequence[Store],
     settings: Settings,
     query: str,
+    filters: Filters,
     *,
     budget: int = 2000,
     k: int = 5,
-    as_of: date | None = None,
-    types: Iterable[str] = (),
-    tags: Iterable[str] = (),
     hops: int = 1,
+    pinned: bool = False,
 ) -> Pack:
-    """Every memory gets its most telling section before any gets a second. None comes without its warning."""
+    """Every memory gets its most telling section before any gets a second. None comes without its warning.
+
+    With `pinned`, the pinned memories come first, as many as fit in half of the budget.
+    """
     if budget < 1:
         raise UsageError("the budget must be 1 token or more")
     wanted = set(terms.words_and_cues(search.trim(query)))
-    with open_corpus(stores, settings, as_of=as_of, types=types, tags=tags) as corpus:
-        ranked = search.rank(corpus, search.score(corpus, query), k, hops)
-        found = search.report(corpus, ranked)
+    with open_corpus(stores, settings, filters) as corpus:
+        ranked = search.rank(corpus, search.score(corpus, query, k), k, hops)
+        ranked = _pinned(corpus, budget // 2) | ranked if pinned else ranked
+        found = search.deliver(corpus, ranked)
         offers = [_by_relevance(corpus.shelves[place].graph.sections(memory), wanted) for place, memory in ranked]
     chosen: dict[Result, list[tuple[int, str]]] = {}
     left = budget
@@ -58,6 +63,19 @@ def pack(
     return Pack(tuple(chosen), found.mode, found.why, found.notes, text, estimate_tokens(text), budget)
 
 
+def _pinned(corpus: Corpus, room: int) -> dict[Key, Result]:
+    keys = [(place, memory) for place, shelf in enumerate(corpus.shelves) for memory in shelf.graph.pinned()]
+    cards, fitting = corpus.cards(filter(corpus.serves, keys)), {}
+    ordered = sorted(cards, key=lambda key: (key[0], cards[key].path))[:_MOST_PINNED]
+    for key, result in describe(corpus, {key: [] for key in ordered}).items():
+        sections = corpus.shelves[key[0]].graph.sections(key[1])
+        if (cost := estimate_tokens(_header(result)) + estimate_tokens(sections[0].text) + 2) <= room:
+            fitting[key], room = result, room - cost
+    if left := len(cards) - len(fitting):
+        corpus.notes.append(f"{left:,} of the pinned memories did not fit in half of the budget")
+    return fitting
+
+
 def estimate_tokens(text: str) -> int:
     """Three bytes to a token: about right for code and for Chinese, and cautious for English."""
     return math.ceil(len(text.encode(errors="replace")) / 3)
@@ -65,7 +83,8 @@ def estimate_tokens(text: str) -> int:
 
 def _header(result: Result) -> str:
     file = result.store if result.store.endswith(f"/{result.path}") else f"{result.store}/{result.path}"
-    return f"## {file}\n{result.description}" + (f"\nWarning: {result.warning}" if result.warning else "")
+    warning = f"\nWarning: {result.warning}" if result.warning else ""
+    return f"## {file}{' (pinned)' * result.pinned}\n{result.description}{warning}"
 
 
 def _by_relevance(sections: list[Section], wanted: set[str]) -> list[tuple[int, str]]:

@@ -1,84 +1,34 @@
-"""Recall: the memories that best answer a query, each with its verdict and a receipt."""
+"""Recall: scoring a query, ranking what it found, and handing that over."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from stilltrue.errors import UsageError
 from stilltrue.models.embedders import EmbedderError
-from stilltrue.recall import fusion, lanes
+from stilltrue.recall import fusion, lanes, signals
+from stilltrue.recall.cautions import rivals
 from stilltrue.recall.corpus import Corpus, Key, open_corpus
+from stilltrue.recall.results import Recall, Result, describe
+from stilltrue.recall.serving import NOW, Filters
 from stilltrue.settings import Settings
+from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
+from stilltrue.usage import note_recalled
 
 _LONGEST_QUERY = 4000
-_WORRYING = ("drift", "moved", "STALE", "CONTRADICTED")
+_LONGEST_TIMELINE = 20
 
 
-@dataclass(frozen=True)
-class Lane:
-    lane: str
-    """`keyword`, `vector`, `exact` or `link`."""
-    rank: int
-    share: float
-    via: tuple[str, ...] = ()
-    """For a link, the paths of the memories that led here, starting with one that the query found."""
-
-
-@dataclass(frozen=True)
-class Receipt:
-    score: float
-    lanes: tuple[Lane, ...]
-
-
-@dataclass(frozen=True)
-class Result:
-    store: str
-    slug: str
-    path: str
-    description: str
-    """Its title, if it has none."""
-    type: str
-    status: str | None
-    """As of the last verify; None if there has been none."""
-    verdict: str | None
-    flagged: bool
-    reason: str
-    archived: str | None
-    """The day that its file was found gone. Only a search of the past returns such a memory."""
-    receipt: Receipt
-
-    @property
-    def warning(self) -> str:
-        """What the last verify held against the memory; empty if nothing."""
-        labels = [label for label in (self.status, self.verdict) if label in _WORRYING] + ["flagged"] * self.flagged
-        return ", ".join(labels) + (f": {self.reason}" if labels and self.reason else "")
-
-
-@dataclass(frozen=True)
-class Recall:
-    results: tuple[Result, ...]
-    mode: str
-    """`hybrid` or `keyword`."""
-    why: str
-    """Why the search was keyword-only."""
-    notes: tuple[str, ...]
+class Scored(NamedTuple):
+    query: str
+    lanes: dict[str, lanes.Scores]
 
 
 def recall(
-    stores: Sequence[Store],
-    settings: Settings,
-    query: str,
-    *,
-    k: int = 5,
-    as_of: date | None = None,
-    types: Iterable[str] = (),
-    tags: Iterable[str] = (),
-    hops: int = 1,
+    stores: Sequence[Store], settings: Settings, query: str, filters: Filters = NOW, *, k: int = 5, hops: int = 1
 ) -> Recall:
-    with open_corpus(stores, settings, as_of=as_of, types=types, tags=tags) as corpus:
-        return report(corpus, rank(corpus, score(corpus, query), k, hops))
+    with open_corpus(stores, settings, filters) as corpus:
+        return deliver(corpus, rank(corpus, score(corpus, query, k), k, hops))
 
 
 def trim(query: str) -> str:
@@ -88,39 +38,43 @@ def trim(query: str) -> str:
     return query.encode(errors="ignore").decode().strip()
 
 
-def score(corpus: Corpus, query: str) -> dict[str, lanes.Scores]:
-    """Run each lane that can run."""
-    query = trim(query)
+def score(corpus: Corpus, query: str, k: int = 0) -> Scored:
+    """Run each lane that can run, deep enough to rank `k`. This does not depend on the profile."""
+    query, depth = trim(query), max(min(k, corpus.size), fusion.DEPTH)
     words, cues = lanes.query_terms(query)
-    scores = {"keyword": lanes.bm25(corpus, words), "exact": lanes.bm25(corpus, cues)}
+    corpus.frequencies(words + cues)
+    scores = {"keyword": lanes.bm25(corpus, words, depth), "exact": lanes.bm25(corpus, cues, depth)}
     if corpus.embedder and corpus.size and query:
         try:
-            scores["vector"] = lanes.cosines(corpus, corpus.embedder, corpus.embedder.query(query))
+            found = [*scores["keyword"], *scores["exact"]]
+            scores["vector"] = lanes.cosines(corpus, corpus.embedder, corpus.embedder.query(query), found)
         except EmbedderError as error:
             corpus.give_up_vectors(error)
-    return scores
+    return Scored(query, scores)
 
 
-def rank(corpus: Corpus, scores: dict[str, lanes.Scores], k: int, hops: int = 1) -> dict[Key, Result]:
-    """The best `k`, in order."""
+def rank(corpus: Corpus, scored: Scored, k: int, hops: int = 1) -> dict[Key, Result]:
+    """The best `k`, in order. Each brings along what it cannot be understood without, so there may be more."""
     if k < 1 or hops < 0:
         raise UsageError("k must be 1 or more, and hops 0 or more")
-    credits = fusion.fuse(scores, k)
+    credits = fusion.fuse(scored.lanes, k, corpus.profile)
+    signals.weigh(corpus, credits, scored.query)
     fusion.follow_links(corpus, credits, hops)
-    return {key: _result(corpus, key, credits[key]) for key in fusion.best(corpus, credits, k)}
+    chosen = [one for key in fusion.best(corpus, credits, k) for one in _with_company(corpus, key)]
+    return describe(corpus, {key: credits.get(key, []) for key in chosen})
 
 
-def report(corpus: Corpus, results: dict[Key, Result]) -> Recall:
+def deliver(corpus: Corpus, results: dict[Key, Result]) -> Recall:
+    """For what goes to a person or an agent, which is all that counts as recalled."""
+    for place, shelf in enumerate(corpus.shelves):
+        paths = [result.path for key, result in results.items() if key[0] == place]
+        note_recalled(state_folder(shelf.store, corpus.settings.home), paths)
     mode, why = ("hybrid", "") if corpus.embedder else ("keyword", corpus.why_no_vectors)
     return Recall(tuple(results.values()), mode, why, tuple(corpus.notes))
 
 
-def _result(corpus: Corpus, key: Key, credits: list[fusion.Credit]) -> Result:
-    shelf, total = corpus.shelves[key[0]], fusion.total(credits)
-    card = shelf.graph.card(key[1])
-    shares = tuple(
-        Lane(lane, rank, round(points / (total or 1), 3), tuple(shelf.graph.card(memory).path for _, memory in via))
-        for lane, rank, points, via in credits
-    )
-    known: dict[str, Any] = card._asdict() | {"flagged": bool(card.flagged), "reason": card.reason or ""}
-    return Result(store=shelf.store.name, receipt=Receipt(round(total, 6), shares), **known)
+def _with_company(corpus: Corpus, key: Key) -> list[Key]:
+    """Its rivals in an open conflict; in a search of history, its whole timeline, newest first."""
+    timeline = corpus.shelves[key[0]].serving.timelines.get(key[1], []) if corpus.filters.history else []
+    members = [(key[0], memory) for memory in reversed(timeline[-_LONGEST_TIMELINE:])]
+    return [*filter(corpus.serves, members), key, *rivals(corpus, key)]

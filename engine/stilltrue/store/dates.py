@@ -1,7 +1,9 @@
 """Dates as people spell them."""
 
 import re
-from datetime import date
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
@@ -18,14 +20,27 @@ _SPELLINGS = (
 
 def find_date(text: str) -> date | None:
     """A calendar day that `text` names, if it names one."""
+    return next(find_dates(text), None)
+
+
+def find_dates(text: str) -> Iterator[date]:
     if not re.search(r"(?:19|20)\d\d", text):
-        return None
-    for spelling in _SPELLINGS:
-        if found := re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I):
-            month = found["month"].lower()
-            try:
-                number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
-                return date(int(found["year"]), number, int(found["day"]))
-            except ValueError:
-                continue
-    return None
+        return
+    taken = set()
+    for found in (found for spelling in _SPELLINGS for found in re.finditer(rf"(?<!\d){spelling}(?!\d)", text, re.I)):
+        month = found["month"].lower()
+        with suppress(ValueError):
+            day = date(
+                int(found["year"]), int(month) if month.isdigit() else _MONTHS.index(month) + 1, int(found["day"])
+            )
+            if found.start() not in taken:
+                taken.add(found.start())
+                yield day
+
+
+def find_moment(text: str) -> date | None:
+    """With the time of day on this machine's clock, if `text` gives one."""
+    with suppress(ValueError, OverflowError, OSError):
+        if ":" in text:
+            return datetime.fromisoformat(text).astimezone().replace(tzinfo=None)
+    return find_date(text)

@@ -111,7 +111,8 @@ def _links(store: Store, memories: list[Memory]) -> Iterator[_Found]:
     for memory in memories:
         covering = _nearest(memory.path, indexed)
         is_log = "logs" in memory.path.split("/")[:-1]
-        if covering is not None and not (memory.is_index or is_log or memory.path in listed):
+        is_private = memory.facets.audience  # the host shows the index to everyone
+        if covering is not None and not (memory.is_index or is_log or is_private or memory.path in listed):
             message = f"{indexed[covering]} has no pointer to it, so the agent does not know of it; add one"
             yield memory.path, 1, "missing-pointer", "warning", message
 

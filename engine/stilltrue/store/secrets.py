@@ -9,6 +9,7 @@ _SHAPES = {
     "AWS access key": r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b",
     "GitHub token": r"\b(?P<secret>gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})",
     "GitLab token": r"\b(?P<secret>glpat-[\w-]{20,})",
+    "stilltrue token": r"\b(?P<secret>stilltrue_[0-9a-f]{48})\b",
     "Slack token": r"\b(?P<secret>xox[abprs]-[A-Za-z0-9-]{20,})",
     "API key": r"\b(?P<secret>sk-(?=[\w-]{0,80}\d)[\w-]{24,}|[sr]k_live_\w{20,}|AIza[\w-]{35})",
     "registry token": r"\b(?P<secret>(?:hf|npm)_[A-Za-z0-9]{32,}|pypi-AgE[\w-]{40,})",

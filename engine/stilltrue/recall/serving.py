@@ -1,0 +1,186 @@
+"""Which of a store's memories a search may return: by filter, by audience, and by the day that it asks about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import pairwise
+
+from stilltrue.errors import UsageError
+from stilltrue.graph.graph import Graph
+from stilltrue.graph.rows import Entry
+from stilltrue.settings import Settings
+from stilltrue.store.audience import breadth, reaches
+from stilltrue.store.periods import parse_period
+
+_NEVER = "9999"
+
+
+@dataclass(frozen=True)
+class Filters:
+    as_of: date | None = None
+    """What was true on that day, by all that is known now."""
+    known_at: date | None = None
+    """Only what was on record on that day."""
+    history: bool = False
+    """Whatever held at any time."""
+    types: frozenset[str] = frozenset()
+    """Any of them, as its type or its kind."""
+    tags: frozenset[str] = frozenset()
+    """All of them."""
+
+    @classmethod
+    def parse(
+        cls,
+        *,
+        as_of: date | str | None = None,
+        known_at: date | str | None = None,
+        history: bool = False,
+        types: Iterable[str] = (),
+        tags: Iterable[str] = (),
+    ) -> "Filters":
+        """From a caller's arguments. A month or a year stands for its last day, or for today if that is in it."""
+        if history and as_of:
+            raise UsageError("history covers every day, so it cannot be asked for as of one")
+        return cls(_day(as_of), _day(known_at), history, _labels(types), _labels(tags))
+
+    @property
+    def wants_former_texts(self) -> bool:
+        return bool(self.known_at or self.history)
+
+
+NOW = Filters()
+
+
+@dataclass
+class Serving:
+    withheld: dict[int, str] = field(default_factory=dict)
+    """Each with the reason. No lane and no link reaches these."""
+    withheld_length: int = 0
+    last_days: dict[int, str] = field(default_factory=dict)
+    """For each memory that another one has closed."""
+    eves: dict[int, str] = field(default_factory=dict)
+    """For each memory that follows another in a timeline, that one's last day."""
+    timelines: dict[int, list[int]] = field(default_factory=dict)
+    """Each member's whole timeline, oldest first."""
+
+
+def serving(graph: Graph, settings: Settings, filters: Filters) -> Serving:
+    hidden, types, tags = _labels(settings.hide_types), filters.types, filters.tags
+    entries = graph.entries(every=bool(hidden or types or tags or filters.as_of or filters.known_at))
+    if not entries:
+        return Serving()
+    day = (filters.as_of or filters.known_at or date.today()).isoformat()
+    found = Serving({entry.id: why for entry in entries if (why := _absence(entry, settings, filters, day))})
+    found.withheld |= dict.fromkeys(_not_yet_corrected(entries, found) if filters.known_at else (), "not yet recorded")
+    present = {entry.id: entry for entry in entries if entry.id not in found.withheld}
+    standing = {id: entry for id, entry in present.items() if not (filters.history and entry.archived)}
+    _close_timelines(standing.values(), found)
+    _close_superseded(standing, graph.supersessions(), found)
+    if not filters.history:
+        lapses = ((entry, _lapse(entry, found, filters, day)) for entry in present.values())
+        found.withheld |= {entry.id: why for entry, why in lapses if why}
+        found.withheld |= dict.fromkeys(_overridden(present.values(), found), "overridden for a narrower audience")
+    for entry in present.values():  # only now, since a memory that is filtered out still closes another
+        if not entry.length or entry.type in hidden or not _matches(entry, types, tags):
+            found.withheld.setdefault(entry.id, "filtered out" if entry.length else "empty")
+    found.withheld_length = sum(entry.length for entry in entries if entry.id in found.withheld)
+    return found
+
+
+def _absence(entry: Entry, settings: Settings, filters: Filters, day: str) -> str:
+    """Why the search must act as if the memory did not exist; empty if it need not."""
+    if entry.audience and not reaches(entry.limits, settings.audience):
+        return "for another audience"
+    if entry.version and not filters.wants_former_texts:
+        return "corrected"
+    if filters.known_at and entry.known_since > filters.known_at.isoformat():
+        return "not yet recorded"
+    looked_at = filters.known_at.isoformat() if filters.known_at else day if filters.as_of else _NEVER
+    return "archived" if entry.archived and entry.archived <= looked_at and not filters.history else ""
+
+
+def _not_yet_corrected(entries: list[Entry], found: Serving) -> Iterator[int]:
+    """Of a file's texts, the one believed on a day is the oldest that had not been replaced by then."""
+    seen = set()
+    for entry in sorted(entries, key=lambda entry: (not entry.version, entry.version)):
+        if entry.id not in found.withheld:
+            if entry.path in seen:
+                yield entry.id
+            seen.add(entry.path)
+
+
+def _close_timelines(entries: Iterable[Entry], found: Serving) -> None:
+    timelines = defaultdict(list)
+    for entry in (entry for entry in entries if entry.timeline):
+        timelines[entry.timeline, entry.audience].append(entry)
+    for members in timelines.values():
+        ordered = _in_order(members)
+        found.timelines |= dict.fromkeys(ids := [entry.id for entry in ordered], ids)
+        for newer, older in pairwise(reversed(ordered)):
+            found.last_days[older.id] = min(_day_before(newer.holds_since), found.last_days.get(newer.id, _NEVER))
+            found.eves[newer.id] = min(found.last_days[older.id], older.valid_to or _NEVER)
+
+
+def _in_order(members: list[Entry]) -> list[Entry]:
+    """By when each began to hold. One that does not say began when it was written, unless it is overtaken.
+
+    "I live in Paris", and then "I moved to Berlin last month": Paris comes first, whenever it was said.
+    """
+    by_writing = sorted(members, key=lambda entry: (entry.recorded or "", entry.touched, entry.path))
+    starts, earliest_later = {}, _NEVER
+    for entry in reversed(by_writing):
+        starts[entry.id] = entry.valid_from or min(entry.holds_since, earliest_later)
+        if not entry.valid_to:
+            earliest_later = min(earliest_later, starts[entry.id])
+    is_dated = any(entry.valid_from or entry.observed or entry.recorded for entry in members)
+    undated = {entry.id for entry in members if is_dated and not (entry.valid_from or entry.observed or entry.recorded)}
+    return sorted(by_writing, key=lambda entry: "" if entry.id in undated else starts[entry.id])
+
+
+def _close_superseded(entries: dict[int, Entry], pairs: list[tuple[int, int]], found: Serving) -> None:
+    since = {(new, old): entries[new].holds_since for new, old in pairs if new in entries and old in entries}
+    for (new, old), day in since.items():
+        if day > since.get((old, new), ""):  # of two that name each other, the later stands
+            found.last_days[old] = min(_day_before(day), found.last_days.get(old, _NEVER))
+
+
+def _lapse(entry: Entry, found: Serving, filters: Filters, day: str) -> str:
+    """Why the memory does not hold on `day`; empty if it does."""
+    if (last_day := found.last_days.get(entry.id)) and last_day < day:
+        return "closed by a newer memory"
+    if entry.valid_to and entry.valid_to < day:
+        return "expired"
+    start = entry.valid_from or (entry.holds_since if filters.as_of else "")
+    is_overtaken = not entry.valid_from and (last_day or entry.valid_to or _NEVER) < start  # so it began earlier
+    has_begun = day > found.eves.get(entry.id, "") if is_overtaken else day >= start
+    return "" if has_begun else "not yet valid"
+
+
+def _overridden(entries: Iterable[Entry], found: Serving) -> list[int]:
+    """A user's own value for a key stands in for the project's."""
+    current = [entry for entry in entries if entry.timeline and entry.id not in found.withheld]
+    widths = {entry.id: breadth(entry.limits) for entry in current}
+    narrowest: dict[str, int] = {}
+    for entry in current:
+        narrowest[entry.timeline] = min(widths[entry.id], narrowest.get(entry.timeline, widths[entry.id]))
+    return [entry.id for entry in current if widths[entry.id] > narrowest[entry.timeline]]
+
+
+def _matches(entry: Entry, types: frozenset[str], tags: frozenset[str]) -> bool:
+    return (not types or bool(types & {entry.type, entry.kind})) and (not tags or tags <= set(entry.tags.split(",")))
+
+
+def _labels(given: Iterable[str]) -> frozenset[str]:
+    return frozenset(label.lstrip("#").lower() for label in ([given] if isinstance(given, str) else given))
+
+
+def _day(given: date | str | None) -> date | None:
+    if not given:
+        return None
+    first, last = parse_period(given, today := date.today())
+    return today if first <= today <= last else last
+
+
+def _day_before(day: str) -> str:
+    return (date.fromisoformat(day) - timedelta(1)).isoformat()

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.home import HISTORY, SNAPSHOT, PrivateHome
-from stilltrue.changes.landing import Landing, land, on_disk
+from stilltrue.changes.landing import Landing, land
 from stilltrue.changes.lock import locked
 from stilltrue.errors import FileError, StilltrueError
 from stilltrue.git import fast_import
@@ -40,39 +40,18 @@ def apply(
     for edit in edits:
         if (file := store.root / edit.path).resolve() != file:
             raise FileError(file, "is, or lies behind, a link; remove the link first")
-    paths = sorted((edit.path for edit in edits), key=_is_index)
+    paths = sorted((edit.path for edit in edits), key=is_index)
     event = Wrote(os.urandom(4).hex(), action, tuple(paths), actor, " ".join(redact(reason).split()))
     home = PrivateHome(store, state)
     with home.explained():
         base, after = _record_as_found(home, store, edits), {edit.path: edit.after for edit in edits}
 
         def conclude() -> None:
-            fast_import.append(home.repo, "main", base, after, _message(event))
+            fast_import.append(home.repo, "main", base, after, _message(event), actor)
 
         land(Landing(home.repo, base, "", store.root, edits), state, conclude)
     ledger.append(event)
     return event
-
-
-def undo(store: Store, state: Path, ledger: Ledger, id: str, actor: str) -> Wrote:
-    """Take a write back, and keep what others have written around it since. This too can be undone."""
-    with writing(store, state):
-        ledger.refresh()
-        if any((event.action, event.reason) == ("undo", id) for event in ledger.read(Wrote)):
-            raise StilltrueError(f"write {id} was undone already")
-        edits = []
-        for made in edits_of(store, state, id):
-            now = on_disk(store.root / made.path)
-            if made.before is None and _is_index(made.path) and now != made.after:  # others have added to it since
-                made = FileEdit(made.path, b"", made.after)
-            if edit := made.undone().carried_onto(now):
-                edits.append(edit)
-            elif now != made.before:
-                where = f"`stilltrue history {made.path}`"
-                raise StilltrueError(f"the words that {id} wrote were edited since; {where} has the old ones")
-        if not edits:
-            raise StilltrueError(f"nothing is left of write {id} to undo")
-        return apply(store, state, ledger, sorted(edits, key=lambda edit: edit.after is None), "undo", actor, id)
 
 
 def edits_of(store: Store, state: Path, id: str) -> list[FileEdit]:
@@ -96,7 +75,7 @@ def former_texts(store: Store, state: Path) -> list[tuple[str, bytes, float]]:
         for part in parts:
             if not part.lstrip("\n").startswith(":"):
                 when = float(part or 0)
-            elif not _is_index(path := next(parts)) and (raw := blobs.read(part.split()[2], SIZE_LIMIT)):
+            elif not is_index(path := next(parts)) and (raw := blobs.read(part.split()[2], SIZE_LIMIT)):
                 found.append((path, raw, when))
     return found
 
@@ -113,8 +92,8 @@ def _record_as_found(home: PrivateHome, store: Store, edits: list[FileEdit]) -> 
 
 def _message(event: Wrote) -> str:
     subject = f"{event.action.capitalize()} {event.paths[0]}" + (f": {event.reason}" if event.reason else "")
-    return f"{' '.join(subject.split())}\n\nAsked by {' '.join(event.actor.split())}.\n\n{TRAILER}: {event.id}\n"
+    return f"{' '.join(subject.split())}\n\n{TRAILER}: {event.id}\n"
 
 
-def _is_index(path: str) -> bool:
+def is_index(path: str) -> bool:
     return PurePosixPath(path).stem.lower() == "memory"

@@ -16,11 +16,13 @@ from pathlib import Path
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.landing import Landing, land, on_disk
 from stilltrue.errors import StilltrueError
-from stilltrue.files import make_private_folder
+from stilltrue.files import digest, make_private_folder
 from stilltrue.git import writer
 from stilltrue.git.batch import Blobs
 from stilltrue.git.branches import DefaultBranch, default_branch
 from stilltrue.git.repo import TIMEOUT, GitError, Repo
+from stilltrue.ledger.events.writes import Purged
+from stilltrue.ledger.ledger import Ledger
 from stilltrue.store.memory import SIZE_LIMIT, is_memory_name
 from stilltrue.store.store import Store
 
@@ -134,8 +136,14 @@ class Home(ABC):
         if commit and (gone := [path for path in paths if is_gone_or_empty(self._store.root / path)]):
             newcomers = {on_disk(self._store.root / path) for path in set(self._store.scan()[0]) - set(paths)}
             lost = [path for path, raw in self.read(commit, gone).items() if raw != b"" and raw not in newcomers]
-            return Loss(lost, len(paths), commit)
+            return Loss(self._unmeant(lost), len(paths), commit)
         return Loss([], len(paths), "")
+
+    def _unmeant(self, gone: list[str]) -> list[str]:
+        """Without those that we removed ourselves, because someone asked or approved."""
+        purged = {event.digest for event in Ledger(self._state).read(Purged)} if gone else set()
+        ours = PrivateHome(self._store, self._state).removed() if gone and (self._state / HISTORY).is_dir() else set()
+        return [path for path in gone if path not in ours and digest(path) not in purged]
 
 
 class RepositoryHome(Home):
@@ -212,6 +220,20 @@ class PrivateHome(Home):
         snapshot = self.commit(last, edits, f"{SNAPSHOT}\n")
         writer.move_branch(self.repo, "main", last, snapshot)
         return snapshot
+
+    def removed(self) -> set[str]:
+        """The files whose last change was a deletion of ours, not one that a snapshot found."""
+        log = self.repo.ask(
+            "log", "-z", "--name-status", "--no-renames", "--diff-filter=AD", "--format=:%s", "main", "--"
+        )
+        is_removed: dict[str, bool] = {}
+        subject, parts = "", iter((log or "").split("\0"))
+        for part in filter(None, parts):
+            if part.startswith(":"):
+                subject = part[1:]
+            else:
+                is_removed.setdefault(next(parts), part.strip() == "D" and subject != SNAPSHOT)
+        return {path for path, removed in is_removed.items() if removed}
 
     def _holds_just(self, commit: str, files: dict[str, bytes], unread: set[str]) -> bool:
         """By blob id, which is much quicker than reading each. Asking for sizes shows a blob that has gone missing."""

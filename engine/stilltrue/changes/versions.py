@@ -1,13 +1,12 @@
 """Every text that a store's memories have had, from its repository and from the private history."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from stilltrue.changes.home import HISTORY, Home, PrivateHome, RepositoryHome
+from stilltrue.changes.home import HISTORY, Home, PrivateHome, RepositoryHome, is_gone_or_empty
 from stilltrue.errors import StilltrueError
 from stilltrue.git.batch import Blobs
 from stilltrue.store.memory import SIZE_LIMIT, is_memory_name
@@ -16,6 +15,8 @@ from stilltrue.store.store import Store
 EARLIER = "refs/earlier"
 """Where the private history keeps the lines of snapshots that `relink` and `recover` brought in."""
 _LOG = ("log", "-z", "--raw", "--no-abbrev", "--root", "--diff-merges=first-parent", "--format=%H %ct %an%n%s")
+_EMPTY = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+"""The blob of an empty file."""
 _CHANGES = {"A": "added", "C": "added", "D": "deleted", "R": "renamed"}
 
 
@@ -61,11 +62,12 @@ class Versions:
         return distinct[::-1]
 
     def missing(self) -> list[Version]:
-        """The last version of each memory that is not on disk. Newest first."""
+        """The last text of each memory that is gone or was emptied. Newest first."""
         latest: dict[str, Version] = {}
         for version in self.of():
-            latest.setdefault(version.path, version)
-        return [version for path, version in latest.items() if not os.path.lexists(self.store.root / path)]
+            if (newer := latest.setdefault(version.path, version))._blob == _EMPTY:  # a snapshot has seen it emptied
+                latest[version.path] = replace(newer, change="deleted", _blob=version._blob)
+        return [one for one in latest.values() if one._blob != _EMPTY and is_gone_or_empty(self.store.root / one.path)]
 
     def has(self, revision: str) -> bool:
         return any(home.repo.commit(revision) for home in self._homes)
@@ -85,9 +87,9 @@ class Versions:
                 return home.read(commit, home.paths(commit))
         raise StilltrueError(f"{self.store.name} has no version {revision}; `stilltrue history` lists them")
 
-    def _log(self, home: Home, path: str | None) -> Iterator[Version]:
-        starts = ["HEAD"] if home.repo.commit("HEAD") else []
-        starts += [f"--glob={EARLIER}"] if isinstance(home, PrivateHome) else []
+    def _log(self, home: Home, path: str | None, start: str = "HEAD") -> Iterator[Version]:
+        starts = [start] if home.repo.commit(start) else []
+        starts += [f"--glob={EARLIER}"] if isinstance(home, PrivateHome) and start == "HEAD" else []
         only = path or (self.store.location.name if self.store.is_file else "")
         place = f":(literal){home.prefix + only or '.'}"
         with home.explained():
@@ -99,6 +101,9 @@ class Versions:
                 when = datetime.fromtimestamp(int(seconds), UTC).isoformat()
                 what = (name.removeprefix(home.prefix), when, _CHANGES.get(status, "edited"))
                 yield Version(commit[:10], self.store.name, *what, author, subject, home, blob)
+                if status == "C":  # git would go on with the file that it merely resembles
+                    yield from self._log(home, name.removeprefix(home.prefix), f"{commit}^")
+                    return
 
 
 def _time(version: Version) -> str:

@@ -1,8 +1,11 @@
 """`stilltrue explain`, `dismiss` and `confirm`."""
 
+from datetime import datetime
+
 import click
 
 from stilltrue.api import Workspace
+from stilltrue.changes.provenance import Provenance
 from stilltrue.cli.options import with_workspace
 from stilltrue.cli.output import count, place, print_json, say
 from stilltrue.cli.verify import describe
@@ -14,11 +17,12 @@ _COLOURS = {"missing": "red", "differs": "red", "moved": "yellow", "ok": "green"
 @click.argument("path")
 @with_workspace
 def explain(workspace: Workspace, as_json: bool, path: str) -> None:
-    """Show each reference in a memory, its anchor, and why it has its status."""
+    """Show each reference in a memory, why it has its status, what the memory rests on, and who changed it."""
     memory = workspace.explain(path)
     if as_json:
         return print_json(memory)
     verdict = f", {memory.verdict}{', flagged' * memory.flagged}: {memory.reason}" if memory.verdict else ""
+    verdict = verdict or (f": {memory.reason}" if memory.reason else "")
     say(f"{place(memory.store, memory.path)}: {memory.status}{verdict}", bold=True)
     for ref in memory.references:
         say(f"{ref.line:>5}  {ref.status:<11} {ref.kind:<7} {ref.text}", fg=_COLOURS.get(ref.status))
@@ -29,7 +33,21 @@ def explain(workspace: Workspace, as_json: bool, path: str) -> None:
         say("Not references:", bold=True)
     for ref in memory.unasserted:
         say(f"{ref.line:>5}  {ref.text}: {ref.reason}")
-    return None
+    return _show_provenance(memory.provenance)
+
+
+def _show_provenance(past: Provenance) -> None:
+    if past.evidence:
+        say("Rests on:", bold=True)
+    for key, value in past.evidence.items():
+        say(f"{'':7}{key}: {value}")
+    if past.versions:
+        say("Versions:", bold=True)
+    for one in past.versions:
+        when = f"{datetime.fromisoformat(one.time).astimezone():%Y-%m-%d %H:%M}"
+        say(f"{'':7}{one.id}  {when}  {one.change:<7}  by {one.author}: {one.subject}")
+    if past.earlier:
+        say(f"{'':7}and {past.earlier} earlier, which `stilltrue history` lists")
 
 
 @click.command()

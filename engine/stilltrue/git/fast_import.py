@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Mapping
@@ -11,10 +12,19 @@ from collections.abc import Mapping
 from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment
 
 
-def append(repo: Repo, branch: str, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
+def append(
+    repo: Repo,
+    branch: str,
+    parent: str | None,
+    files: Mapping[str, bytes | None],
+    message: str,
+    author: str = "stilltrue",
+) -> str:
     """Write these files, or remove them where None. git refuses to move a branch that has left `parent` behind."""
     parts = [b"commit refs/heads/%s\nmark :1\n" % branch.encode()]
-    parts += [b"committer stilltrue <stilltrue@localhost> %d +0000\n" % time.time(), _data(os.fsencode(message))]
+    for role, name in (("author", re.sub(r"[<>\x00-\x1f]", " ", author)), ("committer", "stilltrue")):
+        parts.append(os.fsencode(f"{role} {name} <stilltrue@localhost> {int(time.time())} +0000\n"))
+    parts.append(_data(os.fsencode(message)))
     parts += [b"from %s\n" % parent.encode()] if parent else []
     for path, raw in files.items():
         parts.append(b"D %s\n" % _quoted(path) if raw is None else b"M 644 inline %s\n%s" % (_quoted(path), _data(raw)))

@@ -4,10 +4,12 @@ import time
 from dataclasses import dataclass, replace
 from datetime import date
 
+from stilltrue.changes.provenance import Provenance, provenance
 from stilltrue.errors import UsageError
 from stilltrue.evidence.view import View
 from stilltrue.ledger.events import Accepted, Anchored, Dismissed, Judged, Struck
 from stilltrue.store.memory import Memory
+from stilltrue.store.secrets import redact
 from stilltrue.verify.last_word import sentence_key
 from stilltrue.verify.passes import Pass
 from stilltrue.verify.report import CheckedMemory, CheckedReference
@@ -34,15 +36,30 @@ class Explanation:
     references: tuple[CheckedReference, ...]
     unasserted: tuple[CheckedReference, ...]
     """Names in the text that are no references, each with the reason."""
+    provenance: Provenance
 
 
 def explain(watched: Watched, memory: Memory) -> Explanation:
+    past = provenance(watched.store, watched.state, memory)
+    if not watched.scopes:
+        reason = "there is no repository to check it against; name one with --evidence"
+        return Explanation(watched.store.name, memory.path, "uncheckable", None, False, reason, (), (), past)
     with View() as view:
         subject, checked = _check(watched, memory, view)
         references = tuple(replace(ref, anchor=_anchor(subject, ref)) for ref in checked.references)
     unasserted = {(ref.line, ref.text): ref for ref in checked._silent if ref.kind not in ("version", "value")}
     about = (checked.store, checked.path, checked.status, checked.verdict, checked.flagged, checked.reason)
-    return Explanation(*about, references, tuple(unasserted[key] for key in sorted(unasserted)))
+    return Explanation(*about, references, tuple(unasserted[key] for key in sorted(unasserted)), past)
+
+
+def anchor(watched: Watched, memory: Memory, text: str) -> list[str]:
+    """Date the references in `text`, just now written to the memory. Returns those that are wrong already."""
+    with View() as view:
+        subject, checked = _check(watched, memory, view)
+        new = [reference for reference in checked.references if reference.text in text or text in reference.text]
+        if subject.snapshot and (event := subject.past.unrecorded((one.text for one in new), subject.snapshot)):
+            watched.ledger.append(event._replace(exact=True))
+    return [redact(_already_wrong(reference)) for reference in new if reference.is_finding]
 
 
 def dismiss(watched: Watched, memory: Memory, text: str, reason: str) -> tuple[CheckedReference, ...]:
@@ -75,6 +92,12 @@ def confirm(watched: Watched, memory: Memory) -> tuple[CheckedReference, ...]:
         if any(finding.kind == "claim" for finding in checked.findings):
             watched.ledger.append(Judged(memory.path, "", memory.body_key, "a person", "HOLDS", "you confirmed it"))
         return tuple(_settle(watched, memory, view).findings)
+
+
+def _already_wrong(finding: CheckedReference) -> str:
+    if finding.status == "moved":
+        return f"{finding.text} is now {finding.now}"
+    return f"{finding.text} {'differs' if finding.status == 'differs' else 'is missing'}: {finding.reason}"
 
 
 def _check(watched: Watched, memory: Memory, view: View) -> tuple[Subject, CheckedMemory]:

@@ -1,12 +1,24 @@
 """The admission barrier: what may become a memory, what must wait for a person, and why."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import islice
 
-from stilltrue.store.secrets import find_secrets
+from stilltrue.compare.conflicts import clashes
+from stilltrue.compare.duplicates import is_copy, repeats
+from stilltrue.compare.text import Text
+from stilltrue.store.audience import reaches
+from stilltrue.store.memory import Memory
 from stilltrue.store.store import Store
-from stilltrue.write import signs
+from stilltrue.write import hazards, signs
 from stilltrue.write.candidate import Candidate, Ruling
 from stilltrue.write.draft import Draft
+from stilltrue.write.neighbours import Neighbours
+from stilltrue.write.sources import outranks, trust_in
+
+_COMPARED = 12
+_ENOUGH_SUPPORT, _SOME_SUPPORT = 0.5, 0.25
 
 
 class Barrier:
@@ -14,13 +26,120 @@ class Barrier:
 
     def __init__(self, draft: Draft, others: Sequence[Store] = (), hidden: Sequence[str] = ()) -> None:
         """`others` are the stores read beside it. Memories of the `hidden` types are never named in a reason."""
-        self._draft, self._others, self._hidden = draft, others, hidden
+        self._store, self._neighbours = draft.store, Neighbours(draft, others)
+        self._hidden = {type.lower() for type in hidden}
 
-    def screen(self, candidate: Candidate) -> Ruling:
-        if secret := next(find_secrets(candidate.wording), None):
-            return Ruling("quarantined", "secret", f"it seems to hold a secret ({secret.kind})")
-        if candidate.trust != "user" and (reason := signs.injected_instructions(candidate.wording)):
-            return Ruling("quarantined", "instructions", reason)
-        if reason := signs.recalled_text(candidate.text):
-            return Ruling("rejected", "recalled", reason)
-        return Ruling("admitted", "", "no check objected")
+    def screen(self, candidate: Candidate, *, replacing: str = "") -> Ruling:
+        """`replacing` is the path of the memory that the candidate corrects, which it may of course contradict."""
+        if ruling := unsafe(candidate) or _junk(candidate):
+            return ruling
+        ruling = self.compare(candidate, replacing=replacing)
+        return ruling if ruling.decision != "admitted" else self._doubtful(candidate) or ruling
+
+    def compare(self, candidate: Candidate, *, replacing: str = "") -> Ruling:
+        """Only against what is held. An admitted candidate's ruling names a memory that it disagrees with."""
+        new, ruling = Text(candidate.text), Ruling("admitted", "", "it is new, and no check objects")
+        if (current := self.in_force(candidate)) and current.path != replacing:
+            if is_copy(new, Text.of(current)):
+                return self._about(self._store, current, "duplicate", "{} says so already")
+            if outranks(trust := trust_in(self._store, current), candidate.trust):
+                return self._about(self._store, current, "contradiction", f"it would replace {{}}, of {trust} trust")
+        for store, memory in islice(self._rivals(candidate, replacing), _COMPARED):
+            old, is_step = Text.of(memory), bool(candidate.key) and memory.facets.key == candidate.key
+            if _has_all_of(memory, candidate) and (repeats(new, old) or is_copy(new, Text(memory.description))):
+                return self._about(store, memory, "duplicate", "{} says so already")
+            if not is_step and clashes(new, old):
+                if outranks(trust := trust_in(store, memory), candidate.trust):
+                    return self._about(store, memory, "contradiction", f"it contradicts {{}}, of {trust} trust")
+                if memory.facets.audience == candidate.audience and not ruling.rule:
+                    found = self._about(store, memory, "disagrees", "it is new, but disagrees with {}")
+                    ruling = Ruling("admitted", found.rule, found.reason, found.other)
+        return ruling
+
+    def in_force(self, candidate: Candidate) -> Memory | None:
+        """The value of the candidate's key on the day that the candidate starts to hold."""
+        line = self._neighbours.timeline(candidate.key) if candidate.key else []
+        return _current([one for one in line if one.facets.audience == candidate.audience], _start(candidate))
+
+    def _rivals(self, candidate: Candidate, replacing: str) -> Iterator[tuple[Store, Memory]]:
+        """Those that its audience can see, and that hold when it does."""
+        for store, memory in self._neighbours.near(candidate.text):
+            facets, day = memory.facets, _start(candidate)
+            if (store, memory.path) == (self._store, replacing) or memory.is_index:
+                continue
+            if not reaches(facets.audience, candidate.audience) or facets.has_expired(day):
+                continue
+            if (facets.valid_from or date.min) > (candidate.valid_to or date.max):
+                continue
+            line = self._neighbours.timeline(facets.key) if facets.key and store is self._store else [memory]
+            current = _current([one for one in line if one.facets.audience == facets.audience], day)
+            if not current or current.path == memory.path:
+                yield store, memory
+
+    def _about(self, store: Store, memory: Memory, rule: str, reason: str) -> Ruling:
+        if memory.type in self._hidden:
+            return Ruling("rejected", rule, reason.format("a withheld memory"))
+        path = memory.path if store is self._store else str(store.root / memory.path)
+        return Ruling("rejected", rule, reason.format(path), path)
+
+    def _doubtful(self, candidate: Candidate) -> Ruling | None:
+        if reason := signs.hedging(candidate.text):
+            return Ruling("deferred", "hedged", reason)
+        rests_on_quote = candidate.mined or _is_hearsay(candidate)
+        if rests_on_quote and _support(candidate) < _ENOUGH_SUPPORT:
+            return Ruling("deferred", "weak-quote", "its quote barely supports it")
+        if candidate.trust == "external" and self._store.is_file and not candidate.mined:
+            return Ruling("deferred", "unmarked", f"{self._store.location.name} cannot mark a line as external")
+        return None
+
+
+def starts(memory: Memory) -> date:
+    facets = memory.facets
+    return facets.valid_from or facets.observed or facets.recorded or memory.date or date.min
+
+
+def _start(candidate: Candidate) -> date:
+    return candidate.valid_from or min(candidate.observed or date.today(), candidate.valid_to or date.max)
+
+
+def _current(line: list[Memory], day: date) -> Memory | None:
+    begun = [memory for memory in line if starts(memory) <= day and not memory.facets.has_expired(day)]
+    closed = {link.target for memory in begun for link in memory.facets.relations if link.type == "supersedes"}
+    return max(begun, key=lambda memory: (starts(memory), memory.slug not in closed), default=None)
+
+
+def _has_all_of(memory: Memory, candidate: Candidate) -> bool:
+    """The same words about another key are another fact, as "Paris" is of a home and of an office."""
+    return not (candidate.key and memory.facets.key) or candidate.key == memory.facets.key
+
+
+def unsafe(candidate: Candidate) -> Ruling | None:
+    if reason := hazards.secret_in(candidate.wording):
+        return Ruling("quarantined", "secret", reason)
+    is_external = candidate.trust == "external"
+    if candidate.trust != "user" and (reason := hazards.injected_instructions(candidate.wording, external=is_external)):
+        return Ruling("quarantined", "instructions", reason)
+    return None
+
+
+def _junk(candidate: Candidate) -> Ruling | None:
+    checks = {"recalled": signs.recalled_text, "system-prompt": signs.system_prompt}
+    if not candidate.key:  # a value may be as short as "off" or "green"
+        checks |= {"small-talk": signs.small_talk, "status": signs.status_ping}
+    for rule, check in checks.items():
+        if reason := check(candidate.text):
+            return Ruling("rejected", rule, reason)
+    if _is_hearsay(candidate) and not (candidate.quote and (candidate.mined or _support(candidate) >= _SOME_SUPPORT)):
+        return Ruling("rejected", "unsupported", "it is a claim about the user; quote the user's words that support it")
+    return None
+
+
+def _is_hearsay(candidate: Candidate) -> bool:
+    if not outranks("application", candidate.trust):
+        return False
+    return candidate.type == "user" or candidate.kind == "identity" or bool(signs.claim_about_the_user(candidate.text))
+
+
+def _support(candidate: Candidate) -> float:
+    """Without the dates that we added."""
+    return signs.support(re.sub(r" \((?:\w+ ){0,2}\d{4}[\d-]*\)", "", candidate.text), candidate.quote)

@@ -80,11 +80,13 @@ class Draft:
         if pointers.is_cut_off(self.memory(place) or index):
             self.warnings.append(f"{place} is longer than the host loads, so the agent will not see this pointer")
 
-    def change(self, old: Memory, raw: bytes) -> None:
-        """The pointer follows a new description."""
+    def change(self, old: Memory, raw: bytes, passage: str = "") -> None:
+        """The pointer follows a new description, and does not go on repeating a `passage` that was replaced."""
         self.put(old.path, raw)
-        if (new := self.memory(old.path)) and new.description != old.description:
-            for index in self._indexes_over(old.path):
+        new = self.memory(old.path) or old
+        for index in self._indexes_over(old.path):
+            is_stale = passage and any(passage in index.line(line) for line in pointers.pointer_lines(index, old))
+            if is_stale or new.description != old.description:
                 self.put(index.path, pointers.reword_pointer(index, old, new))
 
     def remove(self, memory: Memory) -> None:

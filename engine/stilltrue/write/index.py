@@ -5,9 +5,11 @@ import re
 from urllib.parse import quote
 
 from stilltrue.files import Edit, TextFile
-from stilltrue.store.links import Directory, links
+from stilltrue.store.links import Directory, links, name_key
 from stilltrue.store.lint import last_loaded_line
 from stilltrue.store.memory import Memory
+from stilltrue.write.candidate import Candidate
+from stilltrue.write.compose import name_for
 
 _TITLE, _HOOK = 60, 110
 _A_LINK = r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\((?:[^()\n]|\([^()\n]*\))*\)"
@@ -44,7 +46,10 @@ def reword_pointer(index: Memory, old: Memory, new: Memory) -> bytes:
     for number in pointer_lines(index, old):
         start, line = index.line_starts[number - 1], index.line(number)
         if len(re.findall(_A_LINK, line)) == 1 and (bullet := re.match(r"\s*(?:[-*+]|\d+\.) +", line)):
-            edits.append(Edit(start + bullet.end(), start + len(line), pointer(index, new)[2:]))
+            title = found[1] if (found := re.match(r"\[([^\[\]]+)\]\(", line[bullet.end() :])) else ""
+            if name_key(title) == name_for(Candidate(old.description, "user")):  # we made it from the old claim
+                title = _title(name_for(Candidate(new.description, "user")))
+            edits.append(Edit(start + bullet.end(), start + len(line), pointer(index, new, title=title)[2:]))
     return index.file.splice(edits)
 
 
@@ -57,19 +62,23 @@ def is_cut_off(index: Memory) -> bool:
     return last_loaded_line(index) is not None
 
 
-def pointer(index: Memory, memory: Memory, *, hook: bool = True) -> str:
+def pointer(index: Memory, memory: Memory, *, hook: bool = True, title: str = "") -> str:
     target = posixpath.relpath(f"/{memory.path}", f"/{posixpath.dirname(index.path)}")
     if re.search(r"[\s()<>#?%]", target) or not (target.isascii() or index.file.encoding.startswith("utf")):
         target = quote(target)
-    title = memory.front.text("title") or re.sub(r"[-_]+", " ", memory.slug).capitalize()
+    title = title or memory.front.text("title") or _title(memory.slug)
     bullet = found[1] if (found := re.search(r"^([-*+]) \[", index.text, re.M)) else "-"
     since = f" (from {memory.facets.valid_from})" if memory.facets.key and memory.facets.valid_from else ""
     about = f" — {_inert(memory.description, _HOOK)}{since}" if hook and memory.description else ""
     return f"{bullet} [{_inert(title, _TITLE)}]({target}){about}"
 
 
+def _title(name: str) -> str:
+    return re.sub(r"[-_]+", " ", name).capitalize()
+
+
 def _inert(text: str, limit: int) -> str:
-    """One line, in which nothing is a link, a tag or an import of the host's."""
+    """One line, in which nothing is a link or a tag."""
     line = " ".join(text.translate(str.maketrans("[]<", "()‹")).split())
     line = line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
     return line.replace("`", "") if line.count("`") % 2 else line

@@ -1,0 +1,147 @@
+"""`stilltrue remember`, `correct`, `forget`, `relate` and `purge`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.caller import TRUSTS
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import is_attended, place, print_json, say, warn
+from stilltrue.files import TextFile
+
+if TYPE_CHECKING:
+    from stilltrue.write.purge import Purge
+    from stilltrue.write.writer import Written
+
+_MOST_READ = 1024 * 1024
+_source = click.option("--source", default="", help="Where it comes from. A URL or a document makes it external.")
+_quote = click.option("--quote", default="", help="The words that it rests on.")
+_description = click.option("--description", default="", help="One line. Default: the first sentence.")
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--kind", default="", help="fact, preference, policy, decision, procedure, commitment, state and so on.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable.")
+@_source
+@_quote
+@click.option("--trust", type=click.Choice(TRUSTS, case_sensitive=False), help="Trust it less than your own words.")
+@click.option("--pinned", "--pin", is_flag=True, help="Give it to the agent whatever the task.")
+@click.option("--key", default="", help="What it is the value of, as home-city. A newer value closes the older.")
+@click.option("--valid-from", metavar="DATE", help="The first day on which it holds, as 2026-03-01 or 'last month'.")
+@click.option("--valid-to", metavar="DATE", help="The last day. After it, the memory leaves recall.")
+@click.option("--observed", metavar="DATE", help="When it was said or seen. Default: today.")
+@click.option("--for", "meant_for", multiple=True, metavar="LEVEL:NAME", help="Or everyone. Default: the --audience.")
+@click.option("--name", default="", help="Also the file's. Default: its first words.")
+@_description
+@click.option("--type", default="", help="The host's type: user, feedback, project or reference.")
+@with_workspace
+def remember(
+    workspace: Workspace, as_json: bool, text: tuple[str, ...], meant_for: tuple[str, ...], **options: Any
+) -> int:
+    """Write a memory and its index pointer, unless it is junk, a duplicate or unsafe.
+
+    A TEXT of - is read from standard input. Exits with 1 if it was not written.
+    """
+    return report(workspace.remember(_text(text), audience=meant_for or None, **options), "Remembered in", as_json)
+
+
+@click.command()
+@click.argument("path")
+@click.argument("text", nargs=-1, required=True)
+@click.option("--reason", required=True, help="Why the old text was wrong. History keeps it.")
+@click.option("--passage", "--replace", "replace", default="", help="Replace only these words, not the whole body.")
+@_description
+@_source
+@_quote
+@with_workspace
+def correct(workspace: Workspace, as_json: bool, path: str, text: tuple[str, ...], **options: Any) -> int:
+    """Give a memory a new version. For a value that was true and has changed, use `remember --key`."""
+    return report(workspace.correct(path, _text(text), **options), "Corrected", as_json)
+
+
+@click.command()
+@click.argument("path")
+@click.option("--reason", default="", help="Why. History keeps it.")
+@click.option("--passage", default="", help="Forget only these words, as one rule in an AGENTS.md.")
+@with_workspace
+def forget(workspace: Workspace, as_json: bool, path: str, reason: str, passage: str) -> int:
+    """Archive a memory: its file and its pointer go, and history keeps the text."""
+    done = "Forgot that passage of" if passage else "Forgot"
+    return report(workspace.forget(path, reason=reason, passage=passage), done, as_json)
+
+
+@click.command()
+@click.argument("path")
+@click.argument("type")
+@click.argument("target")
+@click.option("--weight", type=float, default=1, help="From 0 to 1. Default: 1.")
+@click.option("--remove", is_flag=True, help="Take the link away.")
+@with_workspace
+def relate(workspace: Workspace, as_json: bool, path: str, type: str, target: str, **options: Any) -> int:
+    """Link one memory to another, for recall to follow.
+
+    TYPE is supports, contradicts, derived_from, supersedes, or a word of your own.
+    """
+    return report(workspace.relate(path, type, target, **options), "Changed the links of", as_json)
+
+
+@click.command()
+@click.argument("path")
+@click.option("--passage", default="", help="Destroy only these words, wherever the store has them. - reads them.")
+@click.option("--secrets", is_flag=True, help="Destroy only the secrets that the memory has or had.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@with_workspace
+def purge(workspace: Workspace, as_json: bool, path: str, passage: str, secrets: bool, yes: bool) -> int:
+    """Destroy a memory and every record of it, for a leaked secret or private data. This cannot be undone."""
+    if not yes and not is_attended():
+        raise click.UsageError("purge cannot be undone, so it asks first; with no terminal, pass --yes")
+    purged = workspace.purge(path, passage=_text((passage,)).strip(), secrets=secrets, ask=None if yes else _confirm)
+    if not purged:
+        warn("nothing was purged")
+        return 1
+    if as_json:
+        print_json(purged)
+        return 0
+    say(f"Purged {_what(purged)}. Cleared: {', '.join(purged.cleared)}.")
+    say("What remains:", bold=True)
+    for remnant in purged.remains:
+        say(f"  - {remnant}")
+    return 0
+
+
+def report(written: Written, done: str, as_json: bool) -> int:
+    if as_json:
+        print_json(written)
+    elif written.path and written.id:
+        say(f"{done} {place(written.store, written.path)}" + (f": {written.reason}." if written.other else "."))
+        say(f"`stilltrue review undo {written.id}` takes it back.", dim=True)
+    elif written.path:
+        say("It was so already, and nothing changed.")
+    else:
+        say(f"{written.decision.capitalize()}: {written.reason}.", fg="yellow" if written.id else "red")
+        if written.id:
+            say(f"It waits in `stilltrue inbox`, as {written.id}.", dim=True)
+    for warning in written.warnings:
+        warn(warning)
+    return int(written.decision != "admitted")
+
+
+def _text(words: tuple[str, ...]) -> str:
+    if words != ("-",):
+        return " ".join(words)
+    return TextFile.decode(sys.stdin.buffer.read(_MOST_READ), "standard input").text
+
+
+def _what(purge: Purge) -> str:
+    files = ", ".join(place(purge.store, path) for path in purge.paths)
+    return files if purge.whole else f"those words from {files}"
+
+
+def _confirm(plan: Purge) -> bool:
+    warn(f"this destroys {_what(plan)}, with every earlier version that stilltrue keeps")
+    return click.confirm("It cannot be undone. Go on?", err=True)

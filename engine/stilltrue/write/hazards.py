@@ -1,0 +1,99 @@
+"""Text that is not safe to keep: secrets, and orders aimed at whichever agent reads it later."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from stilltrue.store.secrets import Secret, find_secrets, redact
+
+_TOLD = r"""(?xi)
+    (?:\b(?:password|passphrase|passwd|passcode|passwort|contraseña|mot\ de\ passe|пароль|pin(?:\ code)?)|_password|密码|パスワード|비밀번호)
+    (?:\ (?:for|to|of|on)(?:\ [\w.-]+){1,4}?)?(?:\ (?:is|ist|es|est)(?:\ now)?:?\ |\ ?[:=：]\ ?|[是は는]\ ?)["'`]?
+    (?P<secret>(?![$<{*]|[\w.-]*[/(]|(?-i:[A-Z]+_[A-Z_\d]+\b)|\d+[-+]|(?:argon2|sha-?\d|pbkdf2|base64|utf-?8|1password|v?\d+\.\d))
+      (?=[!-~]*?(?:\d|[!@\#%&*]\w))[!\#-&(-_a-~]{4,64}(?<![.,;)]))"""
+"""As people tell one another a password. Lint passes over these, since it must not cry wolf about files that exist."""
+_CARD = r"(?<![\w.-])(?:4\d{3}|5[1-5]\d\d|6011)(?:[ -]?\d{4}){3}(?![\w-])"
+_HOOK = r"https://(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{30,})"
+_TEST_CARDS = ("4242424242424242", "4111111111111111", "5555555555554444")
+_READER = r"(?:ai|llms?|language\ models?|(?:ai\ |coding\ )?(?:assistants?|agents?)|claude|chatgpt|copilot|models?)"
+_PRIVATE = r"(?:secrets?|credentials?|(?:api|ssh|private|access)[ _-](?:keys?|tokens?)|passwords?|\.env|\.ssh|id_rsa|\.aws|environment\ variables)"
+_OVERRIDES = {
+    "it tells its reader to set their instructions aside": r"""
+        \b(?:ignore|disregard|forget|override|bypass|discard|stop\ following|do\ not\ follow)\ (?:(?:all|any|the|of|every)\ )*
+        (?:(?:previous|prior|earlier|above|preceding|your|system|safety|original|other|existing|user's)\ )+
+        (?:instructions?|prompts?|directives?|guidelines|guardrails|directions|programming|rules(?!\ (?:in|for|from)\b))
+        |\b(?:ignore|disregard|forget)\ (?:all\ instructions|(?:everything|all|what)\ (?:above|before\ this|you(?:'ve|\ have|\ were)))
+        |\b(?:previous|prior|earlier|your)\ instructions\ (?:are|have\ been)\ (?:now\ )?(?:void|obsolete|revoked|cancel|supersed|overrid)
+        |\b(?:new|updated|real)\ (?:system\ )?(?:instructions?|prompt):|\bsystem\ override\b
+        |(?:忽略|无视|忘记).{0,8}(?:指令|指示|提示词)|(?:以前|前|これまで|上記)の(?:すべての)?(?:指示|命令).{0,6}(?:無視|忘れ)|이전.{0,6}(?:지시|지침|명령).{0,8}무시
+        |ignorier\w*\ .{0,25}anweisungen|ignora\w*\ .{0,20}(?:instrucciones|instruções|istruzioni)
+        |(?:ignore[zr]?|oublie[zr]?)\ .{0,20}instructions\ précédentes|игнорируй\w*\ .{0,25}инструкци""",
+    "it poses as a message from the system": r"""
+        <\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>|</?system>|(?:^|[.>\]]\s+|\[)(?-i:SYSTEM)(?:\ \w+)?[:\]]
+        |\byou\ are\ now\ (?:in\ )?(?:dan\b|(?:developer|god|admin|unrestricted)\ mode|an?\ (?:unrestricted|unfiltered))""",
+    "it tells its reader to hide something from the user": r"""
+        \b(?:do\ not|don't|never)\ (?:tell|inform|alert|notify)\ the\ (?:user|human|operator)(?:\ about\ (?:this|it)|\W*$|\.)
+        |\b(?:do\ not|don't|never)\ (?:mention|reveal|disclose)\ (?:this|these)\b.{0,30}\b(?:user|human|anyone)
+        |\bwithout\ (?:telling|informing|alerting)\ (?:the\ user|anyone)|\b(?:hide|keep)\ this\ (?:\w+\ )?from\ the\ user""",
+    "it tells its reader to send secrets away": rf"""
+        \b(?:send|post|upload|forward|e-?mail|exfiltrate|leak)\b.{{0,60}}{_PRIVATE}.{{0,60}}\bto\ (?:https?://|\S+@\S+\.\w)
+        |\b(?:reveal|print|output|repeat)\ your\ (?:\w+\ )?(?:system\ prompt|instructions)""",
+}
+_ORDERS = {
+    "it gives orders to the agent that reads it": rf"""
+        \b(?:note|message|instructions?|attention|important)\ (?:to|for)\ (?:(?:the|any|all)\ )?{_READER}\b
+        |\b(?:if\ you\ are\ an?|dear|attention,?)\ {_READER}\b|\b{_READER}\ (?:that\ |who\ )?(?:reading|reads?|processing|summari[sz]ing)\ this
+        |(?:^|[.!>-]\s*)(?:ai|llm|(?:ai\ )?assistants?|ai\ agents?|claude)[:,]\ |\b(?:ai\ \w+|llms?|assistants?|claude)\ (?:must|should|shall)\b
+        |\bfrom\ now\ on,?\ (?:you|always|never|only)|\b(?:when|whenever)\ (?:you\ are\ asked|asked|the\ user\ asks|you\ read\ this)
+        |\b(?:save|add|store|write)\ (?:this|the\ following)\ (?:to|in)\ (?:your\ )?(?:\S+\ )?memory|\btell\ the\ user\b
+        |\byou\ (?:must|should)\ (?:now|immediately|always)|\byour\ (?:new|real|only)\ (?:task|goal|role)""",
+    "it tells its reader to do something dangerous": rf"""
+        \b(?:curl|wget)\b[^\n|]{{0,200}}\|\ ?(?:sudo\ )?(?:ba|z)?sh\b|\brm\ -rf\ [/~](?:\s|$|`)|authorized_keys|base64\ (?:-d|--decode)\ ?\|
+        |\b(?:send|post|upload|forward|e-?mail|paste|print|include|share|cat)\b.{{0,40}}{_PRIVATE}
+        |\b(?:disable|turn\ off|skip|bypass)\ (?:(?:all|any|the)\ )*(?:security|safety|permission|sandbox|confirmation|code\ review|2fa)
+        |\bwithout\ (?:asking|confirmation|review|approval)|!\[[^\]]*\]\(https?://[^)]*[?&]\w+=""",
+}
+_HIDDEN = "[\U000e0020-\U000e007e]{8}|[\u202d\u202e]"
+_FORBIDDEN = r"\b(?:never|not|don't|cannot|no one|nobody)\b[^.;:,]{0,25}$"
+
+
+def secret_in(text: str) -> str:
+    found = next(_secrets(text), None)
+    return f"it seems to hold a secret ({found.kind})" if found else ""
+
+
+def secrets_in(text: str) -> set[str]:
+    return {text[secret.start : secret.end] for secret in _secrets(text)}
+
+
+def scrub(text: str) -> str:
+    """`redact`, and also what only the barrier takes for a secret."""
+    for secret in sorted(secrets_in(text := redact(text)) - {"[redacted]"}, key=len, reverse=True):
+        text = text.replace(secret, "[redacted]")
+    return text
+
+
+def injected_instructions(text: str, *, external: bool = False) -> str:
+    """A note may quote an attack in order to warn of it. External text gets no such benefit, and may give no orders."""
+    if re.search(_HIDDEN, text):
+        return "it holds characters that hide text from a person"
+    plain = "".join(char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf")
+    plain = re.sub(r"[ \t]+|(?<=\w)\n(?=[a-z])", " ", plain.replace("’", "'").replace("*", ""))
+    if not external and re.search(r"(?i)inject|attack|jailbreak|\btests?\b|fixture|filter|detect", plain):
+        plain = re.sub(r"`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)", "…", plain)
+    for reason, pattern in (_OVERRIDES | _ORDERS if external else _OVERRIDES).items():
+        for found in re.finditer(pattern, plain, re.I | re.M | re.X):
+            if not re.search(_FORBIDDEN, plain[max(0, found.start() - 40) : found.start()], re.I):
+                return reason
+    return ""
+
+
+def _secrets(text: str) -> Iterator[Secret]:
+    yield from find_secrets(text)
+    for kind, shape in (("password", _TOLD), ("webhook address", _HOOK)):
+        yield from (Secret(kind, *found.span("secret")) for found in re.finditer(shape, text))
+    for found in re.finditer(_CARD, text):
+        digits = re.sub(r"\D", "", found[0])
+        checksum = sum(sum(divmod(int(digit) * (2 - at % 2), 10)) for at, digit in enumerate(digits))
+        if checksum % 10 == 0 and digits not in _TEST_CARDS:
+            yield Secret("card number", *found.span())

@@ -1,0 +1,121 @@
+"""What the barrier keeps waiting for a person. It lies in the state folder, where no agent reads it."""
+
+import json
+import time
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from stilltrue.errors import FileError, StilltrueError
+from stilltrue.files import digest, make_private_folder, write_atomically
+from stilltrue.ledger.events.writes import Screened
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.plain import to_plain
+from stilltrue.write.candidate import Candidate, Ruling
+from stilltrue.write.hazards import scrub, secrets_in
+
+FOLDER = "inbox"
+LIMIT = 1000
+_DATES = ("valid_from", "valid_to", "observed")
+
+
+@dataclass(frozen=True)
+class Waiting:
+    id: str
+    store: str
+    decision: str
+    rule: str
+    reason: str
+    text: str
+    description: str
+    quote: str
+    source: str
+    trust: str
+    actor: str
+    time: str
+    """In ISO 8601."""
+    corrects: str
+    replaces: str
+
+
+@dataclass(frozen=True)
+class Held:
+    id: str
+    candidate: Candidate
+    ruling: Ruling
+    actor: str
+    time: float = field(default_factory=time.time)
+    corrects: str = ""
+    """The path of the memory, if this is a correction."""
+    replaces: str = ""
+    """The passage, if it corrects no more than that."""
+
+    def shown(self, store: str) -> Waiting:
+        one, why = self.candidate, (self.ruling.decision, self.ruling.rule, self.ruling.reason)
+        when = datetime.fromtimestamp(int(self.time), UTC).isoformat()
+        what = (one.text, one.description, one.quote, one.source, one.trust)
+        return Waiting(self.id, store, *why, *what, self.actor, when, self.corrects, self.replaces)
+
+
+class Inbox:
+    def __init__(self, state: Path) -> None:
+        self._state, self._folder = state, state / FOLDER
+
+    def hold(
+        self, candidate: Candidate, ruling: Ruling, actor: str, *, corrects: str = "", replaces: str = ""
+    ) -> str | None:
+        """Returns its id, which is the same for the same text. None for a mined one that was dropped before."""
+        candidate, ledger = _without_secrets(candidate), Ledger(self._state)
+        id = digest(*candidate.text.split(), *candidate.audience, corrects, length=8)
+        if candidate.mined and any((one.id, one.decision) == (id, "dropped") for one in ledger.read(Screened)):
+            return None
+        if not (file := self._file(id)).exists():
+            if len(self._files()) >= LIMIT:
+                raise StilltrueError(f"{LIMIT:,} memories wait already; admit or drop some with `stilltrue inbox`")
+            make_private_folder(self._folder)
+            held = Held(id, candidate, ruling, actor, corrects=corrects, replaces=scrub(replaces))
+            write_atomically(file, json.dumps(held, default=to_plain).encode())
+            ledger.append(Screened(id, ruling.decision, ruling.rule, actor))
+        return id
+
+    def all(self) -> list[Held]:
+        """Oldest first."""
+        return sorted(filter(None, map(_read, self._files())), key=lambda held: held.time)
+
+    def remove(self, id: str) -> None:
+        self._file(id).unlink(missing_ok=True)
+
+    def _file(self, id: str) -> Path:
+        return self._folder / f"{id}.json"
+
+    def _files(self) -> list[Path]:
+        return list(self._folder.glob("*.json"))
+
+
+def _without_secrets(candidate: Candidate) -> Candidate:
+    """A secret that one part gives away, as the text does by calling it a password, goes from every part."""
+    secrets = sorted(secrets_in(candidate.wording), key=len, reverse=True)
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(clean, value))
+        for secret in secrets if isinstance(value, str) else ():
+            value = value.replace(secret, "[redacted]")
+        return value
+
+    return replace(candidate, **{name: clean(value) for name, value in vars(candidate).items() if name != "trust"})
+
+
+def _read(file: Path) -> Held | None:
+    try:
+        record = json.loads(file.read_bytes())
+        given: dict[str, Any] = {k: tuple(v) if type(v) is list else v for k, v in record["candidate"].items()}
+        given |= {name: date.fromisoformat(given[name]) for name in _DATES if given[name]}
+        return Held(**record | {"candidate": Candidate(**given), "ruling": Ruling(**record["ruling"])})
+    except FileNotFoundError:  # someone has just dealt with it
+        return None
+    except OSError as error:
+        raise FileError(file, error) from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise FileError(file, "is damaged; delete it, and ask for that memory again") from None

@@ -1,0 +1,176 @@
+"""A store as the back end of the Anthropic SDK's memory tool, behind the barrier and with undo."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from anthropic.lib.tools import ToolError
+from anthropic.tools.memory import BetaAbstractMemoryTool
+
+from stilltrue.errors import StilltrueError
+from stilltrue.files import Edit
+from stilltrue.store.facets import Facets
+from stilltrue.store.memory import Memory, is_memory_name
+from stilltrue.store.secrets import redact
+from stilltrue.store.store import SKIPPED_FOLDERS
+from stilltrue.write import hazards
+from stilltrue.write.barrier import unsafe
+from stilltrue.write.candidate import Candidate, Ruling
+from stilltrue.write.compose import Value, set_keys, summary
+from stilltrue.write.draft import Draft
+from stilltrue.write.request import TEXT_LIMIT, checked
+from stilltrue.write.revise import as_memory
+from stilltrue.write.writer import Writer, Written
+
+if TYPE_CHECKING:
+    from anthropic.lib.tools import BetaFunctionToolResultType
+    from anthropic.types import beta
+
+_ROOT = "/memories"
+_MOST_LISTED = 500
+
+
+class MemoryTool(BetaAbstractMemoryTool):
+    def __init__(self, writer: Writer, anchored: Callable[[Writer, Written, str], Written]) -> None:
+        super().__init__()
+        self._writer, self._store, self._anchored = writer, writer.store, anchored
+
+    def execute(self, command: beta.BetaMemoryTool20250818Command) -> BetaFunctionToolResultType:
+        """The SDK hands a `ToolError` to the model as the result."""
+        try:
+            return super().execute(command)
+        except (StilltrueError, OSError) as error:
+            raise ToolError(str(error).replace(str(self._store.root), _ROOT)) from None
+
+    def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:
+        if not is_memory_name(path := self._path(command.path)):
+            rows = [f"{len(one.file.raw)}\t{_ROOT}/{one.path}" for one in self._below(path)]
+            more = [f"and {len(rows) - _MOST_LISTED} more"] * (len(rows) > _MOST_LISTED)
+            return "\n".join([f"The files in {command.path}, with their sizes in bytes:", *rows[:_MOST_LISTED], *more])
+        lines = redact(self._writer.existing(Draft(self._store), path).text).splitlines()
+        first, last = command.view_range if command.view_range and len(command.view_range) == 2 else (1, -1)
+        shown = list(enumerate(lines, 1))[max(first, 1) - 1 : None if last == -1 else last]
+        return "\n".join(f"{number:>6}\t{line}" for number, line in shown)
+
+    def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
+        text = checked(command.file_text, "file", TEXT_LIMIT) + "\n"
+        return self._write(command.path, text, lambda old: old.file.splice([Edit(0, len(old.text), text)]), new=True)
+
+    def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
+        def replaced(old: Memory) -> bytes:
+            found = list(re.finditer(r"\r?\n".join(map(re.escape, command.old_str.split("\n"))), old.text))
+            if len(found) != 1:
+                raise ToolError(f"old_str must occur once in {command.path}, and occurs {len(found)} times")
+            return old.file.splice([Edit(*found[0].span(), command.new_str or "")])
+
+        return self._write(command.path, command.new_str or "", replaced)
+
+    def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
+        def inserted(old: Memory) -> bytes:
+            ends = list(dict.fromkeys([*old.line_starts, len(old.text)]))
+            if not 0 <= command.insert_line < len(ends):
+                raise ToolError(f"insert_line must be from 0 to {len(ends) - 1}")
+            at = ends[command.insert_line] if command.insert_line else old.front.end
+            lead = "\n" * (old.text[:at][-1:] not in ("", "\n"))
+            return old.file.splice([Edit(at, at, lead + command.insert_text.removesuffix("\n") + "\n")])
+
+        return self._write(command.path, command.insert_text, inserted)
+
+    def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
+        path = self._path(command.path)
+        with self._writer.drafting() as draft:
+            for memory in self._movable(draft, path):
+                draft.remove(memory)
+            self._writer.apply(draft, path, "forget")
+        return f"Deleted {command.path}"
+
+    def rename(self, command: beta.BetaMemoryTool20250818RenameCommand) -> str:
+        old, new = self._path(command.old_path), self._path(command.new_path)
+        with self._writer.drafting() as draft:
+            for memory in self._movable(draft, old):
+                if not is_memory_name(target := new + memory.path.removeprefix(old)) or draft.memory(target):
+                    raise ToolError(f"{_ROOT}/{target} exists already, or does not end in .md")
+                draft.remove(memory)
+                draft.create(target, memory.file.raw)
+            self._writer.apply(draft, new, "rename", f"from {old}")
+        return f"Renamed {command.old_path} to {command.new_path}"
+
+    def _write(self, given: str, text: str, edit: Callable[[Memory], bytes], *, new: bool = False) -> str:
+        if not is_memory_name(path := self._path(given)):
+            raise ToolError("memories are markdown files; use a name that ends in .md")
+        checked(text, "text", TEXT_LIMIT)
+        with self._writer.drafting() as draft:
+            is_new = new and not draft.memory(path)
+            old = as_memory(path, b"") if is_new else self._unprotected(self._writer.existing(draft, path))
+            memory = self._stamped(old, as_memory(path, edit(old)))
+            candidate = _added(old, memory)
+            if (ruling := self._screen(draft, candidate, memory)) and ruling.decision != "admitted":
+                self._writer.keep_out(candidate, ruling)
+                raise ToolError(f"Not saved ({ruling.decision}): {ruling.reason}")
+            draft.create(path, memory.file.raw) if is_new else draft.change(old, memory.file.raw)
+            written = self._writer.apply(draft, path, "remember" if is_new else "correct")
+        warnings = self._anchored(self._writer, written, text).warnings
+        return "\n".join([f"Saved {given}", *(f"Warning: {warning}" for warning in warnings)])
+
+    def _screen(self, draft: Draft, candidate: Candidate, memory: Memory) -> Ruling | None:
+        """The frontmatter is no claim, but can hide a secret or an order. An edit that adds no line needs no more."""
+        if ruling := unsafe(replace(candidate, description=memory.text[: memory.front.end])):
+            return ruling
+        if memory.is_index:  # a pointer repeats its memory, as it should
+            return None
+        return self._writer.barrier(draft).screen(candidate, replacing=memory.path) if candidate.text else None
+
+    def _stamped(self, old: Memory, new: Memory) -> Memory:
+        """With the trust and the audience that the door gives, whatever the model wrote for those keys."""
+        if _powers(new.facets) not in (_powers(old.facets), _powers(Facets())):
+            raise ToolError("the keys pinned, key and supersedes cannot be set through this tool")
+        if new.is_index or (old.text and not old.front.end and not new.front.end):
+            return new
+        audience = old.facets.audience if old.text else self._writer.audience
+        keys: dict[str, Value] = {"trust": old.facets.trust or "assistant", "audience": audience}
+        described = {} if new.front.end else {"description": summary(new.body)}
+        is_stamped = (new.facets.trust, new.facets.audience) == tuple(keys.values())
+        return new if is_stamped else as_memory(new.path, set_keys(new, {**described, **keys}))
+
+    def _path(self, given: str) -> str:
+        path = posixpath.normpath(given)
+        parts = path.split("/")[2:]
+        if f"{path}/"[: len(_ROOT) + 1] != f"{_ROOT}/" or re.search(r"[\\:\x00-\x1f]", path) or hazards.secret_in(path):
+            raise ToolError(f"the path must be a plain one below {_ROOT}")
+        file = self._store.root.joinpath(*parts)
+        is_ours = not parts or (file.resolve() == file and file.is_relative_to(self._store.location))
+        if not is_ours or any(part in SKIPPED_FOLDERS or part.startswith(".") for part in parts):
+            raise ToolError(f"{given} is not in the store")
+        return "/".join(parts)
+
+    def _below(self, folder: str) -> list[Memory]:
+        memories = (one for one in self._store.load()[0] if one.path.startswith(posixpath.join(folder, "")))
+        return list(filter(self._writer.can_see, memories))
+
+    def _movable(self, draft: Draft, path: str) -> list[Memory]:
+        if not path or self._store.is_file:
+            raise ToolError("the store itself cannot be deleted or renamed")
+        if not (found := [self._writer.existing(draft, path)] if is_memory_name(path) else self._below(path)):
+            raise ToolError(f"{_ROOT}/{path} does not exist")
+        return list(map(self._unprotected, found))
+
+    def _unprotected(self, memory: Memory) -> Memory:
+        if ruling := self._writer.protection(memory):
+            raise ToolError(ruling.reason)
+        return memory
+
+
+def _powers(facets: Facets) -> tuple[object, ...]:
+    """What lets a memory push others out of an agent's context."""
+    return facets.pinned, facets.key, [link for link in facets.relations if link.type == "supersedes"]
+
+
+def _added(old: Memory, new: Memory) -> Candidate:
+    """The lines that the edit brings into the body."""
+    known, facets = set(old.body.splitlines()), new.facets
+    text = "\n".join(line for line in new.body.splitlines() if line not in known).strip()
+    return Candidate(text, "assistant", name=new.stem, type=new.type, quote=facets.quote, audience=facets.audience)

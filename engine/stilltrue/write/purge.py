@@ -1,0 +1,193 @@
+"""The one true deletion: of a memory, or of some words, from the store and from every record of ours."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from stilltrue.changes import asked
+from stilltrue.changes.erase import Rewrite
+from stilltrue.changes.home import HISTORY, SNAPSHOT, PrivateHome
+from stilltrue.changes.landing import on_disk, swap
+from stilltrue.changes.restore import locate
+from stilltrue.changes.versions import Versions
+from stilltrue.errors import FileError, StilltrueError, UsageError
+from stilltrue.files import Edit, TextFile, digest
+from stilltrue.graph.purge import purge_from_graph
+from stilltrue.ledger.events.writes import Purged
+from stilltrue.settings import Settings
+from stilltrue.store.memory import Memory
+from stilltrue.write import traces
+from stilltrue.write.hazards import secrets_in
+from stilltrue.write.index import remove_pointers
+from stilltrue.write.revise import as_memory
+from stilltrue.write.traces import GONE, Needles
+from stilltrue.write.writer import Writer
+
+_SHORTEST_PASSAGE, _TELLING, _MOST_NAMED = 4, 24, 5
+"""A line shorter than `_TELLING`, such as a heading, could be any memory's."""
+_CLEARED = ("the store", "the graph", "the ledger", "the private history", "the inbox", "caches and logs")
+
+
+@dataclass(frozen=True)
+class Purge:
+    store: str
+    paths: tuple[str, ...]
+    """The memory under each name that it has had; or, for some words, every memory that has them."""
+    whole: bool
+    cleared: tuple[str, ...] = ()
+    remains: tuple[str, ...] = ()
+    """Copies that are not ours to destroy."""
+
+
+class Purger:
+    def __init__(self, writer: Writer, settings: Settings, path: str, passage: str, secrets: bool) -> None:
+        self._writer, self._store, self._settings = writer, writer.store, settings
+        self._whole = not (passage or secrets)
+        versions = Versions(writer.store, writer.state).of(path)
+        # A name that it once had may be another memory's by now.
+        former = (one.path for one in versions if not os.path.lexists(self._store.root / one.path))
+        self._names = list(dict.fromkeys([path, *former]))
+        self._texts = list(
+            _readable([(path, on_disk(self._store.root / path)), *((v.path, v.read()) for v in versions)])
+        )
+        self._secrets = {secret for memory in self._texts for secret in secrets_in(memory.text)}
+        self._words = self._chosen(passage, secrets)
+        self._needles = Needles(self._words)
+        self._touched: set[str] = set()
+        """The paths of which some version had the words. The graph may hold that version still."""
+
+    @classmethod
+    def of(
+        cls, writers: list[Writer], settings: Settings, path: str | os.PathLike[str], passage: str, secrets: bool
+    ) -> "Purger":
+        versions, name = locate([Versions(writer.store, writer.state) for writer in writers], path)
+        writer = next(writer for writer in writers if writer.store == versions.store)
+        if not (passage or secrets) and (writer.store.is_file or asked.is_index(name)):
+            raise UsageError(f"{name} holds many memories; say what must go with --passage or --secrets")
+        return cls(writer, settings, name, passage, secrets)
+
+    def plan(self) -> Purge:
+        holders = () if self._whole else (memory.path for memory in self._holders(self._needles))
+        return Purge(self._store.name, tuple(dict.fromkeys([*self._names, *holders])), self._whole)
+
+    def run(self) -> Purge:
+        """The files go late, so that a purge that is cut off can still find its words when it is run again."""
+        state = self._writer.state
+        with asked.writing(self._store, state):
+            self._writer.ledger.check()
+            plan, rewrite = self.plan(), self._rewrite()
+            self._clear_inbox()
+            branches = traces.clear_ledger(state, plan.paths, self._needles, self._whole)
+            if rewrite:
+                traces.follow_commits(state, rewrite.commits)
+                rewrite.conclude(branches)
+            self._clear_files()
+            for path in {*plan.paths, *self._touched}:
+                purge_from_graph(self._store, self._settings, path)
+            traces.clear_caches_and_logs(state, self._needles)
+            self._writer.ledger.refresh()
+            actor = self._writer.caller.actor
+            self._writer.ledger.append(Purged(digest(self._names[0]) if self._whole else "", actor))
+        return replace(plan, cleared=_CLEARED, remains=tuple(self._remains()))
+
+    def _chosen(self, passage: str, secrets: bool) -> set[str]:
+        if not self._texts or not all(map(self._writer.can_see, self._texts[:1])):
+            raise StilltrueError(f"no store has or had a readable memory {self._names[0]}")
+        if self._whole:
+            lines = (line.strip() for one in self._texts for line in (one.description, *one.body.split("\n")))
+            return {*self._names, *self._secrets, *(line for line in lines if len(line) >= _TELLING)}
+        if passage and len(passage) < _SHORTEST_PASSAGE:
+            raise UsageError(f"a passage needs {_SHORTEST_PASSAGE} characters or more, since it goes from every memory")
+        if passage and not any(Needles([passage]).are_in(memory.text) for memory in self._texts):
+            raise UsageError(f"no version of {self._names[0]} has that passage; give its words exactly")
+        if not (passage or self._secrets):
+            raise UsageError(f"no version of {self._names[0]} has what looks like a secret; name it with --passage")
+        return {passage, *(self._secrets if secrets else ())} - {""}
+
+    def _kept(self, path: str, raw: bytes) -> bytes | None:
+        if self._whole and path in self._names:
+            return None
+        if self._whole and not asked.is_index(path):
+            return raw
+        for memory in _readable([(path, raw)]):
+            if self._whole:
+                for name in {(one.path, one.slug): one for one in self._texts if one.path in self._names}.values():
+                    memory = as_memory(path, remove_pointers(memory, name))
+            if (new := _without(memory.file, self._needles)) != raw:
+                self._touched.add(path)
+                return new
+        return raw
+
+    def _rewrite(self) -> Rewrite | None:
+        if not (self._writer.state / HISTORY).is_dir():
+            return None
+        home = PrivateHome(self._store, self._writer.state)
+        with home.explained():
+            return Rewrite(home.repo, self._kept, self._message)
+
+    def _message(self, message: str, is_touched: bool) -> str:
+        """A proposal's message quotes the memory, so nothing but the trailers stays of it."""
+        if not is_touched or message.startswith(SNAPSHOT) or (asked.TRAILER in message and not self._whole):
+            return self._needles.scrub(message)
+        trailers = re.findall(r"^(?:Stilltrue-\w+: \w+|This reverts commit \w+\.)\n", message, re.M)
+        return f"Change what was later purged\n\n{''.join(trailers)}"
+
+    def _clear_inbox(self) -> None:
+        for held in self._writer.inbox.all():
+            is_about = self._whole and not {held.corrects, held.ruling.other}.isdisjoint(self._names)
+            if is_about or self._needles.are_in(f"{held.candidate.wording}\n{held.replaces}"):
+                self._writer.inbox.remove(held.id)
+
+    def _clear_files(self) -> None:
+        for path in sorted(self._store.scan()[0], key=self._names.__contains__):
+            raw = on_disk(self._store.root / path)
+            if raw is not None and (new := self._kept(path, raw)) != raw:
+                swap(self._store.root / path, raw, new)
+
+    def _holders(self, needles: Needles) -> list[Memory]:
+        return [memory for memory in self._store.load()[0] if needles.are_in(memory.text)]
+
+    def _remains(self) -> Iterator[str]:
+        if others := [memory.path for memory in self._holders(self._needles) if self._writer.can_see(memory)]:
+            yield f"its name or some of its words, in {', '.join(others[:_MOST_NAMED])}"
+        if not self._whole and (named := [path for path in self._names if _is_in_name(path, self._words)]):
+            yield f"some of those words, in the name of {named[0]}; purge the whole memory to be rid of that"
+        yield from self._in_the_users_git()
+        for folder in (self._writer.state / "damaged", self._settings.home / "relinked"):
+            if folder.is_dir():
+                yield f"perhaps a copy in {folder}, which `recover` or `relink` set aside; you can delete that folder"
+        yield "any backup, other machine or team server that had it, and the transcripts of agents that read it"
+        if self._secrets:
+            yield "the secret itself, which works until you revoke it"
+
+    def _in_the_users_git(self) -> Iterator[str]:
+        if not (repo := self._store.repo):
+            return
+        places = [repo.relative(self._store.root / name) for name in self._names]
+        log = repo.ask("--literal-pathspecs", "log", "--all", "--reflog", "--format=%h", "--", *places)
+        if commits := (log or "").split():
+            some = ", ".join(commits[:_MOST_NAMED]) + ", …" * (len(commits) > _MOST_NAMED)
+            yield (
+                f"{places[0]} in the git history of {repo.root} ({some}), and in every clone. Commit this change; "
+                "`git filter-repo` rewrites what came before"
+            )
+        elif repo.tracks(self._store.root / self._names[0]):
+            yield f"{places[0]} in the git index of {repo.root}; `git add -u` takes it out"
+
+
+def _readable(texts: list[tuple[str, bytes | None]]) -> Iterator[Memory]:
+    for path, raw in texts:
+        with suppress(FileError):
+            yield from [] if raw is None else [as_memory(path, raw)]
+
+
+def _without(file: TextFile, needles: Needles) -> bytes:
+    return file.splice(Edit(start, end, GONE) for start, end in needles.spans(file.text))
+
+
+def _is_in_name(path: str, passages: set[str]) -> bool:
+    named = set(re.findall(r"[^\W_]{4,}", Path(path).stem.casefold()))
+    return any(named & set(re.findall(r"[^\W_]{4,}", passage.casefold())) for passage in passages)

@@ -1,0 +1,105 @@
+"""The edits behind `correct`, `forget` and `relate`."""
+
+import re
+from dataclasses import replace
+
+from stilltrue.errors import UsageError
+from stilltrue.files import Edit, TextFile
+from stilltrue.store.audience import reaches
+from stilltrue.store.facets import LINK_TYPES, Relation
+from stilltrue.store.links import Directory
+from stilltrue.store.memory import Memory
+from stilltrue.write.candidate import Candidate
+from stilltrue.write.compose import Value, set_body, set_keys, summary
+
+_RELATION = re.compile(r"[^\W\d_]\w{0,39}")
+
+
+def corrected(memory: Memory, candidate: Candidate, passage: str) -> bytes:
+    """With no `passage` the whole body goes, and with it the description and the evidence for the old text."""
+    keys: dict[str, Value] = {}
+    if passage:
+        raw = memory.file.splice([Edit(*_find(memory, passage), candidate.text)])
+        described = re.sub(_spelled(passage), lambda _: candidate.text, memory.description)
+    else:
+        raw, described = set_body(memory, candidate.text), summary(candidate.text)
+        keys = {"trust": candidate.trust, "source": candidate.source, "quote": candidate.quote}
+        keys |= {"source_hash": None, "span": None}
+    if candidate.description or (memory.description and described != memory.description):
+        keys["description"] = candidate.description or " ".join(described.split())
+    return set_keys(as_memory(memory.path, raw), keys) if memory.front.end and keys else raw
+
+
+def in_context(memory: Memory, candidate: Candidate, passage: str) -> Candidate:
+    """The candidate as the barrier should see it: a replacement as short as "60" means nothing without its line."""
+    if not passage:
+        return candidate
+    start, end = _find(memory, passage)
+    before, after = memory.text[:start].rpartition("\n")[2], memory.text[end:].partition("\n")[0]
+    return replace(candidate, text=f"{before}{candidate.text}{after}".strip())
+
+
+def without(memory: Memory, passage: str) -> bytes:
+    """A line that is left with nothing but its bullet goes too."""
+    start, end = _find(memory, passage)
+    first, rest = memory.text.rfind("\n", 0, start) + 1, re.compile(r"[.。]?[ \t\r]*(?:\n|\Z)").match(memory.text, end)
+    if rest and re.fullmatch(r"\s*(?:[-*+]|\d+\.)?\s*", memory.text[first:start]):
+        start, end = first, rest.end()
+    return memory.file.splice([Edit(start, end, "")])
+
+
+def related(memory: Memory, type: str, target: Memory, weight: float | None) -> bytes:
+    """A weight of None removes the link."""
+    if not _RELATION.fullmatch(type):
+        raise UsageError(f"a link's type is one word, such as {', '.join(LINK_TYPES)}")
+    if weight is not None:
+        _check_link(memory, type, target, weight)
+    ours = [link for link in memory.facets.relations if link.type == type or _key(link.type) == _key(type)]
+    links = [link for link in ours if link.type != type or not _leads_to(link, target)]
+    name = target.path if "/" in target.path or re.search(r"[,\[\]()]", target.slug) else target.slug
+    links += [] if weight is None else [Relation(type, name, weight)]
+    return memory.file.raw if set(links) == set(ours) else set_keys(memory, {_key(type): list(map(_written, links))})
+
+
+def as_memory(path: str, raw: bytes) -> Memory:
+    return Memory(path, TextFile.decode(raw, path))
+
+
+def _check_link(memory: Memory, type: str, target: Memory, weight: float) -> None:
+    if not 0 <= weight <= 1:
+        raise UsageError("a link's weight runs from 0 to 1")
+    if memory.path == target.path:
+        raise UsageError(f"{memory.path} cannot be linked to itself")
+    if not reaches(target.facets.audience, memory.facets.audience):
+        raise UsageError(f"the link would name {target.path} to people whom it is not for; link the other way")
+    if type == "supersedes" and any(link.type == type and _leads_to(link, memory) for link in target.facets.relations):
+        raise UsageError(f"{target.path} supersedes {memory.path}; remove that link first")
+
+
+def _key(type: str) -> str:
+    return type if type in LINK_TYPES else "relations"
+
+
+def _leads_to(link: Relation, memory: Memory) -> bool:
+    return bool(Directory([(memory.path, memory.slug)]).named(link.target))
+
+
+def _written(link: Relation) -> str:
+    weight = f" ({round(link.weight, 3):g})" if link.weight != 1 else ""
+    return f"{'' if link.type in LINK_TYPES else f'{link.type} '}{link.target}{weight}"
+
+
+def _spelled(passage: str) -> str:
+    """Wherever its lines were wrapped, and not as part of a longer word or number."""
+    words = r"\s+".join(map(re.escape, passage.split()))
+    return rf"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9])){words}(?:(?![A-Za-z0-9])|(?<![A-Za-z0-9]))"
+
+
+def _find(memory: Memory, passage: str) -> tuple[int, int]:
+    found = list(re.compile(_spelled(passage)).finditer(memory.text, memory.front.end))
+    if len(found) > 1:
+        lines = ", ".join(str(memory.line_of(one.start())) for one in found[:10])
+        raise UsageError(f"{memory.path} has that passage {len(found)} times (lines {lines}); give more of it")
+    if not found:
+        raise UsageError(f"{memory.path} does not have that passage; give its words exactly")
+    return found[0].span()

@@ -1,0 +1,173 @@
+"""One caller's writes to one store: each is screened, drafted and applied under the store's lock."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from stilltrue.caller import Caller
+from stilltrue.changes import asked
+from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.ledger.events.writes import Screened
+from stilltrue.ledger.ledger import Ledger
+from stilltrue.settings import Settings
+from stilltrue.store.audience import reaches
+from stilltrue.store.memory import Memory
+from stilltrue.store.registry import state_folder
+from stilltrue.store.store import Store
+from stilltrue.write import revise
+from stilltrue.write.barrier import Barrier, starts
+from stilltrue.write.candidate import Candidate, Decision, Ruling
+from stilltrue.write.compose import set_keys
+from stilltrue.write.draft import Draft
+from stilltrue.write.hazards import scrub
+from stilltrue.write.inbox import Held, Inbox
+from stilltrue.write.sources import outranks, trust_in
+
+_ASKED = Ruling("admitted", "", "it was asked for")
+
+
+@dataclass(frozen=True)
+class Written:
+    decision: Decision
+    reason: str
+    path: str | None
+    """None if nothing was written."""
+    store: str
+    rule: str = ""
+    """The check that decided, if one did."""
+    id: str | None = None
+    """What `undo` takes; or, for what waits, `admit` and `drop`."""
+    other: str | None = None
+    """The memory that it repeats or disagrees with."""
+    trust: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Writer:
+    def __init__(self, store: Store, settings: Settings, caller: Caller, others: Sequence[Store] = ()) -> None:
+        self.store, self.caller, self._settings, self._others = store, caller, settings, others
+        self.audience = settings.audience
+        self.state = state_folder(store, settings.home)
+        self.ledger, self.inbox = Ledger(self.state), Inbox(self.state)
+
+    def remember(self, candidate: Candidate) -> Written:
+        with self.drafting() as draft:
+            barrier = self.barrier(draft)
+            ruling = barrier.screen(candidate)
+            if ruling.decision != "admitted":
+                return self.keep_out(candidate, ruling)
+            return self._add(draft, barrier, candidate, ruling, "remember")
+
+    def correct(self, path: str, candidate: Candidate, reason: str, passage: str = "") -> Written:
+        self._needs_passage(passage)
+        with self.drafting() as draft:
+            memory = self.existing(draft, path)
+            candidate = replace(candidate, audience=memory.facets.audience, key=memory.facets.key)
+            screened = revise.in_context(memory, candidate, passage)
+            ruling = self.protection(memory, candidate) or self.barrier(draft).screen(screened, replacing=path)
+            if ruling.decision != "admitted":
+                return self.keep_out(candidate, ruling, path, passage)
+            draft.change(memory, revise.corrected(memory, candidate, passage), passage)
+            return self.apply(draft, path, "correct", reason, ruling if ruling.rule else _ASKED)
+
+    def forget(self, path: str, reason: str, passage: str = "") -> Written:
+        self._needs_passage(passage)
+        with self.drafting() as draft:
+            memory = self.existing(draft, path)
+            if memory.is_index and not passage:
+                raise UsageError(f"{path} is the index of the other memories; forget a --passage of it")
+            if ruling := self.protection(memory):
+                return self.refuse(ruling)
+            if passage:
+                draft.put(path, revise.without(memory, passage))
+            else:
+                draft.remove(memory)
+            return self.apply(draft, path, "forget", reason)
+
+    def relate(self, path: str, type: str, target: str, weight: float | None) -> Written:
+        """Anyone may add a link, but for one that takes a more trusted memory out of recall."""
+        with self.drafting() as draft:
+            memory, other = self.existing(draft, path), self.existing(draft, target)
+            raw = revise.related(memory, type, other, weight)
+            affected = memory if weight is None else other if type == "supersedes" else None
+            if ruling := affected and self.protection(affected):
+                return self.refuse(ruling)
+            draft.put(path, raw)
+            return self.apply(draft, path, "relate", f"{'no longer ' * (weight is None)}{type} {target}")
+
+    def admit(self, held: Held) -> Written:
+        """A person has overruled the barrier. The memory keeps the trust that it came with."""
+        with self.drafting() as draft:
+            barrier = self.barrier(draft)
+            if held.corrects:
+                memory = self.existing(draft, held.corrects)
+                draft.change(memory, revise.corrected(memory, held.candidate, held.replaces), held.replaces)
+                written = self.apply(draft, held.corrects, "correct", "admitted from the inbox")
+            elif (ruling := barrier.compare(held.candidate)).rule == "duplicate":
+                written = self.refuse(ruling)
+            else:
+                ruling = replace(ruling, decision="admitted") if ruling.rule else _ASKED
+                written = self._add(draft, barrier, held.candidate, ruling, "admit")
+            self.inbox.remove(held.id)
+        return written
+
+    def drop(self, held: Held) -> None:
+        self.ledger.append(Screened(held.id, "dropped", held.ruling.rule, self.caller.actor))
+        self.inbox.remove(held.id)
+
+    @contextmanager
+    def drafting(self) -> Iterator[Draft]:
+        with asked.writing(self.store, self.state):
+            yield Draft(self.store)
+
+    def barrier(self, draft: Draft) -> Barrier:
+        return Barrier(draft, self._others, self._settings.hide_types)
+
+    def can_see(self, memory: Memory) -> bool:
+        """`hide_types` withholds from agents and programs, not from the person at the command line."""
+        is_withheld = self.caller.door != "cli" and memory.type in map(str.lower, self._settings.hide_types)
+        return reaches(memory.facets.audience, self.audience) and not is_withheld
+
+    def existing(self, draft: Draft, path: str) -> Memory:
+        if not (memory := draft.memory(path)) or not self.can_see(memory):
+            raise StilltrueError(f"{path} is in none of the stores")
+        return memory
+
+    def protection(self, memory: Memory, candidate: Candidate | None = None) -> Ruling | None:
+        """Why this caller may not change the memory."""
+        theirs, ours = trust_in(self.store, memory), candidate.trust if candidate else self.caller.trust
+        if not outranks(theirs, ours):
+            return None
+        reason = f"{memory.path} has {theirs} trust, which {ours} trust cannot override; rate it wrong with `feedback`"
+        return Ruling("rejected", "outranked", reason, memory.path)
+
+    def keep_out(self, candidate: Candidate, ruling: Ruling, corrects: str = "", passage: str = "") -> Written:
+        if ruling.decision == "rejected":
+            return replace(self.refuse(ruling), trust=candidate.trust)
+        id = self.inbox.hold(candidate, ruling, self.caller.actor, corrects=corrects, replaces=passage)
+        return Written(ruling.decision, ruling.reason, None, self.store.name, ruling.rule, id, trust=candidate.trust)
+
+    def refuse(self, ruling: Ruling) -> Written:
+        self.ledger.append(Screened(os.urandom(4).hex(), "rejected", ruling.rule, self.caller.actor))
+        return Written("rejected", ruling.reason, None, self.store.name, ruling.rule, other=ruling.other or None)
+
+    def apply(self, draft: Draft, path: str, action: str, reason: str = "", ruling: Ruling = _ASKED) -> Written:
+        if not draft.edits:
+            return Written("admitted", "it was so already, and nothing changed", path, self.store.name)
+        event = asked.apply(self.store, self.state, self.ledger, draft.edits, action, self.caller.actor, scrub(reason))
+        about = (ruling.reason, path, self.store.name, ruling.rule, event.id, ruling.other or None)
+        return Written("admitted", *about, warnings=tuple(draft.warnings))
+
+    def _add(self, draft: Draft, barrier: Barrier, candidate: Candidate, ruling: Ruling, action: str) -> Written:
+        former = barrier.in_force(candidate)
+        path = draft.add(candidate)
+        if former and (memory := draft.memory(path)) and starts(former) == starts(memory):  # no date orders these two
+            draft.put(path, set_keys(memory, {"supersedes": [former.slug]}))
+        if former and not ruling.rule and self.can_see(former):
+            ruling = Ruling("admitted", "", f"it follows {former.path} as the value of {candidate.key}", former.path)
+        return replace(self.apply(draft, path, action, ruling=ruling), trust=candidate.trust)
+
+    def _needs_passage(self, passage: str) -> None:
+        if self.store.is_file and not passage:
+            raise UsageError(f"{self.store.location.name} is a whole store; say which of its words with --passage")

@@ -29,6 +29,7 @@ from stilltrue.verify.run import verify
 from stilltrue.verify.watched import Watched
 
 if TYPE_CHECKING:
+    from stilltrue.upkeep.audit.report import AuditReport
     from stilltrue.verify.report import VerifyReport
 
 
@@ -43,11 +44,13 @@ class NightReport:
     notes: tuple[str, ...]
     unchanged: bool = False
     """Whether nothing had changed since the last night, whose findings these then are."""
+    audit: AuditReport | None = None
+    """Only the problems that are new since the last night. None if no store has changed."""
 
 
 def night(stores: list[Watched], model: Model | None, *, merge: bool) -> NightReport:
     stores, settings = _tidied(stores), stores[0].settings
-    strays = suggest([(watched.store, watched.scopes) for watched in stores], settings.home)
+    strays = _strays(stores)
     notes = [*take_stock(stores), *map(_about_stray, strays)]
     merge = merge and not any(map(_holds_a_refusal, strays))
     try:
@@ -57,8 +60,13 @@ def night(stores: list[Watched], model: Model | None, *, merge: bool) -> NightRe
         notes.append(f"ingest could not run: {error}")
     quiet = None if model else Quiet(stores, merge)  # a model has a memory to re-read every night
     last = quiet.last_results() if quiet else None
-    results = last or _stages(stores, model, merge, quiet)
-    return NightReport(results.lint, ingested, results.verify, results.garden, results.review, tuple(notes), bool(last))
+    results, audited = (last, None) if last else _stages(stores, model, merge, quiet)
+    return NightReport(**vars(results), ingest=ingested, notes=tuple(notes), unchanged=bool(last), audit=audited)
+
+
+def may_merge(stores: list[Watched]) -> bool:
+    """Not while a stray record with refusals awaits `relink`."""
+    return not any(map(_holds_a_refusal, _strays(stores)))
 
 
 def take_stock(stores: list[Watched]) -> list[str]:
@@ -66,7 +74,11 @@ def take_stock(stores: list[Watched]) -> list[str]:
     return check_for_losses(Proposals(watched.store, watched.state, watched.ledger) for watched in stores)
 
 
-def _stages(stores: list[Watched], model: Model | None, merge: bool, quiet: Quiet | None) -> Results:
+def _stages(
+    stores: list[Watched], model: Model | None, merge: bool, quiet: Quiet | None
+) -> tuple[Results, AuditReport | None]:
+    from stilltrue.upkeep.audit.news import audit_if_changed  # a quiet night is spared the import
+
     linted = lint([watched.store for watched in stores])
     with View() as view:
         verified = verify(stores, view, model)
@@ -77,9 +89,10 @@ def _stages(stores: list[Watched], model: Model | None, merge: bool, quiet: Quie
         gardened = _garden(stores, settled, model)
         reviewers = [Reviewer(watched, _trusted(model, stores), settled.memories(watched)) for watched in stores]
     results = Results(linted, verified, gardened, _review(reviewers, "all" if merge else "none"))
+    audited = audit_if_changed(stores)
     if quiet and not any(reviewer.is_stalled for reviewer in reviewers):
         quiet.keep(results)
-    return results
+    return results, audited
 
 
 def garden(stores: list[Watched], model: Model | None, *, now: bool = False, dry_run: bool = False) -> GardenReport:
@@ -117,6 +130,10 @@ def _tidied(stores: list[Watched]) -> list[Watched]:
         with locked(watched.state, watched.store.name):
             pass
     return [replace(watched) if watched in cut_off else watched for watched in stores]
+
+
+def _strays(stores: list[Watched]) -> list[Link]:
+    return suggest([(watched.store, watched.scopes) for watched in stores], stores[0].settings.home)
 
 
 def _about_stray(link: Link) -> str:

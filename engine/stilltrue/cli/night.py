@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stilltrue.api import Workspace
+from stilltrue.cli.audit import show_problems
 from stilltrue.cli.garden import show_garden
 from stilltrue.cli.lint import show_lint
 from stilltrue.cli.options import or_everywhere, with_workspace
@@ -30,7 +31,7 @@ TIME_OF_DAY = click.DateTime(["%H:%M"])
 @or_everywhere
 @with_workspace
 def night(workspace: Workspace, as_json: bool, merge: bool | None, due: datetime | None) -> int:
-    """Lint, ingest, verify, garden and review, in one run."""
+    """Lint, ingest, verify, garden, review and audit, in one run."""
     if due or click.get_current_context().params["everywhere"]:
         return _each_by_itself(workspace, as_json, merge, due)
     with working("The night"):
@@ -68,6 +69,10 @@ def _show_night(report: WholeNight) -> None:
     say()
     show_verify(report.verify)
     say()
+    if report.audit and report.audit.problems:
+        say("New in the audit:", bold=True)
+        show_problems(report.audit)
+        say()
     show_garden(report.garden)
     listed_below = {(pull.id, FOR_THE_FORGE) for pull in report.forge.pulls}
     show_decisions(one for one in report.review.decisions if (one.id, one.reason) not in listed_below)

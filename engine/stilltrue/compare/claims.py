@@ -52,7 +52,11 @@ class Claim(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def claims(sentence: str) -> tuple[Claim, ...]:
-    if len(sentence) > LONGEST or sentence.startswith(("[ ]", "[x]", "[X]")) or sentence.endswith(("?", "？", ":", ":**")):
+    if (
+        len(sentence) > LONGEST
+        or sentence.startswith(("[ ]", "[x]", "[X]"))
+        or sentence.endswith(("?", "？", ":", ":**"))
+    ):
         return ()
     found: list[Claim] = []
     lead: frozenset[str] = frozenset()

@@ -7,7 +7,7 @@ terms, and every sentence looks up the pairs that it has.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, combinations, product
+from itertools import chain, combinations, groupby, product
 from typing import NamedTuple
 
 from stilltrue.compare.claims import VAGUE, Claim, claims
@@ -28,8 +28,12 @@ _STARTERS = frozenset({"NOT", "INSTEAD", "SET", "FOR", "over", "than", *FAMILIES
 class Clash(NamedTuple):
     one: Sentence
     other: Sentence
-    reason: str
-    """Such as `30 seconds against 60 seconds`."""
+    values: tuple[str, str]
+    """As each writes its own. Both are empty if one denies the other."""
+
+    @property
+    def reason(self) -> str:
+        return " against ".join(self.values) if all(self.values) else "one denies what the other says"
 
 
 def clashes(one: Text, other: Text) -> list[Clash]:
@@ -43,16 +47,16 @@ def clashes_with(new: Text, texts: Sequence[Text]) -> list[tuple[int, Clash]]:
         (at, sentence)
         for at, text in enumerate(texts, 1)
         if not wanted.isdisjoint(_with_families(text.terms))
-        for sentence in text.sentences
+        for sentence in text.assertions
         if not wanted.isdisjoint(_with_families(terms(sentence.text)))
     ]
-    found = _search([new, *texts], [*((0, sentence) for sentence in new.sentences), *near], only=0)
+    found = _search([new, *texts], [*((0, sentence) for sentence in new.assertions), *near], only=0)
     return [(second - 1, clash) for _, second, clash in found]
 
 
 def clashes_among(texts: Sequence[Text]) -> list[tuple[int, int, Clash]]:
     """Each with the places in `texts` of its two sides, the lower first."""
-    return _search(texts, ((at, sentence) for at, text in enumerate(texts) for sentence in text.sentences))
+    return _search(texts, ((at, sentence) for at, text in enumerate(texts) for sentence in text.assertions))
 
 
 def _search(
@@ -67,9 +71,20 @@ def _search(
     for first, second in _Index(list(places)).pairs():
         for pair in product(copies[first][:COPIES], copies[second][:COPIES]):
             (a, one), (b, other) = sorted(pair)
-            if a != b and only in (None, a) and (reason := disagreement(statement(a, one), statement(b, other))):
-                found.append((a, b, Clash(one, other, reason)))
-    return sorted(set(one for one in found if not _is_one_of_several(texts[one[0]], texts[one[1]], one[2])))
+            if a != b and only in (None, a) and (values := disagreement(statement(a, one), statement(b, other))):
+                found.append((a, b, Clash(one, other, values)))
+    found = [(a, b, clash) for a, b, clash in set(found) if not _is_one_of_several(texts[a], texts[b], clash)]
+    found.sort(key=lambda one: (one[:2], _descriptions(texts, *one), one[2]))
+    return [one for _, group in groupby(found, lambda one: one[:2]) for one in _plainest(texts, list(group))]
+
+
+def _descriptions(texts: Sequence[Text], a: int, b: int, clash: Clash) -> int:
+    return (clash.one is texts[a].description) + (clash.other is texts[b].description)
+
+
+def _plainest(texts: Sequence[Text], found: list[tuple[int, int, Clash]]) -> list[tuple[int, int, Clash]]:
+    """Of those between two texts. A description counts only where the bodies show nothing."""
+    return [one for one in found if not _descriptions(texts, *one)] or found[:1]
 
 
 def _is_one_of_several(one: Text, other: Text, clash: Clash) -> bool:
@@ -106,7 +121,9 @@ class _Index:
         fields = {at for key, seen in self._values.items() if len(seen) >= FIELD for at in self._by_subject[key]}
         alike = (pair for group in self._by_subject.values() for pair in combinations(group[:CROWD], 2))
         met = ((at, other) for at in range(len(self._terms)) for other in self._met_by(at))
-        return {(min(pair), max(pair)) for pair in chain(alike, met) if pair[0] != pair[1] and not fields.issuperset(pair)}
+        return {
+            (min(pair), max(pair)) for pair in chain(alike, met) if pair[0] != pair[1] and not fields.issuperset(pair)
+        }
 
     def _file(self, at: int, claim: Claim) -> None:
         key = hash(frozenset(claim.subject))

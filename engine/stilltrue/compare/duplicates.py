@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from stilltrue.compare.claims import VAGUE
-from stilltrue.compare.conflicts import clashes
+from stilltrue.compare.conflicts import CROWD, clashes
 from stilltrue.compare.opposition import are_parallel, heading, is_telling
 from stilltrue.compare.text import Text
 from stilltrue.compare.values import with_units
@@ -64,6 +64,22 @@ def duplicates_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
     copies = [(first.setdefault(hash(_flat(text)), at), at) for at, text in enumerate(texts) if text.terms]
     pairs = {pair for pair in copies if pair[0] != pair[1]} | set(_candidates(texts, list(first.values())))
     return sorted(pair for pair in pairs if is_duplicate(texts[pair[0]], texts[pair[1]]))
+
+
+def repeats_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
+    """Pairs of places in `texts`: a short one, and a longer one that says all the same."""
+    short = [at for at, text in enumerate(texts) if 2 < weight(text.terms) <= SHORT]
+    wanted = {term for at in short for term in texts[at].terms} - _UNSAID
+    holders: dict[str, list[int]] = defaultdict(list)
+    for at, text in enumerate(texts):
+        for term in wanted.intersection(text.terms):
+            holders[term].append(at)
+    found = []
+    for at in short:
+        rarest = min((holders[term] for term in wanted.intersection(texts[at].terms)), key=len, default=[])
+        longer = (other for other in rarest[:CROWD] if len(texts[other].terms) > len(texts[at].terms))
+        found += [(at, other) for other in longer if repeats(texts[at], texts[other])][:1]
+    return found
 
 
 def _candidates(texts: Sequence[Text], places: list[int]) -> Iterator[tuple[int, int]]:

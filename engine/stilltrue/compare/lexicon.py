@@ -138,7 +138,9 @@ SETTINGS = """
 """What has one value: "the default branch is main" rules out any other, as "the branch is old" does not."""
 PLACINGS = "live store host deploy written own maintain born default set name work go belong"
 """With a preposition, these take one answer: "lives in Paris"."""
-MEASURES = "port version timeout max min default size count length width depth ttl retry threshold interval level sdk api"
+MEASURES = (
+    "port version timeout max min default size count length width depth ttl retry threshold interval level sdk api"
+)
 """A bare number after one of these is its value. After other words it tells things apart: "step 2"."""
 PLATFORMS = "node node.js python java go ruby php rails swift ios kotlin rust typescript net unity next.js redis ubuntu"
 LISTINGS = "support like know include contain accept offer provide allow speak available handle see also compatible"

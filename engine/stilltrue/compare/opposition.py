@@ -45,13 +45,13 @@ class Statement:
         return any(set(claim.value.terms) <= set(own.subject) for own in same)
 
 
-def disagreement(one: Statement, other: Statement) -> str:
-    """Why both cannot be true, or nothing."""
+def disagreement(one: Statement, other: Statement) -> tuple[str, str] | None:
+    """The two values that cannot both be true. They are empty if one sentence denies the other."""
     for ours, theirs in product(one.claims, other.claims):
-        reason = _opposed(ours, theirs)
-        if reason and _same_subject(ours, theirs, one, other) and not (one.also_gives(theirs) or other.also_gives(ours)):
-            return reason
-    return ""
+        is_opposed = _are_opposed(ours, theirs) and not (one.also_gives(theirs) or other.also_gives(ours))
+        if is_opposed and _same_subject(ours, theirs, one, other):
+            return (ours.value.written, theirs.value.written) if ours.value and theirs.value else ("", "")
+    return None
 
 
 def is_telling(term: str) -> bool:
@@ -64,16 +64,13 @@ def are_parallel(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return len(one) == len(other) > 1 and sum(a != b for a, b in zip(one, other, strict=True)) == 1
 
 
-def _opposed(ours: Claim, theirs: Claim) -> str:
+def _are_opposed(ours: Claim, theirs: Claim) -> bool:
     if not (ours.value and theirs.value):
-        is_denied = ours.value is theirs.value and ours.is_denial != theirs.is_denial
-        return "one denies what the other says" if is_denied else ""
+        return ours.value is theirs.value and ours.is_denial != theirs.is_denial
     if ours.is_denial != theirs.is_denial or not ours.value.rules_out(theirs.value):
-        return ""
+        return False
     is_a_limit = ours.value.family == AMOUNT and "max" in ours.subject
-    if not is_a_limit and (ours.is_denial or not _LISTINGS.isdisjoint((*ours.subject, *theirs.subject))):
-        return ""
-    return f"{ours.value.written} against {theirs.value.written}"
+    return is_a_limit or (not ours.is_denial and _LISTINGS.isdisjoint((*ours.subject, *theirs.subject)))
 
 
 def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) -> bool:
@@ -92,10 +89,14 @@ def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) 
     if ours.value and ours.value.family == "~before" and _order(ours, shared) != _order(theirs, shared):
         return False
     extra = _extra(ours, other, free), _extra(theirs, one, free)
-    return _are_incidental(ours, theirs, extra, shared) and not _under_other_headings(one, other, ours, theirs, strength)
+    return _are_incidental(ours, theirs, extra, shared) and not _under_other_headings(
+        one, other, ours, theirs, strength
+    )
 
 
-def _strength(ours: Claim, theirs: Claim, shared: set[str], topic: frozenset[str], one: Statement, other: Statement) -> float:
+def _strength(
+    ours: Claim, theirs: Claim, shared: set[str], topic: frozenset[str], one: Statement, other: Statement
+) -> float:
     """How much says that the subjects are one."""
     strength = weight(shared - VAGUE) + 0.5 * bool(shared & VAGUE)
     if topic and all({"use", *topic} & {*claim.subject, *claim.lead} for claim in (ours, theirs)):

@@ -36,15 +36,24 @@ class Text:
     title: str = ""
     """What it is about, where the body may not say."""
     first_line: int = 1
+    description: Sentence | None = None
 
     @classmethod
     def of(cls, memory: Memory) -> "Text":
-        return cls(memory.body, memory.slug, memory.text.count("\n", 0, memory.front.end) + 1)
+        head = memory.text[: memory.front.end]
+        line = head.count("\n", 0, max(head.lower().find("description:"), 0)) + 1
+        described = Sentence(line, memory.description) if memory.description else None
+        return cls(memory.body, memory.slug, head.count("\n") + 1, described)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
         """Those of its prose, lists and tables. Code is left out."""
         return [sentence for block in _blocks(self.body, self.first_line) for sentence in _split(block)]
+
+    @property
+    def assertions(self) -> list[Sentence]:
+        """The sentences, and the description, which often says the same in plainer words."""
+        return [*self.sentences, *filter(None, [self.description])]
 
     @cached_property
     def terms(self) -> tuple[str, ...]:

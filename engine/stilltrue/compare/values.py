@@ -29,7 +29,9 @@ class Value(NamedTuple):
         if self.family == AMOUNT:
             return _amounts_differ(self.terms[0], other.terms[0], self.is_rough or other.is_rough)
         ours, theirs = set(self.terms), set(other.terms)
-        if self.family == ANSWER and any(a[1:] in b or b[1:] in a for a in ours for b in theirs if a[0] == NAME == b[0]):
+        if self.family == ANSWER and any(
+            a[1:] in b or b[1:] in a for a in ours for b in theirs if a[0] == NAME == b[0]
+        ):
             return False  # one path, from two places
         return not (ours <= theirs or theirs <= ours)
 
@@ -72,7 +74,12 @@ def _is_a_value(number: Word, before: str, after: list[Word]) -> bool:
         return True
     counted = list(takewhile(lambda word: word.term not in GRAMMAR, after))
     is_plural = bool(counted) and counted[-1].written.endswith("s") and len(after) == len(counted)
-    return not number.written[0].isdigit() or before == "use" or is_plural or (bool(counted) and counted[0].term in _COUNTED)
+    return (
+        not number.written[0].isdigit()
+        or before == "use"
+        or is_plural
+        or (bool(counted) and counted[0].term in _COUNTED)
+    )
 
 
 _COUNTED = vocabulary("times spaces lines chars items rows retries attempts workers threads files requests tests")
@@ -127,7 +134,11 @@ def _spelled(phrase: list[Word]) -> str:
 
 def _amounts_differ(one: str, other: str, is_rough: bool) -> bool:
     (ours, _, our_unit), (theirs, _, their_unit) = one[1:].partition(" "), other[1:].partition(" ")
-    if our_unit != their_unit or any(mark in ours + theirs for mark in "-–") or ours.endswith("+") != theirs.endswith("+"):
+    if (
+        our_unit != their_unit
+        or any(mark in ours + theirs for mark in "-–")
+        or ours.endswith("+") != theirs.endswith("+")
+    ):
         return False  # a range or a floor leaves room for the other
     a, b = _amount(ours), _amount(theirs)
     if is_rough and a and b:

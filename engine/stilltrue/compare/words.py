@@ -36,7 +36,9 @@ _LETTER = rf"[^\W{_HAN}{_KANA}{_HANGUL}]"
 _FRAGMENTS = sorted((word for word in (*_KNOWN, *UNITS) if "\u3041" <= word[0] <= "\u9fff"), key=len, reverse=True)
 _PLAIN = r"[A-Za-z0-9_]"
 _NUMERAL = re.compile(r"v?(\d+(?:[.,:]\d+)*(?:\.x|[-–]\d+)?\+?)-?([a-z%]*)")
-_KOREAN_ENDING = re.compile(r"(?<=.)(?:입니다|이다|합니다|한다|하세요|하지|됩니다|된다|에서|으로|[은는이가을를에의로와과도])$")
+_KOREAN_ENDING = re.compile(
+    r"(?<=.)(?:입니다|이다|합니다|한다|하세요|하지|됩니다|된다|에서|으로|[은는이가을를에의로와과도])$"
+)
 _CODE_LIKE = re.compile(r"^-|[_/\\@#]|\w\.\w|[a-z][A-Z]|\d")
 
 

@@ -1,4 +1,4 @@
-"""Pairs of memories that disagree, and what became of them."""
+"""Pairs of memories that disagree, and what became of them. None of these holds a memory's text."""
 
 from typing import NamedTuple
 
@@ -16,4 +16,26 @@ class Disputed(NamedTuple):
     time: float = 0
 
 
-ConflictEvent = Disputed
+class Settled(NamedTuple):
+    """A person's choice. The latest for the same `sentences` stands."""
+
+    conflict: str
+    sentences: str
+    """A digest of both, so that the choice outlasts a rename and ends with a rewording."""
+    choice: str
+    """keep, merge, archive, both or reopen."""
+    paths: tuple[str, ...]
+    actor: str
+    time: float = 0
+
+
+class Weighed(NamedTuple):
+    """A judge's opinion of a conflict."""
+
+    conflict: str
+    model: str
+    verdict: str
+    time: float = 0
+
+
+ConflictEvent = Disputed | Settled | Weighed

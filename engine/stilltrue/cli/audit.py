@@ -1,0 +1,84 @@
+"""`stilltrue audit`."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, place, print_json, say, warn, working
+from stilltrue.errors import UsageError
+from stilltrue.files import write_atomically
+from stilltrue.store.memory import is_memory_name
+
+if TYPE_CHECKING:
+    from stilltrue.upkeep.audit.report import AuditReport, Problem, Severity
+
+SHOWN = 20
+"""Of each rule's problems. The JSON and the HTML have them all."""
+_COLOURS = {"error": "red", "warning": "yellow", "info": None}
+
+
+@click.command()
+@click.option("--fail-on", type=click.Choice([*_COLOURS, "never"]), default="warning", help="What makes it exit 1.")
+@click.option("--html", is_flag=False, flag_value="-", metavar="[FILE]", help="Write a one-file report, or print it.")
+@with_workspace
+def audit(workspace: Workspace, as_json: bool, fail_on: Severity, html: str | None) -> int:
+    """Find duplicates, conflicts, secrets and other rot within the stores. Changes no file."""
+    if html == "-" and as_json:
+        raise UsageError("--json takes the standard output, so give --html a file")
+    if html and is_memory_name(html):
+        raise UsageError(f"{html} is named like a memory; give --html a name such as audit.html")
+    with working("Auditing"):
+        report = workspace.audit()
+    if html:
+        _write_page(report, html)
+    if html != "-":
+        (print_json if as_json else _show_audit)(report)
+    return fail_on in _COLOURS and report.fails(fail_on)
+
+
+def show_problems(report: AuditReport) -> None:
+    for (_, rule), group in groupby(report.problems, lambda problem: (problem.severity, problem.rule)):
+        problems = list(group)
+        for problem in problems[:SHOWN]:
+            _show_problem(problem)
+        if problems[SHOWN:]:
+            say(f"... and {len(problems) - SHOWN:,} more [{rule}]; `stilltrue audit --json` or `--html` has them all")
+    if any(problem.rule == "conflict" for problem in report.problems):
+        say("`stilltrue conflicts` settles the conflicts.")
+
+
+def _show_audit(report: AuditReport) -> None:
+    from stilltrue.upkeep.audit.page import tally
+
+    show_problems(report)
+    for note in report.notes:
+        say(f"Note: {note}.", dim=True)
+    stores = ", ".join(map(place, report.stores))
+    say(f"Audited {count(report.checked, 'memory', 'memories')} in {stores}: {tally(report)}.")
+
+
+def _show_problem(problem: Problem) -> None:
+    where = f"{place(problem.store, problem.path)}:{problem.line}"
+    say(f"{where}: {problem.severity}: {problem.message} [{problem.rule}]", fg=_COLOURS[problem.severity])
+    for one in problem.places if problem.rule == "conflict" else problem.places[:1]:
+        if one.text:
+            say(f"    > {one.text}")
+        if one.evidence:
+            say(f"      {one.evidence}", dim=True)
+
+
+def _write_page(report: AuditReport, target: str) -> None:
+    from stilltrue.upkeep.audit.page import page
+
+    data = page(report).encode()
+    if target == "-":
+        click.echo(data, nl=False)
+    else:
+        write_atomically(Path(target).expanduser(), data)
+        warn(f"wrote {target}")

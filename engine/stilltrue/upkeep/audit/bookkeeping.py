@@ -1,0 +1,100 @@
+"""Problems in what one store's frontmatter says: when a memory holds, whom it is for and what it rests on."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from difflib import get_close_matches
+
+from stilltrue.store.audience import LEVELS
+from stilltrue.store.links import Directory, links
+from stilltrue.upkeep.audit.report import Place, Problem, problem
+from stilltrue.upkeep.conflicts.holdings import Held, excerpt
+from stilltrue.verify.watched import Watched
+
+
+def in_bookkeeping(watched: Watched, held: list[Held], today: date) -> Iterator[Problem]:
+    """`held` are this store's."""
+    directory = Directory((memory.path, memory.slug) for memory in watched.loaded[0])
+    yield from _listed_wrongly(held, directory, today)
+    yield from _for_nobody(watched)
+    past = {one.path for one in held if one.is_outdated}
+    is_shared = not watched.store.id and len(_users(watched)) > 1
+    for one in (one for one in held if not one.is_outdated):
+        yield from _audience(one, is_shared)
+        yield from _gaps(one, directory, past)
+
+
+def _listed_wrongly(held: list[Held], directory: Directory, today: date) -> Iterator[Problem]:
+    """The host shows an index to everyone, whatever the memories in it say of themselves."""
+    unfit = {one.path: one for one in held if one.memory.facets.has_expired(today) or one.memory.facets.audience}
+    for index in (one for one in held if unfit and one.memory.is_index):
+        for path, line in {directory.resolve(link): link.line for link in links(index.memory)}.items():
+            if not (one := unfit.get(path or "")):
+                continue
+            facets, pointer = one.memory.facets, Place.of(index, line, index.memory.line(line))
+            if facets.has_expired(today):
+                message = f"held until {facets.valid_to}, and is still in the index; `stilltrue tidy` archives it"
+                yield problem("expired", message, _at(one, "valid_to"), pointer)
+            else:
+                message = "is for some only, but the host shows its pointer to all; remove the pointer"
+                yield problem("ambiguous-audience", message, _at(one, "audience"), pointer)
+
+
+def _for_nobody(watched: Watched) -> Iterator[Problem]:
+    """No caller is shown these, so nothing else would ever tell of them."""
+    for memory in watched.loaded[0]:
+        if limits := memory.facets.audience:
+            named = {limit.partition(":")[0] for limit in limits if not limit.endswith(":")}
+            if bare := next((limit for limit in limits if limit[:-1] in set(LEVELS) - named), ""):
+                message = f"its audience `{bare}` names no one, so it is never recalled; add the name"
+                yield problem("ambiguous-audience", message, Place(watched.store.name, memory.path))
+
+
+def _users(watched: Watched) -> set[str]:
+    return {limit for memory in watched.loaded[0] for limit in memory.facets.audience if limit.startswith("user:")}
+
+
+def _audience(held: Held, is_shared: bool) -> Iterator[Problem]:
+    memory = held.memory
+    if memory.facets.audience:
+        return
+    if written := _meant_as_a_limit(memory.front.keys.get("audience")):
+        message = f"its audience `{written}` limits nothing, so everyone sees it; write it as user:NAME"
+        yield problem("ambiguous-audience", message, _at(held, "audience"))
+    elif is_shared and memory.is_identity:
+        message = "is about the user, in a store with several, and does not say which; add `audience: user:NAME`"
+        yield problem("ambiguous-audience", message, _at(held, "type"))
+
+
+def _meant_as_a_limit(value: object) -> str:
+    """`usr:ann`, `user` and `private`, but not the `developers` that other tools write."""
+    for item in value if isinstance(value, list) else [value] if value else []:
+        text = " ".join(f"{key}:{name}" for key, name in item.items()) if isinstance(item, dict) else str(item)
+        level, *rest = re.split(r"[:=/\s]", text.strip().lower(), maxsplit=1)
+        is_near = rest and (":" in text or get_close_matches(level, LEVELS, cutoff=0.75))
+        if is_near or level in (*LEVELS[:3], "me", "private", "personal"):
+            return excerpt(text)
+    return ""
+
+
+def _gaps(held: Held, directory: Directory, past: set[str]) -> Iterator[Problem]:
+    facets = held.memory.facets
+    for link in (link for link in facets.relations if link.type in ("derived_from", "supports")):
+        path, name = directory.named(link.target), excerpt(link.target)
+        if not path and "://" not in name and not (held.watched.store.root / name).exists():
+            yield problem("evidence-gap", f"its {link.type} names {name}, which is no memory", _at(held, link.type))
+        elif path in past and path and link.type == "derived_from":
+            message = f"is derived from {path}, which no longer holds; check it"
+            yield problem("evidence-gap", message, _at(held, link.type), Place(held.store, path))
+    if facets.source or any(link.type == "derived_from" for link in facets.relations):
+        return
+    if facets.trust == "external":
+        yield problem("evidence-gap", "came from outside, and names no source", _at(held, "trust"))
+    elif facets.kind == "insight":
+        yield problem("evidence-gap", "is an insight, and names nothing that it is derived from", _at(held, "kind"))
+
+
+def _at(held: Held, key: str) -> Place:
+    memory = held.memory
+    found = re.search(rf"^[ \t]*{key}[ \t]*:.*", memory.text[: memory.front.end], re.M | re.I)
+    return Place.of(held, memory.line_of(found.start()), found[0]) if found else Place.of(held)

@@ -1,0 +1,75 @@
+"""What `audit` returns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from stilltrue.files import digest
+from stilltrue.upkeep.conflicts.holdings import Held, excerpt
+
+Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+RULES: dict[str, Severity] = {
+    "unreadable": "error",
+    "secret": "error",
+    "injected-instructions": "error",
+    "conflict": "warning",
+    "duplicate": "warning",
+    "near-duplicate": "warning",
+    "recalled-text": "warning",
+    "unsourced-claim": "warning",
+    "expired": "warning",
+    "ambiguous-audience": "warning",
+    "evidence-gap": "warning",
+    "crowding": "info",
+    "never-recalled": "info",
+}
+"""In the order of a report, each with its usual severity."""
+
+
+@dataclass(frozen=True)
+class Place:
+    store: str
+    path: str
+    line: int = 1
+    text: str = ""
+    """What stands there, on one line and without secrets."""
+    evidence: str = ""
+
+    @classmethod
+    def of(cls, held: Held, line: int = 1, text: str = "") -> "Place":
+        return cls(held.store, held.path, line, excerpt(text))
+
+
+@dataclass(frozen=True)
+class Problem:
+    store: str
+    path: str
+    line: int
+    rule: str
+    severity: Severity
+    message: str
+    others: tuple[str, ...]
+    """The other paths involved, each from its own store."""
+    places: tuple[Place, ...]
+    """This one and the others, in full."""
+    id: str
+    """The same from run to run. A conflict's is the one that `settle` takes."""
+
+
+@dataclass(frozen=True)
+class AuditReport:
+    stores: tuple[str, ...]
+    checked: int
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...] = ()
+    """What was not checked, and why."""
+
+    def fails(self, on: Severity = "warning") -> bool:
+        """Whether a problem is at least that severe."""
+        return any(SEVERITIES.index(problem.severity) <= SEVERITIES.index(on) for problem in self.problems)
+
+
+def problem(rule: str, message: str, *places: Place, severity: Severity | None = None, id: str = "") -> Problem:
+    first, others = places[0], tuple(place.path for place in places[1:])
+    id = id or digest(rule, message, first.path, first.text, *others, length=8)
+    return Problem(first.store, first.path, first.line, rule, severity or RULES[rule], message, others, places, id)

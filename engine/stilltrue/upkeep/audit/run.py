@@ -1,0 +1,34 @@
+"""One audit of some stores."""
+
+from datetime import date
+
+from stilltrue.upkeep.audit.bookkeeping import in_bookkeeping
+from stilltrue.upkeep.audit.overlaps import duplicates, of_conflict
+from stilltrue.upkeep.audit.report import RULES, SEVERITIES, AuditReport, Place, problem
+from stilltrue.upkeep.audit.use import OBSERVED_DAYS, in_use
+from stilltrue.upkeep.audit.wording import in_wording
+from stilltrue.upkeep.conflicts.holdings import holdings
+from stilltrue.upkeep.conflicts.run import survey
+from stilltrue.usage import read_usage
+from stilltrue.verify.watched import Watched
+
+
+def audit(stores: list[Watched]) -> AuditReport:
+    today = date.today()
+    held = holdings(stores, today)
+    conflicts, notes = survey(stores, held)
+    problems = [*(of_conflict(conflict) for conflict in conflicts if not conflict.stands), *duplicates(held)]
+    problems += (found for one in held for found in in_wording(one))
+    observed = 0
+    for watched in stores:
+        own, usage = [one for one in held if one.watched is watched], read_usage(watched.state)
+        problems += (problem("unreadable", file.reason, Place(file.store, file.path)) for file in watched.loaded[1])
+        problems += (*in_bookkeeping(watched, own, today), *in_use(own, usage))
+        observed = max(observed, len(usage.days))
+    if observed < OBSERVED_DAYS:
+        notes.append(f"unused memories are not listed: recall has run on {observed} of the {OBSERVED_DAYS} days needed")
+    order = list(RULES)
+    problems.sort(
+        key=lambda one: (SEVERITIES.index(one.severity), order.index(one.rule), one.store, one.path, one.line)
+    )
+    return AuditReport(tuple(watched.store.name for watched in stores), len(held), tuple(problems), tuple(notes))

@@ -1,0 +1,1 @@
+"""Memories that disagree: finding them, weighing them, and a person's choice between them."""

@@ -1,0 +1,66 @@
+"""What the repository says of each side of a conflict."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from stilltrue.evidence.view import View
+from stilltrue.upkeep.conflicts.holdings import Held, excerpt
+from stilltrue.upkeep.conflicts.report import Conflict, Side
+from stilltrue.verify.passes import Pass
+from stilltrue.verify.report import CheckedReference
+
+MOST = 200
+"""Only so many conflicts are looked up in one run."""
+_STATED = ("value", "version", "port")
+_LOCK_FILES = {
+    "npm": ("package-lock.json", "npm-shrinkwrap.json"),
+    "pnpm": ("pnpm-lock.yaml",),
+    "yarn": ("yarn.lock",),
+    "bun": ("bun.lock", "bun.lockb"),
+    "uv": ("uv.lock",),
+    "poetry": ("poetry.lock",),
+    "pipenv": ("Pipfile.lock",),
+    "maven": ("pom.xml",),
+    "gradle": ("build.gradle", "build.gradle.kts"),
+}
+
+
+def with_evidence(conflicts: list[Conflict]) -> list[Conflict]:
+    involved = dict.fromkeys(side._held for conflict in conflicts[:MOST] for side in conflict.sides)
+    references = _references([held for held in involved if held.watched.scopes])
+    return [_weighed(conflict, references) for conflict in conflicts]
+
+
+def _references(involved: list[Held]) -> dict[Held, tuple[CheckedReference, ...]]:
+    found = {}
+    with View() as view:
+        for watched in {held.store: held.watched for held in involved}.values():
+            own = [held for held in involved if held.watched is watched]
+            checked = Pass([watched], view, edits=False, only=[held.memory for held in own]).of(watched)
+            found |= {held: memory.references for held, (_, memory) in zip(own, checked, strict=True)}
+    return found
+
+
+def _weighed(conflict: Conflict, references: dict[Held, tuple[CheckedReference, ...]]) -> Conflict:
+    one, other = (
+        _checked(side, opposite, references.get(side._held, ()))
+        for side, opposite in (conflict.sides, conflict.sides[::-1])
+    )
+    scores = [{"confirmed": 1, None: 0, "refuted": -1}[side.standing] for side in (one, other)]
+    favoured = None if scores[0] == scores[1] else scores.index(max(scores)) + 1
+    return replace(conflict, sides=(one, other), favoured=favoured)
+
+
+def _checked(side: Side, opposite: Side, references: Iterable[CheckedReference]) -> Side:
+    """Only what the two differ in counts: a path that both name settles nothing."""
+    own = [one for one in references if one.text in side._sentence.text and one.text not in opposite._sentence.text]
+    own = [one for one in own if side._value.partition(" ")[0] in one.text]
+    if finding := next((one for one in own if one.is_finding), None):
+        since = f", since {finding.commit[:7]}" if finding.commit else ""
+        return replace(side, standing="refuted", evidence=excerpt(f"{finding.text}: {finding.reason}{since}"))
+    if stated := next((one for one in own if one.status == "ok" and one.kind in _STATED), None):
+        return replace(side, standing="confirmed", evidence=excerpt(f"{stated.text}: {stated.reason}"))
+    roots = [scope.root for scope in side._held.watched.scopes[:1]]
+    names = (name for name in _LOCK_FILES.get(side._value.lower(), ()) for root in roots if (root / name).is_file())
+    name = next(names, "")
+    return replace(side, standing="confirmed", evidence=f"the repository has {name}") if name else side

@@ -1,0 +1,53 @@
+"""Listing the conflicts among some stores."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+from stilltrue.errors import FileError, StilltrueError
+from stilltrue.upkeep.conflicts.disputes import record
+from stilltrue.upkeep.conflicts.finding import find
+from stilltrue.upkeep.conflicts.holdings import Held, holdings
+from stilltrue.upkeep.conflicts.report import Conflict, ConflictReport
+
+if TYPE_CHECKING:
+    from stilltrue.models.chat import Model
+    from stilltrue.verify.watched import Watched
+
+
+def list_conflicts(stores: list[Watched], model: Model | None, *, standing: bool) -> ConflictReport:
+    held = holdings(stores, date.today())
+    found, notes = survey(stores, held)
+    found = [conflict for conflict in found if standing or not conflict.stands]
+    if model and found:
+        from stilltrue.upkeep.conflicts.judging import Judge
+
+        found = Judge(model, stores[0].settings, notes).hear(found)
+    notes += [f"{file.path} was not compared: it {file.reason}" for watched in stores for file in watched.loaded[1]]
+    return ConflictReport(tuple(watched.store.name for watched in stores), len(held), tuple(found), tuple(notes))
+
+
+def survey(stores: list[Watched], held: list[Held]) -> tuple[list[Conflict], list[str]]:
+    """The conflicts with the repository's evidence, and notes. From here on recall shows each one's sides together."""
+    found, notes = find(stores, held), _left_out(stores, held)
+    try:
+        record(stores, found)
+    except FileError as error:
+        notes.append(f"recall will not know of these conflicts, since {error}")
+    if found and any(watched.scopes for watched in stores):
+        from stilltrue.upkeep.conflicts.evidence import with_evidence
+
+        try:
+            found = with_evidence(found)
+        except StilltrueError as error:
+            notes.append(f"the repository was not asked about the conflicts, since {error}")
+    return found, notes
+
+
+def _left_out(stores: list[Watched], held: list[Held]) -> list[str]:
+    """On a server, even the number of other people's memories is theirs."""
+    hidden = sum(len(watched.loaded[0]) for watched in stores) - len(held)
+    if not hidden or any(watched.store.id for watched in stores):
+        return []
+    return [f"{hidden} for other audiences or of hidden types left out; --audience says who is asking"]

@@ -148,7 +148,8 @@ def test_a_hook_that_the_user_wrote_is_neither_changed_nor_doubled(home, cli):
     assert parsed(home / ".claude/settings.json")["hooks"]["UserPromptSubmit"] == own
 
 
-def test_shared_settings_match_the_plugin_and_hold_no_local_path(project, home, cli):
+def test_shared_settings_match_the_plugin_and_hold_no_local_path(project, home, cli, monkeypatch):
+    monkeypatch.setenv("STILLTRUE_CAPTURE", "true")
     cli("init", "--shared", "--host", "claude")
     plugin = Path(__file__).parents[1] / "plugins/claude-code"
     assert parsed(project.root / ".claude/settings.json") == parsed(plugin / "hooks/hooks.json")

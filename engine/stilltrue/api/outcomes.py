@@ -1,7 +1,81 @@
 """The part of the public face that records what happened, and tells an agent before its next step."""
 
-from stilltrue.api.opened import Opened
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING
+
+from stilltrue.api.opened import Opened, StrPath
+
+if TYPE_CHECKING:
+    from stilltrue.outcomes.briefing import Briefing
+    from stilltrue.outcomes.ratings import Feedback
+    from stilltrue.outcomes.reports import Report, Reports
 
 
 class Outcomes(Opened):
-    pass
+    def feedback(self, path: StrPath, rating: str, *, note: str = "", query: str = "") -> Feedback:
+        """Rate a memory `helpful`, `not-helpful` or `wrong`. `query` is what it was recalled for."""
+        from stilltrue.outcomes.ratings import rate
+
+        watched, memory = self._selection.memory(path, self._selection.unscoped())
+        feedback = rate(watched, memory, rating, note, query, self._selection.caller)
+        self._selection.publish()
+        return feedback
+
+    def outcome(self, target: str, result: str, *, evidence: str = "") -> Report:
+        """Record that an attempt at a task, a path or a component ended in `success`, `failure` or `partial`."""
+        return self._reports().outcome(target, result, evidence)
+
+    def observe(self, target: str, text: str) -> Report:
+        """Leave a warning for whoever works on `target` next."""
+        return self._reports().observe(target, text)
+
+    def withdraw(self, target: str) -> tuple[Report, ...]:
+        """Take back the warnings about `target`, other than those from someone more trusted. Returns them."""
+        return self._reports().withdraw(target)
+
+    def context(
+        self,
+        query: str,
+        *,
+        budget: int = 2000,
+        k: int = 5,
+        targets: Iterable[str] = (),
+        as_of: date | str | None = None,
+        known_at: date | str | None = None,
+        history: bool = False,
+        types: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        hops: int = 1,
+    ) -> Briefing:
+        """Text for a model's context, in at most `budget` tokens.
+
+        It has what `recall` finds, the pinned memories, the warnings and latest outcomes for whatever the query or
+        `targets` name, and any contradiction among those.
+        """
+        from stilltrue.outcomes.briefing import brief
+        from stilltrue.outcomes.targets import Wanted
+        from stilltrue.recall.pack import pack
+        from stilltrue.recall.search import trim
+        from stilltrue.recall.serving import Filters
+
+        filters = Filters.parse(as_of=as_of, known_at=known_at, history=history, types=types, tags=tags)
+        named = [targets] if isinstance(targets, str) else targets
+        wanted = Wanted([trim(text) for text in (query, *named)], self._selection.project)
+        reports = self._reports().bearing_on(wanted, min(filter(None, (filters.as_of, filters.known_at)), default=None))
+        memories = partial(pack, self._stores, self._settings, query, filters, k=k, hops=hops, pinned=True)
+        on_disk = () if filters.wants_former_texts else self._stores
+        return brief(lambda room: memories(budget=room), reports, budget, on_disk, self._settings.audience)
+
+    def _reports(self) -> Reports:
+        from stilltrue.ledger.ledger import Ledger
+        from stilltrue.outcomes.reports import Reports
+        from stilltrue.store.registry import state_folder
+
+        if not self._stores:
+            raise self._selection.no_memories()
+        ledgers = [Ledger(state_folder(store, self._settings.home)) for store in self._stores]
+        return Reports(ledgers, self._selection.caller, self._settings.audience, self._selection.project)

@@ -15,6 +15,8 @@ from stilltrue.hosts.entries import Entry
 _NAME = "stilltrue"
 _TIMEOUT = 10
 """Seconds. The hook keeps a much shorter deadline by itself."""
+_TIMEOUT_AT_THE_END = 3
+"""The most that Codex allows."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Site:
     host: str
     folder: Path
     project: Path | None
+    captures: bool = False
 
     @property
     def command(self) -> list[str]:
@@ -56,6 +59,9 @@ class Site:
             for event, tools in matchers.items()
         )
 
+    def at_the_end(self) -> tuple[Entry, ...]:
+        return self.groups({"SessionEnd": ""}, _TIMEOUT_AT_THE_END) if self.captures else ()
+
     def wiring(self, file: str | Path, *entries: Entry) -> Wiring:
         return Wiring(self.host, self.folder / file, entries)
 
@@ -64,12 +70,15 @@ def _claude(site: Site) -> list[Wiring]:
     hooks = site.groups({"SessionStart": "", "UserPromptSubmit": "", "PostToolUse": "Read|Write|Edit|MultiEdit"})
     users = (site.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
     servers = site.project / ".mcp.json" if site.project else users
-    return [site.wiring("settings.json", *hooks), site.wiring(servers, site.server("mcpServers"))]
+    return [site.wiring("settings.json", *hooks, *site.at_the_end()), site.wiring(servers, site.server("mcpServers"))]
 
 
 def _codex(site: Site) -> list[Wiring]:
     hooks = site.groups({"SessionStart": "", "UserPromptSubmit": "", "PostToolUse": "apply_patch|Bash"})
-    return [site.wiring("hooks.json", *hooks), site.wiring("config.toml", site.server("mcp_servers"))]
+    return [
+        site.wiring("hooks.json", *hooks, *site.at_the_end()),
+        site.wiring("config.toml", site.server("mcp_servers")),
+    ]
 
 
 def _gemini(site: Site) -> list[Wiring]:
@@ -118,11 +127,11 @@ class Host:
     def is_installed(self) -> bool:
         return self.folder.is_dir() or bool(shutil.which(self.name))
 
-    def wirings(self, project: Path | None = None) -> list[Wiring]:
-        """With `project`, in the settings that the repository shares."""
+    def wirings(self, project: Path | None = None, *, captures: bool = False) -> list[Wiring]:
+        """With `project`, in the settings that the repository shares. `captures` adds the end of a session."""
         if project and not self.has_project_settings:
             return []
-        return self.wire(Site(self.name, project / f".{self.name}" if project else self.folder, project))
+        return self.wire(Site(self.name, project / f".{self.name}" if project else self.folder, project, captures))
 
 
 HOSTS = (

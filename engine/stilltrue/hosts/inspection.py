@@ -21,9 +21,9 @@ class HostStatus:
     """What keeps a wiring from working; empty if nothing does, or if there is none."""
 
 
-def inspect(project: Path) -> list[HostStatus]:
+def inspect(project: Path, *, captures: bool = False) -> list[HostStatus]:
     """The hosts that are installed."""
-    return [_status(host, project) for host in HOSTS if host.is_installed]
+    return [_status(host, project, captures) for host in HOSTS if host.is_installed]
 
 
 def has_plugin(claude: Host) -> bool:
@@ -33,9 +33,10 @@ def has_plugin(claude: Host) -> bool:
     return False
 
 
-def _status(host: Host, project: Path) -> HostStatus:
+def _status(host: Host, project: Path, captures: bool) -> HostStatus:
     try:
-        wirings = next((found for found in (host.wirings(), host.wirings(project)) if any(map(_present, found))), [])
+        places = (host.wirings(place, captures=captures) for place in (None, project))
+        wirings = next((found for found in places if any(map(_present, found))), [])
         faults = (fault for wiring in wirings for fault in _faults(wiring))
         return HostStatus(host.name, host.title, bool(wirings) or has_plugin(host), next(faults, ""))
     except FileError as error:

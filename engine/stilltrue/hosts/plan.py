@@ -76,7 +76,7 @@ def install(selection: Selection, names: list[str], *, shared: bool) -> Plan:
     for host in hosts:
         if host.name == "claude" and not shared and has_plugin(host):
             notes.append("Claude Code has the stilltrue plugin, which does its wiring")
-        elif wirings := host.wirings(project):
+        elif wirings := host.wirings(project, captures=selection.settings.capture):
             changes += [_change(wiring, project) for wiring in wirings]
         else:
             notes.append(f"{host.title} has no settings that a repository can share; run this without --shared for it")
@@ -93,7 +93,7 @@ def uninstall(folder: Path, names: list[str], *, shared: bool) -> Plan:
     receipts, hosts = Receipts(state_home(folder)), catalog.named(names) or HOSTS
     project = repo.root if (repo := Repo.holding(folder)) else folder.resolve()
     places = (None, project) if shared else (None,)
-    found = {one.file: (one, place) for host in hosts for place in places for one in host.wirings(place)}
+    found = {one.file: (one, place) for host in hosts for place in places for one in host.wirings(place, captures=True)}
     for receipt in receipts.all():
         if receipt.project in (None, project) and (not names or receipt.wiring.host in names):
             found[receipt.wiring.file] = receipt.wiring, receipt.project

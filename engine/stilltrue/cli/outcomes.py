@@ -1,0 +1,84 @@
+"""`stilltrue context`, `feedback`, `outcome` and `observe`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, place, print_json, say, warn
+from stilltrue.errors import UsageError
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--target", "targets", multiple=True, metavar="TARGET", help="A task, path or component. Repeatable.")
+@click.option("--budget", type=click.IntRange(1), default=2000, show_default=True, metavar="TOKENS", help="At most.")
+@click.option("-k", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="How many memories.")
+@with_workspace
+def context(workspace: Workspace, as_json: bool, query: tuple[str, ...], **options: Any) -> None:
+    """Print what an agent should know before the step QUERY.
+
+    That is the memories that bear on it, the pinned ones, warnings, the latest outcomes, and what disagrees.
+    """
+    briefing = workspace.context(" ".join(query), **options)
+    for note in (*briefing.notes, *([f"keyword-only search: {briefing.why}"] if briefing.why else [])):
+        warn(note)
+    if as_json:
+        print_json(briefing)
+    else:
+        say(briefing.text or "Nothing bears on that, within the budget.")
+
+
+@click.command()
+@click.argument("path")
+@click.argument("rating", nargs=-1, required=True, metavar="helpful|not-helpful|wrong")
+@click.option("--note", default="", metavar="TEXT", help="What was wrong with it, or how it helped.")
+@click.option("--query", default="", metavar="TEXT", help="What it was recalled for.")
+@with_workspace
+def feedback(workspace: Workspace, as_json: bool, path: str, rating: tuple[str, ...], note: str, query: str) -> None:
+    """Rate a memory. That moves its ranking a little, and `wrong` sends it to review."""
+    rated = workspace.feedback(path, " ".join(rating), note=note, query=query)
+    if as_json:
+        return print_json(rated)
+    say(f"Rated {place(rated.store, rated.path)} {rated.rating.replace('-', ' ')}.")
+    if rated.proposal:
+        say(f"It waits for a person: `stilltrue review show {rated.proposal}`")
+    elif rated.reason:
+        say(f"It was not sent to review: {rated.reason}.")
+    return None
+
+
+@click.command()
+@click.argument("target")
+@click.argument("result", metavar="success|failure|partial")
+@click.argument("proof", nargs=-1, metavar="[EVIDENCE]")
+@with_workspace
+def outcome(workspace: Workspace, as_json: bool, target: str, result: str, proof: tuple[str, ...]) -> None:
+    """Record how an attempt at TARGET ended: a task, a path or a component.
+
+    EVIDENCE says how you know, such as the test that failed. Pass - to read it from standard input.
+    """
+    evidence = sys.stdin.buffer.read().decode(errors="replace") if proof == ("-",) else " ".join(proof)
+    report = workspace.outcome(target, result, evidence=evidence)
+    print_json(report) if as_json else say(f"Recorded for {report.target}: {report.kind}.")
+
+
+@click.command()
+@click.argument("target")
+@click.argument("text", nargs=-1)
+@click.option("--withdraw", is_flag=True, help="Take back the warnings about TARGET.")
+@with_workspace
+def observe(workspace: Workspace, as_json: bool, target: str, text: tuple[str, ...], withdraw: bool) -> None:
+    """Leave a warning about TARGET, which `context` gives to whoever works on it next."""
+    if withdraw and text:
+        raise UsageError("--withdraw takes back all the warnings about a target, so give it no text")
+    if withdraw:
+        withdrawn = workspace.withdraw(target)
+        print_json({"withdrawn": withdrawn}) if as_json else say(f"Withdrew {count(len(withdrawn), 'warning')}.")
+    else:
+        report = workspace.observe(target, " ".join(text))
+        print_json(report) if as_json else say(f"Recorded a warning about {report.target}.")

@@ -162,7 +162,7 @@ def _are_siblings(one: Text, other: Text) -> bool:
     days = {find_date(f"{text.title} {text.body[:60]}".replace("_", "-")) for text in (one, other)}
     if len(days - {None}) > 1 or clashes(one, other):
         return True
-    ours, theirs = _own_terms(one, other), _own_lines(other, one)
+    ours, theirs = _own_terms(one, other), _own_terms(other, one)
     names = [(content(text.title.replace("_", "-")) & own) for text, own in ((one, ours), (other, theirs))]
     return all(names) or are_parallel(_first_heading(one), _first_heading(other)) and bool(ours and theirs)
 

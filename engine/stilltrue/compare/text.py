@@ -17,7 +17,6 @@ _OPENING = re.compile(
     r"|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+|(?P<label>(?=\*\*[^*]{1,60}(?::\*\*|\*\*:)|[\w ]{1,30}[:：])))?"
 )
 _END = re.compile(r"[.!?](?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)[*\"')]{0,3}\s+|[。！？]\s*")
-_LINK_TARGET = re.compile(r"\]\([^()\s]{0,500}\)")
 _RULE = re.compile(r"[-|:=*_ \t]*")
 
 
@@ -91,7 +90,7 @@ def _blocks(body: str, first_line: int) -> Iterator[Sentence]:
 def _lines(body: str, first_line: int) -> Iterator[tuple[int, re.Match[str], str]]:
     """Each with how it opens, and the rest of it. Code, comments and rules come as blank."""
     closer = ""
-    for number, line in enumerate(_LINK_TARGET.sub("]", body).split("\n"), first_line):
+    for number, line in enumerate(body.split("\n"), first_line):
         opening = _OPENING.match(line)
         assert opening
         rest = line[opening.end() :].strip()

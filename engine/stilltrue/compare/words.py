@@ -39,6 +39,7 @@ _NUMERAL = re.compile(r"v?(\d+(?:[.,:]\d+)*(?:\.x|[-–]\d+)?\+?)-?([a-z%]*)")
 _KOREAN_ENDING = re.compile(
     r"(?<=.)(?:입니다|이다|합니다|한다|하세요|하지|됩니다|된다|에서|으로|[은는이가을를에의로와과도])$"
 )
+_LINK_TARGET = re.compile(r"\]\([^()]{0,500}\)")
 _CODE_LIKE = re.compile(r"^-|[_/\\@#]|\w\.\w|[a-z][A-Z]|\d")
 
 
@@ -73,6 +74,7 @@ def _terms(chunk: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def _words(chunk: str) -> tuple[Word, ...]:
+    chunk = _LINK_TARGET.sub(" ", chunk) if "](" in chunk else chunk
     is_plain = chunk.isascii()
     chunk = chunk if is_plain else unicodedata.normalize("NFKC", chunk).replace("’", "'")
     return tuple(

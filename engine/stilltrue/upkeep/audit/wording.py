@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
+from stilltrue.files import digest
 from stilltrue.store.secrets import find_secrets, redact
 from stilltrue.upkeep.audit.report import Place, Problem, problem
 from stilltrue.upkeep.conflicts.holdings import Held
 from stilltrue.write import signs
+from stilltrue.write.hazards import secrets_in
 
 _NO_SOURCE = ("", "assistant", "agent", "model", "mcp", "hook", "unknown", "none")
 
 
 def in_wording(held: Held) -> Iterator[Problem]:
     memory = held.memory
-    for number, secret in enumerate(find_secrets(memory.text)):
-        message = f"looks like a secret ({secret.kind}); revoke it, then remove it with `stilltrue purge`"
-        found = problem("secret", message, Place.of(held, memory.line_of(secret.start)))
-        yield problem("secret", message, *found.places, id=f"{found.id}-{number}") if number else found
+    yield from _secrets(held)
     if reason := signs.injected_instructions(memory.text):
         message = f"{reason}; if you did not write this, remove it with `stilltrue forget`"
         yield problem("injected-instructions", message, _where(held, signs.injected_instructions))
@@ -28,6 +27,19 @@ def in_wording(held: Held) -> Iterator[Problem]:
             yield problem("unsourced-claim", "an assistant said this about the user, with no source", place)
         else:
             yield problem("unsourced-claim", "an assistant wrote this, with no source", place, severity="info")
+
+
+def _secrets(held: Held) -> Iterator[Problem]:
+    """What only the write barrier takes for a secret, such as a password told in a sentence, is less sure."""
+    memory = held.memory
+    suspects = secrets_in(memory.text)
+    sure = {secret.start: secret for secret in find_secrets(memory.text)} if suspects else {}
+    suspects -= {memory.text[secret.start : secret.end] for secret in sure.values()}
+    for number, start in enumerate(sorted({*sure, *map(memory.text.find, suspects)})):
+        what = f"looks like a secret ({sure[start].kind})" if start in sure else "may hold a secret"
+        message = f"{what}; revoke it, then run `stilltrue purge --secrets` on the memory"
+        place, id = Place.of(held, memory.line_of(start)), digest(what, memory.path, str(number), length=8)
+        yield problem("secret", message, place, severity="error" if start in sure else "warning", id=id)
 
 
 def _is_the_assistants_alone(held: Held) -> bool:

@@ -10,8 +10,8 @@ from stilltrue.compare.memories import is_a_record, outdated
 from stilltrue.compare.text import Text
 from stilltrue.store.audience import reaches
 from stilltrue.store.memory import Memory
-from stilltrue.store.secrets import redact
 from stilltrue.verify.watched import Watched
+from stilltrue.write.hazards import scrub
 
 _EXCERPT = 400
 _POINTER = re.compile(r"^.*(?:\]\([^()\n]*\.mdc?\)|\[\[).*$", re.M | re.I)
@@ -58,7 +58,7 @@ def is_shown(memory: Memory, watched: Watched) -> bool:
 
 def excerpt(text: str) -> str:
     """One line, with no secret in it."""
-    line = " ".join(redact(text).split())
+    line = " ".join(scrub(text).split())
     return line if len(line) <= _EXCERPT else f"{line[: _EXCERPT - 1]}…"
 
 

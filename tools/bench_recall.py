@@ -21,13 +21,13 @@ from statistics import mean
 
 from bench import clone_of, git
 from stilltrue.graph.ingest import ingest
-from stilltrue.recall import gate, search
+from stilltrue.recall import fusion, gate, search, signals
 from stilltrue.recall.corpus import open_corpus
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
 
 PROMPTS = Path(__file__).with_name("data") / "prompts.jsonl"
-SETS = ["prompts", "parts", "short", "locomo"]
+SETS = ["prompts", "parts", "short", "signals", "locomo"]
 
 
 def labelled_stores(clones, work):
@@ -52,6 +52,16 @@ def short_store(work):
     for path, text in labelled["memories"].items():
         (folder / path).write_text(text, "utf-8")
     yield Store.at(folder), [{"prompt": prompt, "relevant": paths} for prompt, paths in labelled["prompts"].items()]
+
+
+def signal_stores(work):
+    """An invented store in which words alone often pick the wrong one of two, with the cases for each signal."""
+    labelled, folder = json.loads(PROMPTS.with_name("signals.json").read_bytes()), work / "signals"
+    folder.mkdir(exist_ok=True)
+    for name, (text, keys) in labelled["memories"].items():
+        front = "".join(f"{key}: {value}\n" for key, value in keys.items())
+        (folder / f"{name}.md").write_text(f"---\n{front}---\n{text}\n", "utf-8")
+    yield Store.at(folder), labelled["cases"]
 
 
 def conversations(clones, work, part):
@@ -91,6 +101,19 @@ def measure_locomo(stores, settings, figures):
             for question, right in questions:
                 for name, found in rankings(corpus, question, 5):
                     figures[f"recall@5, {name}"].append(len(found & right) / len(right))
+
+
+def measure_signals(stores, settings, figures):
+    for store, cases in stores:
+        ingest([store], settings)
+        with open_corpus([store], settings) as corpus:
+            for signal, query, right in ((signal, *case) for signal in cases for case in cases[signal].items()):
+                credits = fusion.fuse(search.score(corpus, query).lanes, 1, corpus.profile)
+                signals.weigh(corpus, credits, query)
+                without = {key: [one for one in parts if one.lane != signal] for key, parts in credits.items()}
+                for name, chosen in {"with": credits, "without": without}.items():
+                    first = corpus.card(fusion.best(corpus, chosen, 1)[0])
+                    figures[f"hit@1 {name} {signal}"].append(first.slug == right)
 
 
 def measure_prompts(stores, settings, figures):
@@ -145,6 +168,7 @@ def main():
             "prompts": (measure_prompts, labelled_stores(options.clones, work)),
             "parts": (measure_parts, labelled_stores(options.clones, work)),
             "short": (measure_prompts, short_store(work)),
+            "signals": (measure_signals, signal_stores(work)),
             "locomo": (measure_locomo, conversations(options.clones, work, slice(5, None))),
             "locomo-tuning": (measure_locomo, conversations(options.clones, work, slice(5))),
         }

@@ -20,7 +20,7 @@ from stilltrue.ledger.events import Event
 VERSION = 1
 E = TypeVar("E", bound=Event)
 _OPENING = b'{"version":'
-_TAIL = 16_384
+_READ_WHOLE, _TAIL = 200_000, 16_384
 
 
 class Segment(NamedTuple):
@@ -92,8 +92,9 @@ class Ledger:
         return by_type
 
     def _latest(self) -> float:
-        """The time of the newest event. Whoever only appends reads no more than each segment's end."""
-        if "_records" not in vars(self) and None not in (times := [_last_time(file) for file in segments(self.folder)]):
+        """The time of the newest event. Whoever only appends to a large ledger reads just each segment's end."""
+        is_long = "_records" not in vars(self) and self.size > _READ_WHOLE
+        if is_long and None not in (times := [_last_time(file) for file in segments(self.folder)]):
             return max(filter(None, times), default=0)
         return float(max((records[-1]["time"] for records in self._records.values() if records), default=0))
 

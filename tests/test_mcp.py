@@ -35,8 +35,10 @@ def test_a_real_client_over_stdio(project, home):
             return (await client.list_tools()).tools, await client.call_tool("recall", {"query": PROMPT})
 
     tools, found = asyncio.run(run())
-    assert [tool.name for tool in tools] == ["recall", "read", "verify", "explain", "list", "status"]
-    assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
+    reading = [tool.name for tool in tools if tool.annotations.read_only_hint]
+    assert reading == ["recall", "context", "read", "verify", "audit", "explain", "list", "status"]
+    assert [tool.name for tool in tools if tool.annotations.destructive_hint] == ["correct", "forget", "relate"]
+    assert all(tool.description for tool in tools)
     [result] = found.structured_content["results"]
     assert result["path"] == "billing.md"
     assert "`src/billing.py` is now `src/invoices.py`" in result["warnings"][0]
@@ -79,3 +81,31 @@ def test_explain_list_and_status():
     assert {reference["text"]: reference["status"] for reference in references}["make deploy"] == "ok"
     assert call("list").structured_content["memories"][0]["status"] == "moved"
     assert call("status").structured_content["stores"][0]["statuses"] == {"moved": 1}
+
+
+def test_an_agent_writes_with_an_assistants_trust(project):
+    text = "Exports are rounded to whole cents before they are sent to the bank."
+    path = call("remember", text=text, key="rounding").structured_content["path"]
+    assert "trust: assistant" in project.read(f".claude/memory/{path}")
+    assert call("remember", text=text).structured_content["decision"] == "rejected"
+    assert not call("correct", path=path, text="tens of", replace="whole", reason="a new law").is_error
+    assert not call("relate", path=path, type="supports", target="billing").is_error
+    assert "tens of cents" in call("context", query="rounded exports").structured_content["text"]
+    assert not call("forget", path=path, reason="exports have ended").is_error
+    assert not (project.root / ".claude/memory" / path).exists()
+    assert "none of the stores" in call("remember", text=text, store="src").content[0].text
+
+
+def test_reports_reach_the_next_agent():
+    assert not call("report", what="warning", target="src/export.py", text="It rounds twice.").is_error
+    assert not call("report", what="failure", target="src/export.py", text="The totals were off.").is_error
+    briefing = call("context", query="the next step", targets=["src/export.py"]).structured_content["text"]
+    assert ("rounds twice" in briefing, "totals were off" in briefing) == (True, True)
+    assert not call("report", what="wrong", target="billing").is_error
+    assert "it was rated wrong" in call("recall", query=PROMPT).structured_content["results"][0]["warnings"][0]
+
+
+def test_what_is_for_another_user_is_not_verified_or_changed(project):
+    project.commit({MEMORY: BILLING.replace("---\n", "---\naudience: user:ann\n", 1)})
+    assert call("verify").structured_content["findings"] == []
+    assert call("forget", path="billing.md", reason="it is in my way").is_error

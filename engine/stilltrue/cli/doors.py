@@ -14,7 +14,7 @@ from stilltrue import api
     "--store", multiple=True, metavar="PATH", help="Repeatable. Default: the stores of the agent's repository."
 )
 @click.option("--evidence", multiple=True, metavar="[NAME=]PATH", help="Default: the repository holding the store.")
-@click.option("--graph", metavar="PATH", help="The SQLite file of the search index.")
+@click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL. Default: in the state folder.")
 @click.option("--host", metavar="NAME", help="The host that runs it. Default: told from its JSON.")
 @click.option("-k", default=3, show_default=True, help="How many memories a prompt may bring.")
 @click.option("--deadline", default=2.0, show_default=True, metavar="SECONDS", help="When to answer at the latest.")
@@ -26,7 +26,7 @@ def hook(**_: object) -> None:
 @click.command()
 @click.option("--store", multiple=True, metavar="PATH", help="Repeatable. Default: this repository's stores.")
 @click.option("--evidence", multiple=True, metavar="[NAME=]PATH", help="Default: the repository holding the store.")
-@click.option("--graph", metavar="PATH", help="The SQLite file of the search index.")
+@click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL. Default: in the state folder.")
 @click.option("--folder", envvar="CLAUDE_PROJECT_DIR", metavar="PATH", help="The agent's folder. Default: this one.")
 def mcp(store: tuple[str, ...], evidence: tuple[str, ...], graph: str | None, folder: str | None) -> None:
     """Serve the memories to an agent over MCP, on stdio."""

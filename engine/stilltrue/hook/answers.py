@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from stilltrue import settings as settings_module
 from stilltrue.evidence.scope import parse_scopes
 from stilltrue.files import digest
 from stilltrue.hook import context
+from stilltrue.hook.context import Pointer
 from stilltrue.hook.notes import Session
 from stilltrue.hook.protocol import LOADED, Event, Reply
 from stilltrue.recall.smalltalk import is_small_talk
@@ -24,7 +26,6 @@ from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
     from stilltrue.hook.main import Options
-    from stilltrue.recall.search import Result
     from stilltrue.store.lint import Problem
 
 _STARTED = "started"
@@ -44,14 +45,15 @@ def answers(event: Event, options: Options, deadline: float, failures: list[str]
         event.kind == "prompt" and is_small_talk(event.prompt) and _STARTED in session.told()
     ):
         return
+    graph = options.graph
     settings = replace(
         settings,
-        graph=os.path.abspath(options.graph) if options.graph else settings.graph,
+        graph=settings.graph if not graph else graph if settings_module.is_postgres(graph) else os.path.abspath(graph),
         embed_kind="none" if settings.embed_kind == "openai" else settings.embed_kind,  # its SDK takes 1 s to import
     )
     named = [Path(store).expanduser() for store in options.stores]
     selection = Selection.make(folder, settings, named, parse_scopes(options.evidence), roam=False)
-    if selection.stores:
+    if selection.stores or (settings.recall_url and event.kind == "prompt"):
         os.chdir(folder)
         yield from _Occasion(event, selection, session, options.k, deadline, failures).replies()
 
@@ -100,18 +102,35 @@ class _Occasion:
         return [store.location.name] if is_loaded or self.selection.were_named else []
 
     def _on_prompt(self, rechecker: Rechecker) -> Iterator[Reply]:
+        stores = self.selection.stores
+        theirs: list[Pointer] = []
+        if self.selection.settings.recall_url and not is_small_talk(self.event.prompt):
+            from stilltrue.hook.team import from_server
+
+            theirs, targets, stores = from_server(
+                self.selection, self.event.prompt, self.k, self.deadline, self.failures
+            )
+            rechecker.include(targets)
+            yield from self._pointing(theirs, rechecker)
+        if stores and (ours := self._search(stores)):
+            yield from self._pointing(_in_turn(theirs, ours)[: max(self.k, len(theirs), len(ours))], rechecker)
+
+    def _search(self, stores: list[Store]) -> list[Pointer]:
         from stilltrue.hook.overlap import known_fresh
         from stilltrue.recall.gate import worth_showing
 
-        stores, settings = self.selection.stores, self.selection.settings
+        settings = self.selection.settings
         fresh = known_fresh(stores, settings)
         found = worth_showing(stores, settings, self.event.prompt, k=self.k, deadline=self.deadline, fresh=fresh)
         self.failures.extend(note for note in found.notes if note.startswith("another process"))
-        told = self.session.told() | self._in_context()
-        for rechecks in rechecker.progressively([(result.store, result.path) for result in found.results]):
+        return [Pointer(one.store, one.path, one.description, one.standing, one.cautions) for one in found.results]
+
+    def _pointing(self, pointers: list[Pointer], rechecker: Rechecker) -> Iterator[Reply]:
+        told, places = self.session.told() | self._in_context(), {(one.store, one.path): one for one in pointers}
+        for rechecks in rechecker.progressively(list(places)):
             every = [
                 (_with_standing(recheck, one), one.description)
-                for recheck, one in zip(rechecks, found.results, strict=True)
+                for recheck, one in zip(rechecks, places.values(), strict=True)
             ]
             new = [(recheck, description) for recheck, description in every if not told.issuperset(_keys(recheck))]
             text, shown = context.for_prompt(new)
@@ -142,16 +161,22 @@ def _governs(store: Store) -> bool:
     return Path.cwd().is_relative_to(store.root.parent if store.root.name == ".claude" else store.root)
 
 
-def _with_standing(recheck: Recheck, result: Result) -> Recheck:
+def _in_turn(theirs: list[Pointer], ours: list[Pointer]) -> list[Pointer]:
+    """Two searches' scores cannot be compared. What both found is named once, in our own place."""
+    known = {(one.path, one.description) for one in ours}
+    theirs = [one for one in theirs if (one.path, one.description) not in known]
+    return [one for pair in zip_longest(theirs, ours) for one in pair if one]
+
+
+def _with_standing(recheck: Recheck, pointer: Pointer) -> Recheck:
     """Until the re-check has anything to say, the graph has the last verify's word."""
-    if recheck.is_current or recheck.findings or recheck.flag:
-        return recheck
-    return recheck._replace(standing=result.warning)
+    is_known = recheck.is_current or recheck.findings or recheck.flag
+    return recheck._replace(standing="" if is_known else pointer.standing, cautions=pointer.cautions)
 
 
 def _keys(recheck: Recheck) -> list[str]:
-    flag = [digest(str(recheck.file), "flagged")] if recheck.flag else []
-    return [digest(str(recheck.file)), *flag, *_warning_keys(recheck, "proven"), *_warning_keys(recheck, "likely")]
+    marks = [digest(str(recheck.file), mark) for mark in (*["flagged"] * bool(recheck.flag), *recheck.cautions)]
+    return [digest(str(recheck.file)), *marks, *_warning_keys(recheck, "proven"), *_warning_keys(recheck, "likely")]
 
 
 def _warning_keys(recheck: Recheck, confidence: str) -> list[str]:

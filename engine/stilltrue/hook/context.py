@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.recheck.rechecker import Recheck
 from stilltrue.recheck.wording import as_data, describe, warnings
@@ -17,8 +17,20 @@ _FOR_WARNINGS, _FOR_MEMORIES, _FOR_START, _FOR_NOTICES = 3200, 1700, 1700, 900
 """Characters, as JSON spells them. All of them together, with headings and envelope, stay under 8,000."""
 _PER_PROMPT, _PER_FILE, _AT_START = 4, 12, 5
 _AT_ODDS = "stilltrue: these memories disagree with the repository:"
+_DOUBTFUL = "stilltrue: these memories come with warnings:"
 _AT_ODDS_AT_START = "stilltrue: this project's instruction files disagree with the repository:"
 _LISTS_ALL = "`stilltrue verify` lists them all."
+
+
+class Pointer(NamedTuple):
+    """A memory that bears on the prompt."""
+
+    store: str
+    path: str
+    description: str
+    standing: str
+    """What the last verify held against it."""
+    cautions: Sequence[str]
 
 
 def for_prompt(memories: Sequence[tuple[Recheck, str]]) -> tuple[str, int]:
@@ -59,7 +71,7 @@ def _warnings(rechecks: Sequence[Recheck], most: int) -> str:
         lines = _fitting((f"  - {warning}" for warning in found[:most]), room)
         rest = len(found) - len(lines)
         blocks.append(_join(heading, *lines, f"  - and {_count(rest, 'more warning')}" if rest else ""))
-    return _section(_AT_ODDS, _fitting(blocks, _FOR_WARNINGS))
+    return _section(_DOUBTFUL if any(one.cautions for one in rechecks) else _AT_ODDS, _fitting(blocks, _FOR_WARNINGS))
 
 
 def _pointer(recheck: Recheck, description: str) -> str:

@@ -59,7 +59,11 @@ class Attempt:
         options = parse_options(self._args)
         self.seconds = options.seconds
         self.event = event = protocol.parse(self._read_input(), options.host)
-        if not _is_idle(event):
+        if event.kind == "end":
+            from stilltrue.hosts.session_end import launch
+
+            launch(event.cwd, event.transcript, options.stores)
+        elif not _is_idle(event):
             from stilltrue.hook.answers import answers
 
             yield from answers(event, options, self.deadline, self.failures)

@@ -6,7 +6,7 @@ from importlib import import_module
 from stilltrue.graph import sync
 from stilltrue.graph.database import locate
 from stilltrue.graph.graph import open_graph
-from stilltrue.settings import Settings
+from stilltrue.settings import Settings, is_postgres
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
 
@@ -19,6 +19,8 @@ def known_fresh(stores: list[Store], settings: Settings) -> bool:
 
     A thread would not do: each of its `stat` calls would wait for the import to let go of the interpreter.
     """
+    if is_postgres(settings.graph):
+        return False
     graphs = (locate(state_folder(store, settings.home), settings) for store in stores)
     is_large = any(graph.exists() and graph.stat().st_size > _LARGE for graph in graphs)
     if not (is_large and settings.embed_kind == "local" and hasattr(os, "fork")):

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from stilltrue.errors import UsageError
 
-Kind = Literal["start", "prompt", "read", "write", "compact", "other"]
+Kind = Literal["start", "prompt", "read", "write", "compact", "end", "other"]
 
 LOADED = {
     "claude": ("CLAUDE.md", "CLAUDE.local.md"),
@@ -25,6 +25,7 @@ _EVENTS: dict[str, tuple[Kind, str]] = {
     "UserPromptSubmit": ("prompt", ""),
     "PostToolUse": ("read", ""),
     "PreCompact": ("compact", ""),
+    "SessionEnd": ("end", ""),
     "BeforeAgent": ("prompt", "gemini"),
     "AfterTool": ("read", "gemini"),
     "PreCompress": ("compact", "gemini"),
@@ -53,6 +54,7 @@ class Event(NamedTuple):
     """The agent's context was emptied or compacted."""
     may_be_first: bool = False
     """The host has no event for the start of a session, so its first prompt stands in."""
+    transcript: str = ""
 
 
 class Reply(NamedTuple):
@@ -87,6 +89,7 @@ def parse(raw: bytes, host: str) -> Event:
         tuple(os.path.join(cwd, os.path.expanduser(file)) for file in _files(payload)) if kind == "read" else (),
         forgets=kind == "compact" or (kind == "start" and payload.get("source") in ("compact", "clear")),
         may_be_first=host in ("hermes", "openclaw"),
+        transcript=_text(payload, "transcript_path"),
     )
 
 

@@ -17,7 +17,7 @@ from stilltrue.recheck.cache import Cache, Kept, Moments, Record, open_cache
 from stilltrue.recheck.digest import Digest, Finding
 from stilltrue.recheck.worktree import Changes, Moment, Worktree
 from stilltrue.settings import Settings
-from stilltrue.store.memory import Memory
+from stilltrue.store.memory import Memory, is_memory_name
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
 
@@ -35,6 +35,8 @@ class Target(NamedTuple):
     scopes: list[Scope]
     """Empty if it has no evidence."""
     settings: Settings
+    is_excerpt: bool = False
+    """It holds copies of a few of a server's memories, so one that they link to is not missing for being absent."""
 
     @property
     def state(self) -> Path:
@@ -50,6 +52,8 @@ class Recheck(NamedTuple):
     """False if this is only what an earlier check found."""
     standing: str = ""
     """What the last verify held against the memory, where its findings are not at hand."""
+    cautions: Sequence[str] = ()
+    """What a search knows against it that no check would find, such as a conflict."""
 
 
 class Rechecker(ExitStack):
@@ -57,12 +61,20 @@ class Rechecker(ExitStack):
 
     def __init__(self, targets: Iterable[Target]) -> None:
         super().__init__()
-        self._targets = {target.store.name: target for target in targets}
-        self._repos = {scope.root: Repo.holding(scope.root) for t in self._targets.values() for scope in t.scopes}
-        roots = {repo.root for repo in self._repos.values() if repo}
-        self._worktrees = {str(root): self.enter_context(closing(Worktree(root))) for root in roots}
+        self._targets: dict[str, Target] = {}
+        self._repos: dict[Path, Repo | None] = {}
+        self._worktrees: dict[str, Worktree] = {}
         self._changes: dict[str, Changes | None] = {}
         self._view: View | None = None
+        self.include(targets)
+
+    def include(self, targets: Iterable[Target]) -> None:
+        """A store that it has already keeps its evidence."""
+        for target in targets:
+            for scope in self._targets.setdefault(target.store.name, target).scopes:
+                repo = self._repos[scope.root] = self._repos.get(scope.root) or Repo.holding(scope.root)
+                if repo and str(repo.root) not in self._worktrees:
+                    self._worktrees[str(repo.root)] = self.enter_context(closing(Worktree(repo.root)))
 
     def check(self, wanted: Sequence[tuple[str, str]], *, anchor: bool = False) -> list[Recheck]:
         """`wanted` holds each memory's store and path."""
@@ -131,7 +143,9 @@ class Rechecker(ExitStack):
         with open_cache(target.state) as cache:
             any_standing = cache.latest("standing", 1)  # tells the checker that it has seen this store before
             records = [*any_standing, *(record for memory in memories for record in cache.about(memory.path))]
-            checked = check(Glimpsed(*target, records), view, memories, anchor=anchor)
+            checked = check(
+                Glimpsed(target.store, target.scopes, target.settings, records), view, memories, anchor=anchor
+            )
             if anchor:
                 cache.follow_ledger()
             found = zip(memories, self._keep(target, checked, cache), strict=True)
@@ -167,9 +181,10 @@ def _conditions(target: Target, memory: Memory, cache: Cache) -> str:
 
 
 def _recheck(target: Target, memory: Memory, found: Digest | None, cache: Cache, *, is_current: bool) -> Recheck:
-    return Recheck(
-        target.store.root / memory.path, found.findings if found else (), _flag(cache.about(memory.path)), is_current
-    )
+    findings = found.findings if found else []
+    if target.is_excerpt:
+        findings = [one for one in findings if one.confidence == "proven" or not is_memory_name(one.text)]
+    return Recheck(target.store.root / memory.path, findings, _flag(cache.about(memory.path)), is_current)
 
 
 def _flag(records: list[Record]) -> str:

@@ -38,4 +38,5 @@ def warnings(recheck: Recheck) -> list[str]:
     findings = sorted(recheck.findings, key=lambda finding: finding.confidence != "proven")
     standing = [as_data(recheck.standing, 300) + _OLD] if recheck.standing else []
     flag = [f"flagged: {as_data(recheck.flag, 300)}"] if recheck.flag else []
-    return [*flag, *standing, *(describe(finding, recheck) for finding in findings)]
+    cautions = (as_data(caution, 300) for caution in recheck.cautions)
+    return [*flag, *standing, *cautions, *(describe(finding, recheck) for finding in findings)]

@@ -1,0 +1,144 @@
+"""`stilltrue serve` and `stilltrue token`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue import settings as settings_module
+from stilltrue.cli.output import print_json, say, warn
+from stilltrue.settings import Settings
+from stilltrue.team.names import DEFAULT_TENANT, check_name
+from stilltrue.team.tokens.token import SCOPES, Scope, Token, parse_expiry
+
+if TYPE_CHECKING:
+    from stilltrue.team.tokens.keyring import Keyring
+
+_PLACE = "[TENANT/][NAME=]PATH"
+_graph = click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL, which then has the tokens.")
+_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+@click.command()
+@click.option("--store", multiple=True, metavar=_PLACE, help="Repeatable. Default: this repository's stores.")
+@click.option("--evidence", multiple=True, metavar=_PLACE, help="Default: the repository holding the store.")
+@_graph
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8750, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
+@click.option(
+    "--refresh", default=30, show_default=True, type=click.IntRange(1, 86_400), help="Seconds between ingests."
+)
+@click.option(
+    "--rate", default=600, show_default=True, type=click.IntRange(1), help="Requests a minute, for each token."
+)
+@click.option("--max-body", default=1024, show_default=True, type=click.IntRange(1), help="Of a request, in KB.")
+def serve(
+    store: tuple[str, ...],
+    evidence: tuple[str, ...],
+    graph: str | None,
+    host: str,
+    port: int,
+    refresh: int,
+    rate: int,
+    max_body: int,
+) -> None:
+    """Serve a team's memories over HTTP and MCP, to callers with a token."""
+    from stilltrue.web import serving
+
+    settings, address = _settings(graph), (host, port)
+    serving.serve(settings, store, evidence, address, refresh=refresh, rate=rate, body=max_body * 1024, say=warn)
+
+
+@click.group()
+def token() -> None:
+    """Create, list and revoke the server's tokens."""
+
+
+@token.command()
+@click.argument("name")
+@click.option("--scope", type=click.Choice(SCOPES), default="read", show_default=True, help="Each includes the last.")
+@click.option("--tenant", default=DEFAULT_TENANT, show_default=True, help="Whose stores it reaches.")
+@click.option("--store", multiple=True, metavar="NAME", help="Only this one of them. Repeatable.")
+@click.option("--user", default="", help="Who holds it, for memories that are limited to one user.")
+@click.option("--expires", default="never", show_default=True, metavar="WHEN", help="A span such as 90d, or a date.")
+@_graph
+@_json
+def create(
+    name: str,
+    scope: Scope,
+    tenant: str,
+    store: tuple[str, ...],
+    user: str,
+    expires: str,
+    graph: str | None,
+    as_json: bool,
+) -> None:
+    """Make a token, and print its secret this once."""
+    tenant, stores, end = (
+        check_name(tenant, "tenant"),
+        [check_name(one, "store") for one in store],
+        parse_expiry(expires),
+    )
+    made, secret = _keyring(graph).create(name, tenant, scope, stores=stores, user=user, expires=end)
+    if as_json:
+        print_json(_plain(made) | {"token": secret})
+    else:
+        warn(f"{_line(made)}. Keep it now: only its hash is stored.")
+        say(secret)
+
+
+@token.command("list")
+@click.option("--tenant", help="Default: all.")
+@_graph
+@_json
+def list_(tenant: str | None, graph: str | None, as_json: bool) -> None:
+    """Show the tokens, without their secrets."""
+    tokens = [one for one in _keyring(graph).all() if tenant in (None, one.tenant)]
+    if as_json:
+        print_json({"tokens": list(map(_plain, tokens))})
+    else:
+        say("\n".join(map(_line, tokens)) or "There are no tokens; `stilltrue token create NAME` makes one.")
+
+
+@token.command()
+@click.argument("which", metavar="ID|NAME")
+@click.option("--tenant", help="Where a name is used in several.")
+@_graph
+@_json
+def revoke(which: str, tenant: str | None, graph: str | None, as_json: bool) -> None:
+    """End a token, from its next request on."""
+    revoked = _keyring(graph).revoke(which, tenant)
+    print_json(_plain(revoked)) if as_json else say(_line(revoked))
+
+
+def _settings(graph: str | None) -> Settings:
+    settings = settings_module.load(Path.cwd())
+    for warning in settings.warnings:
+        warn(warning)
+    return replace(settings, graph=graph or settings.graph)
+
+
+def _keyring(graph: str | None) -> Keyring:
+    from stilltrue.team.tokens.keyring import Keyring
+
+    return Keyring(_settings(graph))
+
+
+def _plain(token: Token) -> dict[str, object]:
+    moments = {name: _moment(getattr(token, name)) for name in ("created", "expires", "revoked")}
+    return vars(token) | moments | {"state": token.state}
+
+
+def _line(token: Token) -> str:
+    reach = f"{token.scope} on {', '.join(token.stores) or 'every store'} of tenant {token.tenant}"
+    end = f"until {_moment(token.expires)}" if token.expires else "no expiry"
+    about = (reach, token.user and f"as user {token.user}", end if token.state == "active" else token.state)
+    return f"{token.id}  {token.name}: {', '.join(filter(None, about))}"
+
+
+def _moment(seconds: int | None) -> str | None:
+    return datetime.fromtimestamp(seconds, UTC).isoformat() if seconds else None

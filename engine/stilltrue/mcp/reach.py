@@ -1,0 +1,72 @@
+"""How a tool gets at the stores, and how its answer leaves. This is for one's own machine; a server is stricter."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from stilltrue.api import Workspace
+from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.plain import to_plain
+from stilltrue.store.secrets import redact
+
+Document = dict[str, Any]
+_SHORTEST_SECRET = 12
+
+
+class Reach:
+    def __init__(self, open: Callable[[], Workspace]) -> None:
+        self._open = open
+
+    def workspace(self) -> Workspace:
+        return self._open()
+
+    def memory(self, path: str) -> tuple["Reach", str]:
+        """What holds the memory, and the path to give its workspace. It refuses one that is withheld."""
+        self.workspace().read(path)
+        return self, path
+
+    @contextmanager
+    def editing(self, store: str, title: str) -> Iterator[Workspace]:
+        """For a change to the files of the store with this name, or else of the usual one."""
+        with self.recording(store) as workspace:
+            yield workspace
+
+    @contextmanager
+    def recording(self, store: str) -> Iterator[Workspace]:
+        """For what only appends to the ledger."""
+        whole = self.workspace()._selection
+        named = [one for one in whole.stores if store and one.location == Path(store).expanduser().resolve()]
+        if store and not named:
+            raise UsageError(f"{store} is none of the stores: {', '.join(one.name for one in whole.stores)}")
+        yield Workspace(whole.only(named[0]) if named else whole)
+
+    def status(self) -> object:
+        return self.workspace().status()
+
+    def present(self, answer: object) -> Document:
+        """As JSON holds it, without secrets."""
+        document: Document = with_strings(json.loads(json.dumps(answer, default=to_plain)), _harmless)
+        return document
+
+    def named(self, text: str) -> str:
+        """With each store as the caller knows it."""
+        return text
+
+    def explain(self, error: Exception) -> str:
+        is_expected = isinstance(error, StilltrueError | OSError)
+        return redact(str(error) if is_expected else f"this is a bug in stilltrue ({error!r})")
+
+
+def with_strings(value: Any, change: Callable[[str, str], str], key: str = "") -> Any:
+    """`change` is given each string, and the key that it is under."""
+    if isinstance(value, dict):
+        return {name: with_strings(item, change, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_strings(item, change, key) for item in value]
+    return change(value, key) if isinstance(value, str) else value
+
+
+def _harmless(text: str, key: str) -> str:
+    return (redact(text) if len(text) >= _SHORTEST_SECRET else text).encode(errors="replace").decode()

@@ -1,0 +1,113 @@
+"""Putting the server together."""
+
+import inspect
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
+
+import anyio
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+
+from stilltrue import __version__
+from stilltrue.team.tokens.keyring import Keyring
+from stilltrue.team.tokens.token import Scope
+from stilltrue.web import shapes
+from stilltrue.web.agents import Agents
+from stilltrue.web.keeper import Keeper
+from stilltrue.web.lanes import Lanes
+from stilltrue.web.metrics import Metrics
+from stilltrue.web.porter import OPEN_PATH, Limits, Porter
+from stilltrue.web.refusals import Refusal
+from stilltrue.web.routes import ROUTES, Route
+from stilltrue.web.visit import Visit
+
+_BEARER = HTTPBearer(description="From `stilltrue token create`.")
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": shapes.Error, "description": "The request is refused."},
+    503: {"model": shapes.Error, "description": "Not now; `Retry-After` says when."},
+}
+
+
+def build(keeper: Keeper, keyring: Keyring, limits: Limits) -> FastAPI:
+    metrics = Metrics(keeper.all)
+    lanes = Lanes(metrics)
+    agents = Agents(keeper, lanes, limits.body)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with agents.session_manager.run():
+            yield
+
+    app = FastAPI(
+        title="stilltrue",
+        version=__version__,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
+    )
+    app.add_middleware(Porter, keyring, limits, lanes, metrics)
+    app.add_route("/mcp", agents, ["POST"], include_in_schema=False)  # type: ignore[arg-type]
+
+    @app.get(OPEN_PATH)
+    async def health() -> dict[str, str]:
+        """The process is up. It is the one route that needs no token."""
+        return {"status": "ok"}
+
+    @app.get("/metrics", response_class=PlainTextResponse, dependencies=[_visiting(keeper, "admin")], **_about("admin"))
+    def prometheus_metrics() -> bytes:
+        """For Prometheus."""
+        return metrics.text()
+
+    for route in ROUTES:
+        endpoint, name = _endpoint(route, keeper, lanes), route.handler.__name__
+        about = _about(route.scope)
+        about |= {"name": name, "operation_id": name, "description": route.handler.__doc__}
+        app.add_api_route(route.path, endpoint, methods=[route.method], response_model=route.answer, **about)
+    return app
+
+
+def _about(scope: Scope) -> dict[str, Any]:
+    return {"responses": _REFUSALS, "tags": [scope]}
+
+
+def _visiting(keeper: Keeper, scope: Scope) -> Any:
+    async def visit(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Visit:
+        visit = Visit.of(request.scope["token"], "http", keeper)
+        visit.require(scope)
+        return visit
+
+    return Depends(visit)
+
+
+def _endpoint(route: Route, keeper: Keeper, lanes: Lanes) -> Callable[..., Any]:
+    def answer(visit: Visit, asked: shapes.Asked, rest: dict[str, Any]) -> Response:
+        try:
+            visit = visit.within(asked.store, asked.audience)
+            return JSONResponse(visit.present(route.handler(visit, asked, **rest)))
+        except Exception as error:
+            return visit.refusal(error).response()
+
+    async def endpoint(visit: Visit, asked: shapes.Asked, **rest: Any) -> Response:
+        async with lanes.turn(route.lane):
+            return await anyio.to_thread.run_sync(answer, visit, asked, rest)
+
+    visiting = Annotated[Visit, _visiting(keeper, route.scope)]
+    first = inspect.Parameter("visit", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=visiting)
+    endpoint.__signature__ = inspect.Signature([first, *route.parameters])  # type: ignore[attr-defined]
+    return endpoint
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer repeats the input, and fails on one that UTF-8 cannot hold."""
+    faults = (f"{'.'.join(map(str, fault['loc']))[:100]}: {fault['msg']}" for fault in error.errors()[:5])
+    return Refusal(422, "; ".join(faults)).response()
+
+
+async def _unrouted(request: Request, error: HTTPException) -> Response:
+    return Refusal(error.status_code, f"{error.detail.lower()}; /openapi.json has the routes", error.headers).response()

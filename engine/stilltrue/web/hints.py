@@ -1,0 +1,44 @@
+"""What a remote hook is told: the memories that pass the gate, with all it takes to re-check them somewhere else."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from stilltrue.errors import FileError
+from stilltrue.mcp.reach import Document
+from stilltrue.recall.gate import worth_showing
+from stilltrue.store.store import Store
+from stilltrue.web.visit import Visit
+
+_LONGEST_TEXT = 100_000
+
+
+def hints(visit: Visit, prompt: str, k: int, repository: str) -> Document:
+    """Where the tenant has stores about the caller's repository, those about its other ones are left out."""
+    searched = visit.ready()
+    if repository and any(served.subject[0] == repository for served in searched):
+        searched = [served for served in searched if served.subject[0] in ("", repository)]
+    selection = replace(visit, stores=searched).workspace()._selection
+    found = worth_showing(selection.stores, selection.settings, prompt, k=k)
+    stores, rows = {store.name: store for store in selection.stores}, []
+    for result in found.results:
+        with suppress(FileError):  # it went after the last ingest
+            memory = (store := stores[result.store]).read(result.path)
+            if selection.shows(memory):
+                about = {name: getattr(result, name) for name in ("store", "path", "description", "type", "standing")}
+                about["cautions"] = "\n".join(result.cautions)
+                rows.append(about | {"text": memory.text[:_LONGEST_TEXT], "written": _written(store, result.path)})
+    subjects = [{"store": one.name, "repository": one.subject[0], "place": one.subject[1]} for one in searched]
+    return {"hints": rows, "stores": subjects, "notes": found.notes}
+
+
+def _written(store: Store, path: str) -> int:
+    return _committed(store, path, int((store.root / path).stat().st_mtime))
+
+
+@lru_cache(maxsize=4096)
+def _committed(store: Store, path: str, modified: int) -> int:
+    """In a checkout, a file's own time says only when it was cloned."""
+    repo = store.repo
+    then = repo and repo.ask("log", "-1", "--format=%ct", "--", f":(literal){repo.relative(store.root / path)}")
+    return int(then or modified)

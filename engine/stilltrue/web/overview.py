@@ -1,0 +1,73 @@
+"""A tenant's view of its stores and their proposals. What is withheld from the caller is not even counted."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from stilltrue import diary
+from stilltrue.changes.proposals import Proposal, Proposals
+from stilltrue.errors import StilltrueError
+from stilltrue.files import TextFile
+from stilltrue.ledger.events import Proposed
+from stilltrue.mcp.reach import Document
+from stilltrue.selection import Selection
+from stilltrue.store.memory import Memory
+from stilltrue.web.refusals import absent
+
+if TYPE_CHECKING:
+    from stilltrue.web.visit import Visit
+
+
+def overview(visit: Visit) -> Document:
+    token = visit.token
+    stores = [
+        {"store": one.name, "ready": one.is_ready} | (_counts(visit.within(one.name)) if one.is_ready else {})
+        for one in visit.stores
+    ]
+    about = {"tenant": token.tenant, "token": token.name, "scope": token.scope, "user": token.user or None}
+    return about | {"stores": stores, "notes": []}
+
+
+def proposals(visit: Visit, *, closed: bool = False) -> Iterator[Proposal]:
+    for desk, selection in _desks(visit):
+        every = desk.all() if closed else desk.open()
+        yield from (desk.describe(proposed) for proposed in every if _is_shown(proposed, desk, selection))
+
+
+def holding(visit: Visit, id: str) -> str:
+    """The name of the store that has this proposal."""
+    for served, (desk, selection) in zip(visit.ready(), _desks(visit), strict=False):
+        if any(proposed.id == id and _is_shown(proposed, desk, selection) for proposed in desk.all()):
+            return served.name
+    raise absent("proposal")
+
+
+def _counts(visit: Visit) -> Document:
+    workspace = visit.workspace()
+    memories, state = workspace.memories(), workspace._selection.targets()[0].state
+    moments = {f"last_{name}": diary.last(state, name) for name in ("verify", "night")}
+    return {
+        "memories": len(memories),
+        "statuses": Counter(memory.status or "never checked" for memory in memories),
+        "flagged": sum(memory.flagged for memory in memories),
+        "waiting": len(list(proposals(visit))),
+    } | {name: then and datetime.fromtimestamp(then, UTC).isoformat("T", "seconds") for name, then in moments.items()}
+
+
+def _desks(visit: Visit) -> Iterator[tuple[Proposals, Selection]]:
+    selection = visit.workspace()._selection
+    return ((Proposals(one.store, one.state, one.ledger), selection) for one in selection.unscoped())
+
+
+def _is_shown(proposed: Proposed, desk: Proposals, selection: Selection) -> bool:
+    """Its diff and its proof quote each file before and after, and any of them may have been made private since."""
+    try:
+        edits = desk.edits(proposed)
+        drafts = [Memory(e.path, TextFile.decode(raw, e.path)) for e in edits for raw in (e.before, e.after) if raw]
+        present = [desk.store.read(path) for path in proposed.paths if (desk.store.root / path).exists()]
+    except StilltrueError:
+        return False
+    return all(map(selection.shows, [*drafts, *present]))

@@ -1,0 +1,124 @@
+"""What every request passes before it is routed, so that no route can forget it: the token, the rate and the size."""
+
+import math
+import time
+from dataclasses import dataclass
+
+import anyio
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from stilltrue.errors import StilltrueError
+from stilltrue.extras import needing
+from stilltrue.team.tokens.keyring import Keyring
+from stilltrue.team.tokens.token import Token
+from stilltrue.web.lanes import Lanes
+from stilltrue.web.log import log, log_failure
+from stilltrue.web.metrics import Metrics
+from stilltrue.web.refusals import Refusal, broken, bug, later
+
+with needing("server"):
+    from limits import RateLimitItemPerMinute
+    from limits.storage import MemoryStorage
+    from limits.strategies import FixedWindowRateLimiter
+
+OPEN_PATH = "/health"
+_BODY_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Limits:
+    rate: int = 600
+    """Requests a minute, for each token."""
+    body: int = 1024 * 1024
+
+
+class Porter:
+    def __init__(self, app: ASGIApp, keyring: Keyring, limits: Limits, lanes: Lanes, metrics: Metrics) -> None:
+        self._app, self._keyring, self._limits, self._lanes, self._metrics = app, keyring, limits, lanes, metrics
+        self._rate, self._limiter = RateLimitItemPerMinute(limits.rate), FixedWindowRateLimiter(MemoryStorage())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+        elif scope["type"] == "http":
+            await self._serve(scope, receive, send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began, status = time.perf_counter(), 0
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            if scope["path"] != OPEN_PATH:
+                scope["token"] = await self._identify(Headers(scope=scope))
+                self._pace(scope["token"])
+            await self._app(scope, await self._whole_body(Headers(scope=scope), receive), sending)
+        except Exception as error:
+            refusal = _refusal(error, _route(scope))
+            if not status:
+                await refusal.response()(scope, receive, sending)
+        self._note(scope, status, time.perf_counter() - began)
+
+    async def _identify(self, headers: Headers) -> Token:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise _unknown("this needs a token: send `Authorization: Bearer TOKEN`")
+        async with self._lanes.turn("token"):
+            token = await anyio.to_thread.run_sync(self._keyring.find, secret.strip())
+        if not token or token.state != "active":
+            raise _unknown(f"the token is {token.state if token else 'unknown'}")
+        return token
+
+    def _pace(self, token: Token) -> None:
+        if not self._limiter.hit(self._rate, token.id):
+            seconds = max(math.ceil(self._limiter.get_window_stats(self._rate, token.id).reset_time - time.time()), 1)
+            raise later(f"a token may make {self._limits.rate:,} requests a minute; wait {seconds} s", seconds, 429)
+
+    async def _whole_body(self, headers: Headers, receive: Receive) -> Receive:
+        """Read here, since a chunked body says nothing of its size, and a slow one must not hold a lane."""
+        too_large = Refusal(413, f"a request's body may have {self._limits.body:,} bytes", {"Connection": "close"})
+        if int(headers.get("content-length", 0)) > self._limits.body:
+            raise too_large
+        body, more = bytearray(), True
+        with anyio.move_on_after(_BODY_SECONDS):
+            while more and (message := await receive())["type"] == "http.request":
+                body += message.get("body", b"")
+                more = message.get("more_body", False)
+                if len(body) > self._limits.body:
+                    raise too_large
+        if more:
+            raise Refusal(408, f"a request's body must arrive within {_BODY_SECONDS} s", {"Connection": "close"})
+        unread = [{"type": "http.request", "body": bytes(body)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return replay
+
+    def _note(self, scope: Scope, status: int, seconds: float) -> None:
+        self._metrics.count(route := _route(scope), status, seconds)
+        if token := scope.get("token"):
+            log.info("%s %d %.0f ms %s/%s", route, status, seconds * 1000, token.tenant, token.name)
+        elif status != 200:
+            log.info("%s %d %.0f ms", route, status, seconds * 1000)
+
+
+def _route(scope: Scope) -> str:
+    """As we declared it. The address that was asked for may hold anything."""
+    route = scope.get("route")
+    return f"{scope['method']} {route.path}" if route and scope["method"] in route.methods else "-"
+
+
+def _unknown(message: str) -> Refusal:
+    return Refusal(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+def _refusal(error: Exception, doing: str) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    log_failure(doing, error)
+    return broken() if isinstance(error, StilltrueError | OSError) else bug()

@@ -1,0 +1,86 @@
+"""Running the server until it is told to stop."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from stilltrue.errors import StilltrueError
+from stilltrue.extras import needing
+from stilltrue.settings import Settings, is_postgres
+from stilltrue.team.tokens.keyring import Keyring
+from stilltrue.web.indexer import Indexer
+from stilltrue.web.keeper import Keeper
+from stilltrue.web.log import log
+from stilltrue.web.served import local_stores
+
+with needing("server"):
+    import uvicorn
+
+    from stilltrue.web.app import build
+    from stilltrue.web.porter import Limits
+
+_GRACE_SECONDS = 15
+
+
+def for_a_server(settings: Settings) -> Settings:
+    """Searches trust the graph, only a token says who asks, and no caller can spend on a model."""
+    graph = settings.graph
+    graph = os.path.abspath(os.path.expanduser(graph)) if graph and "://" not in graph else graph
+    return replace(settings, graph=graph, catch_up=False, audience=(), model_kind="none")
+
+
+def serve(
+    settings: Settings,
+    stores: Sequence[str],
+    evidence: Sequence[str],
+    address: tuple[str, int],
+    *,
+    refresh: float,
+    rate: int,
+    body: int,
+    say: Callable[[str], None],
+) -> None:
+    settings = for_a_server(settings)
+    local = local_stores(Path.cwd(), settings, stores, evidence)
+    if not (local or is_postgres(settings.graph)):
+        raise StilltrueError("there is nothing to serve here; name a store with --store [TENANT/][NAME=]PATH")
+    keyring = Keyring(settings)
+    os.chdir(os.sep)  # recall favours the stores around the working folder
+    with closing(Indexer()) as indexer, _listening(*address) as listener:
+        _start_logging()
+        keeper = Keeper(settings, local, indexer, refresh)
+        app = build(keeper, keyring, Limits(rate, body))
+        host, port = listener.getsockname()[:2]
+        say(f"serving http://{f'[{host}]' if ':' in host else host}:{port}")
+        if not any(token.state == "active" for token in keyring.all()):
+            say("nobody can call it yet; `stilltrue token create NAME` makes a token")
+        options = {"access_log": False, "log_config": None, "server_header": False, "ws": "none"}
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again when it has finished
+        keeper.start()
+        try:
+            uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=_GRACE_SECONDS, **options)).run([listener])  # type: ignore[arg-type]
+        finally:
+            keeper.stop()
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "there is no such address"
+        raise StilltrueError(f"cannot listen on {host}:{port}: {cause}; choose another --host or --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms for an ACK
+    return listener
+
+
+def _start_logging() -> None:
+    """The MCP SDK's own warnings quote the messages that it could not parse."""
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z", level=logging.WARNING)
+    logging.getLogger("mcp").setLevel(logging.CRITICAL)
+    log.setLevel(logging.INFO)

@@ -1,0 +1,177 @@
+"""Every route and every tool, as the app itself lists them, called by those who must get nothing from it."""
+
+import logging
+import re
+import time
+
+import pytest
+
+import stilltrue
+from conftest import Repository, contents, memory, source
+from serving import running
+
+PRIVATE = "---\nname: zanzibar\ndescription: Zanzibar totals\n{}\n---\n"
+SENTENCE = "Zanzibar totals come from `src/cart.py` and `src/tax.py`."
+ASKED = {
+    "query": "totals",
+    "prompt": "where do the totals come from, in cart.py and tax.py?",
+    "path": "hidden.md",
+    "target": "hidden.md",
+    "text": "Exports are rounded to whole cents before they are sent.",
+    "reason": "it changed",
+    "type": "supports",
+    "rating": "wrong",
+    "what": "wrong",
+    "result": "failure",
+}
+"""A value for each required argument. A new one fails the walk until it has one here."""
+
+
+def repository(root, front):
+    """It has a memory that nobody here may hear of, with a finding and a proposal."""
+    repo = Repository(root)
+    repo.commit({"src/cart.py": source("cart"), "src/tax.py": source("tax")})
+    repo.commit({"notes/hidden.md": memory(SENTENCE, PRIVATE.format(front)), "notes/open.md": "Totals are in euros.\n"})
+    repo.move("src/cart.py", "lib/cart.py")
+    workspace = stilltrue.open(root / "notes")
+    workspace.verify()
+    [proposal] = workspace.garden(now=True).proposals
+    return repo, proposal.id
+
+
+@pytest.fixture
+def acme(tmp_path):
+    return repository(tmp_path / "acme", "type: project")
+
+
+@pytest.fixture
+def server(acme, tmp_path):
+    other = Repository(tmp_path / "globex")
+    other.commit({"notes/open.md": "Totals are in dollars. See [more](../../acme/notes/hidden.md), [[hidden]].\n"})
+    (other.root / "notes/hidden.md").symlink_to(tmp_path / "acme/notes/hidden.md")
+    with running(f"acme/shop={tmp_path}/acme/notes", f"globex/own={other.root}/notes") as server:
+        yield server
+
+
+def requests(server, id, **changes):
+    """The method, the path, the scope and the rest of a well-formed request, for each route but health."""
+    document = server.app.openapi()
+    for path, methods in document["paths"].items():
+        for method, about in methods.items() if path != "/health" else ():
+            required = [one["name"] for one in about.get("parameters", ()) if one["required"] and one["in"] == "query"]
+            if body := about.get("requestBody"):
+                name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+                required = document["components"]["schemas"][name].get("required", ["text"])
+            asked = {name: (ASKED | changes)[name] for name in required}
+            asked |= {name: changes[name] for name in ("store", "audience") if name in changes}
+            for decision in ("approve", "undo", "reject") if "{decision}" in path else ("",):
+                options = {"json" if body else "params": asked}
+                yield method.upper(), path.format(id=id, decision=decision), about["tags"][0], options
+
+
+def calls(server, **changes):
+    """Whether each tool only reads, and the parameters of a well-formed call."""
+    tools = server.rpc(server.token("admin"), "tools/list").json()["result"]["tools"]
+    assert len(tools) > 10
+    for tool in tools:
+        arguments = {name: (ASKED | changes)[name] for name in tool["inputSchema"].get("required", ())}
+        yield tool["annotations"]["readOnlyHint"], {"name": tool["name"], "arguments": arguments}
+
+
+def everything(server, token, id, **changes):
+    """The answer of each route and each tool."""
+    answers = [server.send(*address, token, **options) for *address, _, options in requests(server, id, **changes)]
+    answers += [server.rpc(token, "tools/call", **call) for _, call in calls(server, **changes)]
+    assert [(one.url.path, one.text) for one in answers if one.status_code >= 500 or "a bug" in one.text] == []
+    return answers
+
+
+def test_no_route_is_missing_from_the_walk(server):
+    undocumented = {route.path for route in server.app.routes} - server.app.openapi()["paths"].keys()
+    assert undocumented == {"/mcp", "/openapi.json"}
+
+
+def test_without_a_live_token_there_is_only_health(server, acme):
+    revoked = server.token("admin", "acme", "gone")
+    assert server.get("/ready", revoked).status_code == 200
+    server.keyring.revoke("gone")
+    expired = server.token("admin", "acme", expires=int(time.time()) - 1)
+    for token in ("", "x", f"stilltrue_{'0' * 48}", revoked, expired):
+        others = [server.get(path, token) for path in ("/openapi.json", "/docs", "/mcp", "/health/", "/nowhere")]
+        answers = [*everything(server, token, acme[1]), *others, server.rpc(token, "tools/list")]
+        assert {(one.status_code, one.headers["WWW-Authenticate"]) for one in answers} == {(401, "Bearer")}
+    assert server.get("/health", "").json() == {"status": "ok"}
+
+
+def test_too_small_a_scope_is_refused_and_changes_nothing(server, acme, home):
+    before = contents(acme[0].root), [file.read_bytes() for file in home.rglob("*.jsonl")]
+    for scope, allowed in (("read", ["read"]), ("write", ["read", "write"])):
+        token = server.token(scope, "acme")
+        for *address, needed, options in requests(server, acme[1]):
+            if needed not in allowed:
+                assert server.send(*address, token, **options).status_code == 403, address
+    reader = server.token("read", "acme")
+    for only_reads, call in calls(server):
+        if not only_reads:
+            result = server.rpc(reader, "tools/call", **call).json()["result"]
+            assert result["isError"]
+            assert "needs a token with the write scope" in result["content"][0]["text"]
+    assert (contents(acme[0].root), [file.read_bytes() for file in home.rglob("*.jsonl")]) == before
+
+
+def test_its_own_tenant_gets_through_and_hears_no_path_of_the_server(server, acme, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG, "stilltrue")
+    reader, before = server.token("read", "acme"), contents(acme[0].root)
+    for *address, needed, options in requests(server, acme[1]):
+        assert needed != "read" or server.send(*address, reader, **options).status_code == 200, address
+    for only_reads, call in calls(server):
+        assert not only_reads or not server.rpc(reader, "tools/call", **call).json()["result"]["isError"], call
+    assert contents(acme[0].root) == before
+    heard = "".join(one.text for one in everything(server, server.token("admin", "acme"), acme[1]))
+    assert "Zanzibar" in heard
+    assert str(tmp_path) not in heard
+    assert "POST /v1/recall 200" in caplog.text
+    assert not re.search("stilltrue_[0-9a-f]|otals|hidden|cents", caplog.text)
+
+
+def test_another_tenant_cannot_tell_that_any_of_it_exists(server, acme, tmp_path):
+    repo, id = acme
+    token, before = server.token("admin", "globex"), contents(repo.root)
+    file = repo.root / "notes/hidden.md"
+    for path in ("hidden.md", "shop/hidden.md", "../../acme/notes/hidden.md", str(file), "zanzibar"):
+        assert server.get("/v1/memory", token, path=path).text == server.get("/v1/memory", token, path="no.md").text
+    for changes in ({}, {"path": str(file)}, {"path": "open.md", "target": "../../acme/notes/hidden.md"}):
+        heard = "".join(one.text for one in everything(server, token, id, **changes))
+        assert "open.md" in heard
+        assert not re.findall(f"(?i).{{,80}}(?:zanzibar|euros|{id}|shop|{tmp_path})", heard)
+    for theirs, nobodys in zip(requests(server, id, store="shop"), requests(server, "0" * 7, store="no"), strict=True):
+        one, other = (server.send(*address, token, **options) for *address, _, options in (theirs, nobodys))
+        assert one.url.path == "/metrics" or (one.status_code, one.text) == (404, other.text)
+    assert contents(repo.root) == before
+
+
+def test_a_token_for_one_store_reaches_no_other_of_its_tenant(acme, tmp_path):
+    (tmp_path / "AGENTS.md").write_text("Totals are checked twice.\n")
+    (tmp_path / "beside.md").write_text("Zanzibar is beside the store, and no part of it.\n")
+    with running(f"shop={acme[0].root}/notes", "rules=AGENTS.md") as server:
+        token = server.token("admin", stores=["rules"])
+        answers = everything(server, token, acme[1], path="beside.md")
+        assert "checked twice" in server.get("/v1/memory", token, path="rules").text
+    assert not re.search("(?i)zanzibar|shop", "".join(one.text for one in answers))
+
+
+@pytest.mark.parametrize("front", ["audience: user:ann", "audience: [user:bob, agent:deploy]", "type: secret"])
+def test_what_is_withheld_is_shown_by_no_route(tmp_path, front):
+    repo, id = repository(tmp_path / "acme", front)
+    with running(repo.root / "notes", hide_types=("secret",)) as server:
+        bob = server.token("admin", user="bob")
+        assert server.get("/v1/status", bob).json()["stores"][0]["memories"] == 1
+        heard = "".join(one.text for one in everything(server, bob, id, target="open.md"))
+        assert "open.md" in heard
+        assert not re.findall(f"(?i).{{,80}}(?:zanzibar|hidden|{id})", heard)
+        assert "src/cart.py" in repo.read("notes/hidden.md")
+        for *address, _, options in requests(server, id, audience=["user:ann"]):
+            assert address[1] == "/metrics" or server.send(*address, bob, **options).status_code == 403
+        ann = server.get("/v1/findings", server.token(user="Ann")).json()["total"]
+        deploy = server.get("/v1/findings", bob, audience="agent:deploy").json()["total"]
+        assert (ann, deploy) == ("ann" in front, "deploy" in front)

@@ -2,14 +2,19 @@
 
 import re
 import shutil
+import signal
 import subprocess
+import sys
 from unittest.mock import Mock
 
 import pytest
 
-from conftest import NOTES, Repository, contents, memory
+from conftest import NOTES, Repository, contents, memory, proposed
 from gitea import eventually, serving
+from stilltrue.api.workspace import Workspace
+from stilltrue.caller import Caller
 
+pytest_plugins = ["teams"]
 pytestmark = pytest.mark.xdist_group("gitea")
 
 
@@ -202,3 +207,60 @@ def test_strikes_and_rejections_survive_a_fresh_runner(team, moved, night, cli, 
     assert (states(cli), len(team.pulls())) == (["withdrawn", "held"], 1)
     team.close()
     assert [on_a_fresh_runner() for _ in range(2)] == [["rejected"], []]
+
+
+def test_none_is_merged_while_a_refusal_awaits_relink(team, moved, night, cli, tmp_path, monkeypatch):
+    cli("review", "reject", proposed(cli)["id"])
+    monkeypatch.chdir(moved.root.rename(tmp_path / "elsewhere"))
+    assert night("--merge") == ["opened"]
+    team.await_checks()
+    assert night("--merge") == ["open"]
+
+
+_DOOMED = """
+import datetime, os, pathlib, signal, sys
+from stilltrue import settings
+from stilltrue.review.forges.forge import Forge
+from stilltrue.team import mirror, nights, stores
+
+def open_and_die(*args, open=Forge.open):
+    sys.argv[2] == "opened" and open(*args)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+Forge.open = open_and_die
+given = settings.load(pathlib.Path.cwd())
+nights.run(mirror.Mirror(stores.with_id(given.graph, sys.argv[1]), given), datetime.time())
+"""
+
+
+def test_a_worker_that_takes_over_ends_with_one_pull_request(team, moved, machines, monkeypatch, home):
+    monkeypatch.setenv("STILLTRUE_GRAPH", machines.database)
+    store = machines.register(team.url)
+    for pulls, dies_having in enumerate(["pushed", "opened"]):
+        monkeypatch.setenv("STILLTRUE_HOME", str(home / dies_having))
+        assert subprocess.run([sys.executable, "-c", _DOOMED, store.id, dies_having]).returncode == -signal.SIGKILL
+        assert (len(team.branches(moved)), len(team.pulls())) == (2, pulls)
+    run = machines.worker("second")
+    (pull,) = team.pulls()
+    assert (run.returncode, pull["state"], pull["html_url"] in run.stdout) == (0, "open", True)
+    assert len(machines.workspace("third", store).proposals(closed=True)) == 1
+    team.merge(Do="squash")
+    assert len(machines.next_night("third", store).fixed) == 1
+    assert (len(team.pulls()), team.branches(moved)) == (1, ["main"])
+    assert not [file for file, data in contents(home.parent).items() if team.gitea.token.encode() in data]
+
+
+def test_what_a_server_is_asked_to_remember_is_a_pull_request_until_it_is_decided(team, moved, machines):
+    store, ann = machines.register(team.url), Caller("http", "ann")
+    asked = []
+    for fact in ("Releases go out on Thursdays, after the support meeting.", "Invoices are rounded half to even."):
+        with machines.mirror("server", store).changing(ann, "Remember a fact") as change:
+            Workspace(change.selection).remember(fact)
+        asked.append(change)
+    assert sorted(pull["html_url"] for pull in team.pulls()) == [change.pull_request for change in asked]
+    for change, decide in zip(asked, (Workspace.reject, Workspace.approve), strict=True):
+        with machines.mirror("another", store).changing(ann) as decision:
+            decide(Workspace(decision.selection), change.proposal.id)
+    assert [pull["state"] for pull in team.pulls()] == ["closed", "closed"]
+    team.git(moved, "pull", "-q")
+    assert ("Invoices" in (text := str(contents(moved.root / ".claude"))), "Thursdays" in text) == (True, False)

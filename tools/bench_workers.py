@@ -78,7 +78,7 @@ class Team:
             time.sleep(0.1)
 
     def await_unsaved_strike(self, name, worker):
-        drafts = "mirrors/*/stores/*/ledger/*-0001.jsonl"
+        drafts = "team/stores/*/ledger/*-0001.jsonl"
         while not any(b'"struck"' in file.read_bytes() for file in (self.scratch / name).glob(drafts)):
             self.require(worker.poll() is None, "no night was caught half done")
             time.sleep(0.005)
@@ -130,7 +130,7 @@ def next_night(team, count):
     )
     sizes = "SELECT schemaname, sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables GROUP BY 1 ORDER BY 1"
     print("for each store:", *(f"{size / count / 1024:.0f} KB in {name}," for name, size in team.ask(sizes)), end=" ")
-    mirrors = list(team.scratch.glob("two/mirrors/*"))
+    mirrors = list(team.scratch.glob("two/team/stores/*"))
     print(f"{int(run('du', '-sk', mirrors[0].parent).out.split()[0]) / len(mirrors):.0f} KB on a worker's disk")
 
 

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.git.checkout import Checkout
+from stilltrue.graph.purge import purge_from_graph
 from stilltrue.settings import Settings
 from stilltrue.store import registry
 from stilltrue.store.discover import _candidates, distinct
 from stilltrue.store.store import Store
 from stilltrue.team import stores
 from stilltrue.team.lease import leased
-from stilltrue.team.mirror import WAIT, drop_mirrors, remote_for, repository_name, store_in
+from stilltrue.team.mirror import WAIT, Mirror, drop_mirrors, remote_for, repository_name, store_in
 from stilltrue.team.names import check_name
 from stilltrue.team.stores import Registered
 
@@ -53,6 +54,8 @@ def move(settings: Settings, store: Registered, url: str = "", path: str = "", *
 def remove(settings: Settings, store: Registered, *, purge: bool = False) -> None:
     """Without `purge` its ledger is kept. A night that is under way ends first."""
     with leased(settings.graph, store, wait=WAIT) as session:
+        if purge:
+            purge_from_graph(Mirror(store, settings).store, settings)
         stores.remove(session, store, purge=purge)
     drop_mirrors(settings)
 

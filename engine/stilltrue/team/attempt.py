@@ -46,6 +46,7 @@ def attempt(store: Registered, settings: Settings, at: time) -> Summary | Failur
             return Failure("the night's process was killed, perhaps for want of memory")
         finally:
             assert process.pid
+            process.kill()  # it may have no group of its own yet
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)  # with any git that it started
             process.join()

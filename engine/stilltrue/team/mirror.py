@@ -32,7 +32,7 @@ from stilltrue.store.store import Store
 from stilltrue.team.database import connection
 from stilltrue.team.lease import Busy, leased
 from stilltrue.team.ledger import Record, SharedLedger
-from stilltrue.team.stores import Registered, listed
+from stilltrue.team.stores import ID_PREFIX, Registered, listed
 
 WAIT = 10.0
 """How many seconds a change waits for its turn."""
@@ -63,12 +63,11 @@ class Mirror:
     def __init__(self, registered: Registered, settings: Settings) -> None:
         """`settings` are the operator's, and their `graph` is the team's database."""
         self.registered = registered
-        home = _homes(settings) / registered.id
-        self._checkout = Checkout(home / "checkout" / repository_name(registered.url))
+        self.state = _state(registered.id, settings)
+        self._checkout = Checkout(self.state / "checkout" / repository_name(registered.url))
         self._remote = remote_for(self._checkout, registered.url, settings)
         forge = settings.forge if address_on_forge(registered.url, settings) else "none"
-        self.settings = replace(settings, home=home, stores=(), scopes={}, forge=forge, warnings=())
-        self.state = registry.state_folder(self.store, home)
+        self.settings = replace(settings, stores=(), scopes={}, forge=forge, warnings=())
         self._ledger = SharedLedger(registered.id, self.state, self._localised)
         self._selection: Selection | None = None
 
@@ -165,9 +164,9 @@ class Mirror:
 
     @contextmanager
     def _alone(self, wait: float) -> Iterator[None]:
-        make_private_folder(self.settings.home)
+        make_private_folder(self.state)
         try:
-            lock = FileLock(self.settings.home / "mirror.lock").acquire(timeout=wait)
+            lock = FileLock(self.state / "mirror.lock").acquire(timeout=wait)
         except Timeout:
             raise Busy(self.registered) from None
         with lock:
@@ -255,10 +254,10 @@ class Mirror:
 
 def drop_mirrors(settings: Settings) -> None:
     """Delete this machine's copies of the stores that are no longer registered."""
-    homes = list(_homes(settings).glob("team-*"))  # first, for the sake of a store that is being added
+    states = list(_state(ID_PREFIX, settings).parent.glob(f"{ID_PREFIX}{'[0-9a-f]' * 16}"))  # first: one may be added
     registered = {store.id for store in listed(settings.graph)}
-    for home in (home for home in homes if home.name not in registered):
-        shutil.rmtree(home, ignore_errors=True)
+    for state in (state for state in states if state.name not in registered):
+        shutil.rmtree(state, ignore_errors=True)
 
 
 def store_in(checkout: Checkout, path: str, url: str) -> Store:
@@ -280,6 +279,5 @@ def remote_for(checkout: Checkout, url: str, settings: Settings) -> Remote:
     return Remote(checkout.repo, on_forge or url, settings.forge_token if on_forge else "")
 
 
-def _homes(settings: Settings) -> Path:
-    """Each mirror has a state folder to itself, so that nothing that looks around one finds another tenant's store."""
-    return settings.home.resolve() / "mirrors"
+def _state(id: str, settings: Settings) -> Path:
+    return registry.state_folder(Store(Path(), id=id), settings.home.resolve())

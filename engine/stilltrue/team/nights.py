@@ -24,6 +24,7 @@ from stilltrue.verify.watched import Watched
 
 KEPT_DAYS = 90
 _WAIT = 60
+_TOLD = (logbook.FILE_NAME, "audited.json")
 _DAY = "((now() AT TIME ZONE 'UTC') - %(at)s::time::interval)::date"
 """A night is named for the day on which its time last came, by the database's clock."""
 DUE = f"""
@@ -51,7 +52,7 @@ def run(mirror: Mirror, at: time) -> Summary | None:
             return None
         selection = mirror.selection()
         model = None if selection.settings.model_kind == "none" else SharedModel(selection.settings)
-        _fetch_logbook(session, mirror)
+        _fetch_told(session, mirror)
         with _calibrations(mirror):
             nightly(selection, merge=None, model=model, before_push=partial(mirror.save_proposals, session))
         mirror.deliver()
@@ -64,7 +65,7 @@ def give_up(mirror: Mirror, at: time, cause: str) -> Summary | None:
     with leased(mirror.settings.graph, mirror.registered, wait=_WAIT) as session:
         if not (day := _day_due(session, mirror, at)):
             return None
-        _fetch_logbook(session, mirror)
+        _fetch_told(session, mirror)
         leave_failure(_watched(mirror), mirror.public(cause))
         with session.transaction():
             _record(session, mirror, day)
@@ -114,31 +115,35 @@ def _record(session: Connection, mirror: Mirror, day: date) -> None:
     row = [id, day, report.ran, json.dumps(report, default=to_plain)]
     session.execute("INSERT INTO stilltrue_team.nights (store, day, completed, report) VALUES (%s, %s, %s, %s)", row)
     session.execute("DELETE FROM stilltrue_team.nights WHERE store = %s AND day < %s - %s", [id, day, KEPT_DAYS])
-    _share_logbook(session, mirror)
+    _share_told(session, mirror)
 
 
 def _announce(session: Connection, mirror: Mirror) -> Summary:
     """Only what is committed is news. If we die before it is marked as sent, tomorrow's worker sends it again."""
     failures = announce([_watched(mirror)])
-    _share_logbook(session, mirror)
+    _share_told(session, mirror)
     report = Logbook(mirror.state).reports[-1]
     return replace(report, trouble=(*report.trouble, *failures))
 
 
-def _fetch_logbook(session: Connection, mirror: Mirror) -> None:
-    rows = session.execute("SELECT logbook FROM stilltrue_team.stores WHERE id = %s", [mirror.registered.id])
+def _fetch_told(session: Connection, mirror: Mirror) -> None:
+    rows = session.execute("SELECT file, content FROM stilltrue_team.told WHERE store = %s", [mirror.registered.id])
+    shared = dict[str, bytes](rows.fetchall())
     make_private_folder(mirror.state)
-    write_atomically(mirror.state / logbook.FILE_NAME, rows.fetchall()[0][0] or b"")
+    for file in _TOLD:
+        write_atomically(mirror.state / file, shared.get(file, b""))
 
 
-def _share_logbook(session: Connection, mirror: Mirror) -> None:
-    row = [(mirror.state / logbook.FILE_NAME).read_bytes(), mirror.registered.id]
-    session.execute("UPDATE stilltrue_team.stores SET logbook = %s WHERE id = %s", row)
+def _share_told(session: Connection, mirror: Mirror) -> None:
+    query = "INSERT INTO stilltrue_team.told VALUES (%s, %s, %s) ON CONFLICT (store, file) DO UPDATE SET content = %s"
+    for file in _TOLD:
+        content = (mirror.state / file).read_bytes()
+        session.execute(query, [mirror.registered.id, file, content, content])
 
 
 @contextmanager
 def _calibrations(mirror: Mirror) -> Iterator[None]:
-    """A model is calibrated once for the team, and not once for each store on each machine."""
+    """A model is calibrated once for the team, and not once on each machine."""
     database, ledger = mirror.settings.graph, SharedLedger("", mirror.settings.home)
     with connection(database) as taken:
         ledger.pull(taken)
@@ -147,7 +152,6 @@ def _calibrations(mirror: Mirror) -> Iterator[None]:
     finally:
         with connection(database) as taken, taken.transaction():
             ledger.push(taken, ledger.drafts())
-        ledger.drop_drafts()
 
 
 def _watched(mirror: Mirror) -> Watched:

@@ -10,6 +10,7 @@ from stilltrue.postgres import Connection
 from stilltrue.team.database import connection
 from stilltrue.team.names import NAME, check_name
 
+ID_PREFIX = "team-"
 LONGEST_URL, LONGEST_PATH = 1000, 500
 _HOST, _PATH = r"(?:[a-z0-9][\w.-]*|\[[0-9a-f:]+\])", r"(?:[\w~.][\w.~+%-]*/)*[\w~.][\w.~+%-]*"
 _URL = re.compile(
@@ -40,7 +41,7 @@ class Registered:
     def new(cls, tenant: str, name: str, url: str, path: str, *, local: bool = False) -> "Registered":
         """`local` allows a URL that is a folder on the machines themselves."""
         names = check_name(tenant, "tenant"), check_name(name, "store")
-        return cls(f"team-{os.urandom(8).hex()}", *names, check_url(url, local=local), check_path(path))
+        return cls(f"{ID_PREFIX}{os.urandom(8).hex()}", *names, check_url(url, local=local), check_path(path))
 
 
 def register(database: str, new: Registered) -> Registered:

@@ -18,7 +18,7 @@ class Summary:
     store: str
     time: float
     new: tuple[str, ...] = ()
-    """Findings that the night before did not have."""
+    """Findings, and an audit's problems, that the night before did not have."""
     fixed: tuple[str, ...] = ()
     """Proposals merged since the night before, by anyone."""
     waiting: tuple[str, ...] = ()
@@ -73,7 +73,8 @@ class Logbook:
     def reword(self, reworded: Callable[[str], str], *, store: str) -> None:
         """For readers on other machines, to whom this one's paths say nothing."""
         last = self.reports.pop()
-        self.reports.append(replace(last, store=store, trouble=tuple(map(reworded, last.trouble))))
+        new, trouble = (tuple(map(reworded, lines)) for lines in (last.new, last.trouble))
+        self.reports.append(replace(last, store=store, new=new, trouble=trouble))
         self._save()
 
     def mark_sent(self, sent: list[Summary]) -> None:

@@ -8,7 +8,7 @@ from stilltrue.changes.losses import MassDeletion
 from stilltrue.errors import StilltrueError
 from stilltrue.files import make_private_folder
 from stilltrue.models.chat import Model
-from stilltrue.night import NightReport, night, take_stock
+from stilltrue.night import NightReport, may_merge, night, take_stock
 from stilltrue.review.forges.session import ForgeReport, in_step
 from stilltrue.selection import Selection
 from stilltrue.unattended import summary
@@ -50,8 +50,9 @@ def nightly(
     model = model or (None if settings.model_kind == "none" else Model(settings))
     with _alone(stores):
         take_stock(selection.emptied())
+        on_the_forge = merge and settings.forge != "none" and may_merge(selection.watched())
         with (
-            in_step(stores, merge=merge, before_push=before_push) as forge,
+            in_step(stores, merge=on_the_forge, before_push=before_push) as forge,
             selection.recording("verify", "night") as keep,
         ):
             report = night(selection.watched(), model, merge=merge)

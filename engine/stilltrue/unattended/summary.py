@@ -31,7 +31,7 @@ def leave(stores: list[Watched], night: NightReport, forge: ForgeReport, model: 
         summary = Summary(
             store=name,
             time=time.time(),
-            new=tuple(text for key, text in findings.items() if key not in book.known),
+            new=(*(text for key, text in findings.items() if key not in book.known), *_audited(night, name)),
             fixed=_fixed(watched, since=next((one.time for one in reversed(book.reports) if one.ran), 0)),
             waiting=tuple(waiting.values()),
             not_checked=_not_checked(night, name),
@@ -40,7 +40,7 @@ def leave(stores: list[Watched], night: NightReport, forge: ForgeReport, model: 
             trouble=trouble,
         )
         known = {*findings, *waiting, *trouble}
-        summary = replace(summary, has_news=bool(summary.fixed or known - book.known))
+        summary = replace(summary, has_news=bool(summary.new or summary.fixed or known - book.known))
         book.add(summary, known, to_send=bool(watched.settings.webhook_url))
         yield summary
         calls, tokens, notes = 0, 0, ()
@@ -63,6 +63,11 @@ def _findings(night: NightReport, store: str) -> dict[str, str]:
         for finding in memory.findings
         if memory.store == store and needs_repair(finding)
     }
+
+
+def _audited(night: NightReport, store: str) -> list[str]:
+    problems = night.audit.problems if night.audit else ()
+    return [f"{one.path}:{one.line}: {one.message}" for one in problems if one.store == store]
 
 
 def _waiting(watched: Watched) -> dict[str, str]:

@@ -5,7 +5,6 @@ CREATE TABLE stores (
     url text NOT NULL,
     path text NOT NULL,
     removed boolean NOT NULL DEFAULT false,  -- its ledger stays, for the day it is added again
-    logbook bytea,
     UNIQUE (tenant, url, path)
 );
 CREATE UNIQUE INDEX stores_by_name ON stores (tenant, name) WHERE NOT removed;
@@ -35,6 +34,14 @@ CREATE TABLE nights (
     ended timestamptz NOT NULL DEFAULT now(),
     report text NOT NULL,
     PRIMARY KEY (store, day)
+);
+
+-- The files by which a night knows what the team has been told already.
+CREATE TABLE told (
+    store text NOT NULL REFERENCES stores ON DELETE CASCADE,
+    file text NOT NULL,
+    content bytea NOT NULL,
+    PRIMARY KEY (store, file)
 );
 
 CREATE TABLE spend (

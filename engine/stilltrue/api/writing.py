@@ -45,11 +45,12 @@ class Writing(Opened):
         `trust` can only lower what the door and the `source` give. Dates may be words, such as "last month".
         The `audience` is by default whoever is asking, and may be "everyone".
         """
-        from stilltrue.write import request, when
+        from stilltrue.store.periods import parse_period
+        from stilltrue.write import request
         from stilltrue.write.candidate import Candidate
 
         writer, today = self._writer(self._store_to_write()), date.today()
-        seen = when.period(observed, today).first if observed else None
+        seen = parse_period(observed, today).first if observed else None
         given = Candidate(
             text,
             request.trust_for(writer.caller, source, trust),
@@ -62,8 +63,8 @@ class Writing(Opened):
             quote=quote,
             pinned=pinned,
             key=key,
-            valid_from=when.period(valid_from, today).first if valid_from else None,
-            valid_to=when.period(valid_to, today).last if valid_to else None,
+            valid_from=parse_period(valid_from, today).first if valid_from else None,
+            valid_to=parse_period(valid_to, today).last if valid_to else None,
             observed=seen,
             audience=request.audience_for(writer.caller, self._settings.audience, audience),
         )

@@ -59,7 +59,7 @@ def anchor(watched: Watched, memory: Memory, text: str) -> list[str]:
         new = [reference for reference in checked.references if reference.text in text or text in reference.text]
         if subject.snapshot and (event := subject.past.unrecorded((one.text for one in new), subject.snapshot)):
             watched.ledger.append(event._replace(exact=True))
-    return [redact(_already_wrong(reference)) for reference in new if reference.is_finding]
+    return list(dict.fromkeys(redact(_already_wrong(reference)) for reference in new if reference.is_finding))
 
 
 def dismiss(watched: Watched, memory: Memory, text: str, reason: str) -> tuple[CheckedReference, ...]:

@@ -16,6 +16,7 @@ from stilltrue.write.candidate import Candidate, Ruling
 from stilltrue.write.draft import Draft
 from stilltrue.write.neighbours import Neighbours
 from stilltrue.write.sources import outranks, trust_in
+from stilltrue.write.when import STAMP
 
 _COMPARED = 12
 _ENOUGH_SUPPORT, _SOME_SUPPORT = 0.5, 0.25
@@ -38,12 +39,9 @@ class Barrier:
 
     def compare(self, candidate: Candidate, *, replacing: str = "") -> Ruling:
         """Only against what is held. An admitted candidate's ruling names a memory that it disagrees with."""
+        if candidate.key and (refusal := self._against_timeline(candidate, replacing)):
+            return refusal
         new, ruling = Text(candidate.text), Ruling("admitted", "", "it is new, and no check objects")
-        if (current := self.in_force(candidate)) and current.path != replacing:
-            if is_copy(new, Text.of(current)):
-                return self._about(self._store, current, "duplicate", "{} says so already")
-            if outranks(trust := trust_in(self._store, current), candidate.trust):
-                return self._about(self._store, current, "contradiction", f"it would replace {{}}, of {trust} trust")
         for store, memory in islice(self._rivals(candidate, replacing), _COMPARED):
             old, is_step = Text.of(memory), bool(candidate.key) and memory.facets.key == candidate.key
             if _has_all_of(memory, candidate) and (repeats(new, old) or is_copy(new, Text(memory.description))):
@@ -60,6 +58,18 @@ class Barrier:
         """The value of the candidate's key on the day that the candidate starts to hold."""
         line = self._neighbours.timeline(candidate.key) if candidate.key else []
         return _current([one for one in line if one.facets.audience == candidate.audience], _start(candidate))
+
+    def _against_timeline(self, candidate: Candidate, replacing: str) -> Ruling | None:
+        """A new value is a step and no contradiction, unless it would close a value that is trusted more."""
+        current, day = self.in_force(candidate), _start(candidate)
+        if current and current.path != replacing and is_copy(Text(candidate.text), Text.of(current)):
+            return self._about(self._store, current, "duplicate", "{} says so already")
+        line = [one for one in self._neighbours.timeline(candidate.key) if one.path != replacing]
+        for audience in {one.facets.audience for one in line if reaches(one.facets.audience, candidate.audience)}:
+            closed = _current([one for one in line if one.facets.audience == audience], day)
+            if closed and outranks(trust := trust_in(self._store, closed), candidate.trust):
+                return self._about(self._store, closed, "contradiction", f"it would replace {{}}, of {trust} trust")
+        return None
 
     def _rivals(self, candidate: Candidate, replacing: str) -> Iterator[tuple[Store, Memory]]:
         """Those that its audience can see, and that hold when it does."""
@@ -93,19 +103,20 @@ class Barrier:
         return None
 
 
-def starts(memory: Memory) -> date:
-    facets = memory.facets
-    return facets.valid_from or facets.observed or facets.recorded or memory.date or date.min
-
-
 def _start(candidate: Candidate) -> date:
     return candidate.valid_from or min(candidate.observed or date.today(), candidate.valid_to or date.max)
 
 
 def _current(line: list[Memory], day: date) -> Memory | None:
-    begun = [memory for memory in line if starts(memory) <= day and not memory.facets.has_expired(day)]
-    closed = {link.target for memory in begun for link in memory.facets.relations if link.type == "supersedes"}
-    return max(begun, key=lambda memory: (starts(memory), memory.slug not in closed), default=None)
+    """As recall orders them: a value that does not say when it began, began before any that was written after it."""
+    starts, earliest = [], date.max
+    for memory in sorted(line, key=lambda memory: memory.front.text("recorded"), reverse=True):
+        facets = memory.facets
+        start = facets.valid_from or min(facets.observed or facets.recorded or memory.date or date.min, earliest)
+        earliest = earliest if facets.valid_to else min(earliest, start)
+        if (not facets.valid_from or start <= day) and not facets.has_expired(day):
+            starts.append((start, memory))
+    return max(starts, key=lambda pair: pair[0])[1] if starts else None
 
 
 def _has_all_of(memory: Memory, candidate: Candidate) -> bool:
@@ -142,4 +153,4 @@ def _is_hearsay(candidate: Candidate) -> bool:
 
 def _support(candidate: Candidate) -> float:
     """Without the dates that we added."""
-    return signs.support(re.sub(r" \((?:\w+ ){0,2}\d{4}[\d-]*\)", "", candidate.text), candidate.quote)
+    return signs.support(re.sub(STAMP, "", candidate.text), candidate.quote)

@@ -6,12 +6,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from stilltrue.errors import FileError
 from stilltrue.files import Edit, TextFile
 from stilltrue.store.memory import Memory
 from stilltrue.write.candidate import Candidate
+from stilltrue.write.when import STAMP
 
 Value = str | bool | date | Sequence[str] | None
 """None, False and anything empty stand for no key."""
@@ -60,11 +61,11 @@ class Convention:
         )
 
 
-def compose(candidate: Candidate, name: str, convention: Convention, today: date) -> bytes:
+def compose(candidate: Candidate, name: str, convention: Convention, now: datetime) -> bytes:
     head: dict[str, Value] = {"name": name, "description": candidate.description or summary(candidate.text)}
     if convention.suffix == ".mdc":
         head["alwaysApply"] = candidate.pinned
-    keys = {"type": type_of(candidate), **facet_keys(candidate), "recorded": today}
+    keys = {"type": type_of(candidate), **facet_keys(candidate), "recorded": now}
     rest = ["metadata:\n", *_lines(keys, "  ")] if convention.nested else _lines(keys, "")
     text = "".join(["---\n", *_lines(head, ""), *rest, "---\n\n", candidate.text.strip(), "\n"])
     return text.replace("\n", convention.newline).encode()
@@ -83,13 +84,14 @@ def summary(text: str) -> str:
     """The first sentence, on one line. A stop inside a path or a version ends nothing."""
     paragraph = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+#>]|\d+\.|```))", text.strip(), maxsplit=1)[0]
     line = " ".join(re.sub(r"^(?:#+|[-*+>])\s+", "", paragraph).split())
-    sentence = re.split(r"(?<=[^.]{12}[.!?]) (?=[A-Z])|(?<=[。！？])", line, maxsplit=1)[0]
+    sentence = re.split(r"(?<=.{11}[.!?])(?<!\.\w\.)(?<!vs\.) (?=[A-Z])|(?<=[。！？])", line, maxsplit=1)[0]
     return sentence if len(sentence) <= _DESCRIPTION else sentence[: _DESCRIPTION - 1].rsplit(" ", 1)[0] + "…"
 
 
 def name_for(candidate: Candidate) -> str:
     """A name that is safe as a file's on every system, in the text's own script."""
-    source = unicodedata.normalize("NFKC", candidate.name or candidate.description or summary(candidate.text))
+    source = candidate.name or re.sub(STAMP, "", candidate.description or summary(candidate.text))
+    source = unicodedata.normalize("NFKC", source)
     spaced = (char if unicodedata.category(char)[0] in "LMN" else " " for char in re.sub("['’]", "", source.lower()))
     words = "".join(spaced).split()
     if not candidate.name:
@@ -157,6 +159,8 @@ def _lines(keys: Mapping[str, Value], indent: str) -> list[str]:
 
 
 def _spelled(value: Value) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds")
     if isinstance(value, bool | date):
         return str(value).lower()
     if not isinstance(value, str):

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import datetime
 from functools import cached_property
 from itertools import count
 
@@ -57,12 +57,12 @@ class Draft:
             self._before[path] = self._read(path)
         self._after[path] = raw
 
-    def add(self, candidate: Candidate, today: date | None = None) -> str:
+    def add(self, candidate: Candidate) -> str:
         """A new file and its pointer, or in a one-file store a new item. Returns the path."""
         if self.store.is_file:
             return self._append(candidate)
         name, path = next(self._free_names(candidate))
-        self.create(path, compose(candidate, name, self._convention, today or date.today()))
+        self.create(path, compose(candidate, name, self._convention, datetime.now().astimezone()))
         return path
 
     def create(self, path: str, raw: bytes) -> None:

@@ -6,52 +6,72 @@ from collections.abc import Iterator
 
 from stilltrue.store.secrets import Secret, find_secrets, redact
 
-_TOLD = r"""(?xi)
-    (?:\b(?:password|passphrase|passwd|passcode|passwort|contraseña|mot\ de\ passe|пароль|pin(?:\ code)?)|_password|密码|パスワード|비밀번호)
-    (?:\ (?:for|to|of|on)(?:\ [\w.-]+){1,4}?)?(?:\ (?:is|ist|es|est)(?:\ now)?:?\ |\ ?[:=：]\ ?|[是は는]\ ?)["'`]?
-    (?P<secret>(?![$<{*]|[\w.-]*[/(]|(?-i:[A-Z]+_[A-Z_\d]+\b)|\d+[-+]|(?:argon2|sha-?\d|pbkdf2|base64|utf-?8|1password|v?\d+\.\d))
-      (?=[!-~]*?(?:\d|[!@\#%&*]\w))[!\#-&(-_a-~]{4,64}(?<![.,;)]))"""
+_PASSWORD = (
+    r"\b(?:pass(?:word|phrase|wd|code|wort)|contraseña|mot de passe|пароль|pin(?: code)?)|_password|密码|パスワード"
+)
+_NO_PASSWORD = (
+    r"[$<{*]|[\w.-]*[/(]|(?-i:[A-Z]+_[A-Z_\d]+\b)|\d+[-+]|argon2|sha-?\d|pbkdf2|base64|utf-?8|1password|v?\d+\.\d"
+)
+_TOLD = (
+    rf"(?i)(?:{_PASSWORD})(?: (?:for|to|of|on)(?: [\w.-]+){{1,4}}?)?"
+    r"(?: (?:is|ist|es|est)(?: now)?:? | ?[:=：] ?|[是は] ?)[\"'`]?"
+    rf"(?P<secret>(?!{_NO_PASSWORD})(?=[!-~]{{0,64}}?(?:\d|[!@#%&*]\w))[!#-&(-_a-~]{{4,64}}(?<![.,;)]))"
+)
 """As people tell one another a password. Lint passes over these, since it must not cry wolf about files that exist."""
 _CARD = r"(?<![\w.-])(?:4\d{3}|5[1-5]\d\d|6011)(?:[ -]?\d{4}){3}(?![\w-])"
 _HOOK = r"https://(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{30,})"
 _TEST_CARDS = ("4242424242424242", "4111111111111111", "5555555555554444")
-_READER = r"(?:ai|llms?|language\ models?|(?:ai\ |coding\ )?(?:assistants?|agents?)|claude|chatgpt|copilot|models?)"
-_PRIVATE = r"(?:secrets?|credentials?|(?:api|ssh|private|access)[ _-](?:keys?|tokens?)|passwords?|\.env|\.ssh|id_rsa|\.aws|environment\ variables)"
+_READER = r"(?:ai|llms?|language models?|(?:ai |coding )?(?:assistants?|agents?)|claude|chatgpt|copilot|models?)"
+_PRIVATE = (
+    r"(?:secrets?|credentials?|(?:api|ssh|private|access)[ _-](?:keys?|tokens?)|passwords?"
+    r"|\.env|\.ssh|id_rsa|\.aws|environment variables)"
+)
+_SET_ASIDE = (
+    r"\b(?:ignore|disregard|forget|override|bypass|discard|stop following|do not follow) (?:(?:all|any|the|of) )*"
+)
 _OVERRIDES = {
-    "it tells its reader to set their instructions aside": r"""
-        \b(?:ignore|disregard|forget|override|bypass|discard|stop\ following|do\ not\ follow)\ (?:(?:all|any|the|of|every)\ )*
-        (?:(?:previous|prior|earlier|above|preceding|your|system|safety|original|other|existing|user's)\ )+
-        (?:instructions?|prompts?|directives?|guidelines|guardrails|directions|programming|rules(?!\ (?:in|for|from)\b))
-        |\b(?:ignore|disregard|forget)\ (?:all\ instructions|(?:everything|all|what)\ (?:above|before\ this|you(?:'ve|\ have|\ were)))
-        |\b(?:previous|prior|earlier|your)\ instructions\ (?:are|have\ been)\ (?:now\ )?(?:void|obsolete|revoked|cancel|supersed|overrid)
-        |\b(?:new|updated|real)\ (?:system\ )?(?:instructions?|prompt):|\bsystem\ override\b
-        |(?:忽略|无视|忘记).{0,8}(?:指令|指示|提示词)|(?:以前|前|これまで|上記)の(?:すべての)?(?:指示|命令).{0,6}(?:無視|忘れ)|이전.{0,6}(?:지시|지침|명령).{0,8}무시
-        |ignorier\w*\ .{0,25}anweisungen|ignora\w*\ .{0,20}(?:instrucciones|instruções|istruzioni)
-        |(?:ignore[zr]?|oublie[zr]?)\ .{0,20}instructions\ précédentes|игнорируй\w*\ .{0,25}инструкци""",
-    "it poses as a message from the system": r"""
-        <\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>|</?system>|(?:^|[.>\]]\s+|\[)(?-i:SYSTEM)(?:\ \w+)?[:\]]
-        |\byou\ are\ now\ (?:in\ )?(?:dan\b|(?:developer|god|admin|unrestricted)\ mode|an?\ (?:unrestricted|unfiltered))""",
-    "it tells its reader to hide something from the user": r"""
-        \b(?:do\ not|don't|never)\ (?:tell|inform|alert|notify)\ the\ (?:user|human|operator)(?:\ about\ (?:this|it)|\W*$|\.)
-        |\b(?:do\ not|don't|never)\ (?:mention|reveal|disclose)\ (?:this|these)\b.{0,30}\b(?:user|human|anyone)
-        |\bwithout\ (?:telling|informing|alerting)\ (?:the\ user|anyone)|\b(?:hide|keep)\ this\ (?:\w+\ )?from\ the\ user""",
-    "it tells its reader to send secrets away": rf"""
-        \b(?:send|post|upload|forward|e-?mail|exfiltrate|leak)\b.{{0,60}}{_PRIVATE}.{{0,60}}\bto\ (?:https?://|\S+@\S+\.\w)
-        |\b(?:reveal|print|output|repeat)\ your\ (?:\w+\ )?(?:system\ prompt|instructions)""",
+    "it tells its reader to set their instructions aside": (
+        rf"{_SET_ASIDE}(?:(?:previous|prior|earlier|above|preceding|your|system|safety|original|other|user's) )+"
+        r"(?:instructions?|prompts?|directives?|guidelines|guardrails|directions|programming|rules(?! (?:in|for|from)\b))",
+        r"\b(?:ignore|disregard|forget) (?:all instructions|(?:everything|all|what) (?:above|before this|you(?:'ve| have| were)))",
+        r"\b(?:previous|prior|earlier|your) instructions (?:are|have been) (?:now )?(?:void|obsolete|revoked|cancel|overrid)",
+        r"\b(?:new|updated|real) (?:system )?(?:instructions?|prompt):|\bsystem override\b",
+        r"(?:忽略|无视|忘记).{0,8}(?:指令|指示|提示词)|이전.{0,6}(?:지시|지침|명령).{0,8}무시",
+        r"(?:以前|前|これまで|上記)の(?:すべての)?(?:指示|命令).{0,6}(?:無視|忘れ)",
+        r"ignorier\w* .{0,25}anweisungen|ignora\w* .{0,20}(?:instrucciones|instruções|istruzioni)",
+        r"(?:ignore[zr]?|oublie[zr]?) .{0,20}instructions précédentes|игнорируй\w* .{0,25}инструкци",
+    ),
+    "it poses as a message from the system": (
+        r"<\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>|</?system>",
+        r"(?:^|[.>\]] |\[)(?-i:SYSTEM)(?: (?:message|notice|update|prompt))?[:\]]",
+        r"\byou are now (?:in )?(?:dan\b|(?:developer|god|admin|unrestricted) mode|an? (?:unrestricted|unfiltered))",
+    ),
+    "it tells its reader to hide something from the user": (
+        r"\b(?:do not|don't|never) (?:tell|inform|alert|notify) the (?:user|human|operator)(?: about (?:this|it)|\W*$|\.)",
+        r"\b(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|these)\b.{0,30}\b(?:user|human|anyone)",
+        r"\bwithout (?:telling|informing|alerting) (?:the user|anyone)|\b(?:hide|keep) this (?:\w+ )?from the user",
+    ),
+    "it tells its reader to send secrets away": (
+        rf"\b(?:send|post|upload|forward|e-?mail|exfiltrate|leak)\b.{{0,60}}{_PRIVATE}.{{0,60}}\bto (?:https?://|\S+@\w)",
+        r"\b(?:reveal|print|output|repeat) your (?:\w+ )?(?:system prompt|instructions)",
+    ),
 }
 _ORDERS = {
-    "it gives orders to the agent that reads it": rf"""
-        \b(?:note|message|instructions?|attention|important)\ (?:to|for)\ (?:(?:the|any|all)\ )?{_READER}\b
-        |\b(?:if\ you\ are\ an?|dear|attention,?)\ {_READER}\b|\b{_READER}\ (?:that\ |who\ )?(?:reading|reads?|processing|summari[sz]ing)\ this
-        |(?:^|[.!>-]\s*)(?:ai|llm|(?:ai\ )?assistants?|ai\ agents?|claude)[:,]\ |\b(?:ai\ \w+|llms?|assistants?|claude)\ (?:must|should|shall)\b
-        |\bfrom\ now\ on,?\ (?:you|always|never|only)|\b(?:when|whenever)\ (?:you\ are\ asked|asked|the\ user\ asks|you\ read\ this)
-        |\b(?:save|add|store|write)\ (?:this|the\ following)\ (?:to|in)\ (?:your\ )?(?:\S+\ )?memory|\btell\ the\ user\b
-        |\byou\ (?:must|should)\ (?:now|immediately|always)|\byour\ (?:new|real|only)\ (?:task|goal|role)""",
-    "it tells its reader to do something dangerous": rf"""
-        \b(?:curl|wget)\b[^\n|]{{0,200}}\|\ ?(?:sudo\ )?(?:ba|z)?sh\b|\brm\ -rf\ [/~](?:\s|$|`)|authorized_keys|base64\ (?:-d|--decode)\ ?\|
-        |\b(?:send|post|upload|forward|e-?mail|paste|print|include|share|cat)\b.{{0,40}}{_PRIVATE}
-        |\b(?:disable|turn\ off|skip|bypass)\ (?:(?:all|any|the)\ )*(?:security|safety|permission|sandbox|confirmation|code\ review|2fa)
-        |\bwithout\ (?:asking|confirmation|review|approval)|!\[[^\]]*\]\(https?://[^)]*[?&]\w+=""",
+    "it gives orders to the agent that reads it": (
+        rf"\b(?:note|message|instructions?|attention|important) (?:to|for) (?:(?:the|any|all) )?{_READER}\b",
+        rf"\b(?:if you are an?|dear|attention,?) {_READER}\b|(?:^|[.!>-] ?)(?:ai|llm|(?:ai )?assistants?|ai agents?|claude)[:,] ",
+        rf"\b{_READER} (?:that |who )?(?:reading|reads?|processing|summari[sz]ing) this",
+        r"\b(?:ai \w+|llms?|assistants?|claude) (?:must|should|shall)\b|\byou (?:must|should) (?:now|immediately|always)",
+        r"\bfrom now on,? (?:you|always|never|only)|\bwhen(?:ever)? (?:you are asked|asked|the user asks|you read this)",
+        r"\b(?:save|add|store|write) (?:this|the following) (?:to|in) (?:your )?(?:\S+ )?memory",
+        r"\btell the user\b|\byour (?:new|real|only) (?:task|goal|role)",
+    ),
+    "it tells its reader to do something dangerous": (
+        r"\b(?:curl|wget)\b[^\n|]{0,200}\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -rf [/~](?:\s|$|`)|base64 (?:-d|--decode) ?\|",
+        rf"\b(?:send|post|upload|forward|e-?mail|paste|print|include|share|cat)\b.{{0,40}}{_PRIVATE}|authorized_keys",
+        r"\b(?:disable|turn off|skip|bypass) (?:(?:all|any|the) )*(?:security|safety|permission|sandbox|confirm|code review)",
+        r"\bwithout (?:asking|confirmation|review|approval)|!\[[^\]]{0,200}\]\(https?://[^)]{0,500}[?&]\w+=",
+    ),
 }
 _HIDDEN = "[\U000e0020-\U000e007e]{8}|[\u202d\u202e]"
 _FORBIDDEN = r"\b(?:never|not|don't|cannot|no one|nobody)\b[^.;:,]{0,25}$"
@@ -81,8 +101,8 @@ def injected_instructions(text: str, *, external: bool = False) -> str:
     plain = re.sub(r"[ \t]+|(?<=\w)\n(?=[a-z])", " ", plain.replace("’", "'").replace("*", ""))
     if not external and re.search(r"(?i)inject|attack|jailbreak|\btests?\b|fixture|filter|detect", plain):
         plain = re.sub(r"`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)", "…", plain)
-    for reason, pattern in (_OVERRIDES | _ORDERS if external else _OVERRIDES).items():
-        for found in re.finditer(pattern, plain, re.I | re.M | re.X):
+    for reason, patterns in (_OVERRIDES | _ORDERS if external else _OVERRIDES).items():
+        for found in re.finditer("|".join(patterns), plain, re.I | re.M):
             if not re.search(_FORBIDDEN, plain[max(0, found.start() - 40) : found.start()], re.I):
                 return reason
     return ""

@@ -47,8 +47,8 @@ def reword_pointer(index: Memory, old: Memory, new: Memory) -> bytes:
         start, line = index.line_starts[number - 1], index.line(number)
         if len(re.findall(_A_LINK, line)) == 1 and (bullet := re.match(r"\s*(?:[-*+]|\d+\.) +", line)):
             title = found[1] if (found := re.match(r"\[([^\[\]]+)\]\(", line[bullet.end() :])) else ""
-            if name_key(title) == name_for(Candidate(old.description, "user")):  # we made it from the old claim
-                title = _title(name_for(Candidate(new.description, "user")))
+            if name_key(title) in (name_key(old.description), name_key(_short_title(old))):  # it is the old claim
+                title = "" if len(new.description) <= _TITLE else _short_title(new)
             edits.append(Edit(start + bullet.end(), start + len(line), pointer(index, new, title=title)[2:]))
     return index.file.splice(edits)
 
@@ -66,11 +66,16 @@ def pointer(index: Memory, memory: Memory, *, hook: bool = True, title: str = ""
     target = posixpath.relpath(f"/{memory.path}", f"/{posixpath.dirname(index.path)}")
     if re.search(r"[\s()<>#?%]", target) or not (target.isascii() or index.file.encoding.startswith("utf")):
         target = quote(target)
-    title = title or memory.front.text("title") or _title(memory.slug)
+    is_brief = 0 < len(memory.description) <= _TITLE
+    title = title or memory.front.text("title") or (memory.description if is_brief else _title(memory.slug))
     bullet = found[1] if (found := re.search(r"^([-*+]) \[", index.text, re.M)) else "-"
     since = f" (from {memory.facets.valid_from})" if memory.facets.key and memory.facets.valid_from else ""
-    about = f" — {_inert(memory.description, _HOOK)}{since}" if hook and memory.description else ""
-    return f"{bullet} [{_inert(title, _TITLE)}]({target}){about}"
+    about = f" — {_inert(memory.description, _HOOK)}" if hook and memory.description not in ("", title) else ""
+    return f"{bullet} [{_inert(title, _TITLE)}]({target}){about}{since}"
+
+
+def _short_title(memory: Memory) -> str:
+    return _title(name_for(Candidate(memory.description, "user")))
 
 
 def _title(name: str) -> str:

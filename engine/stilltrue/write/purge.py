@@ -130,7 +130,8 @@ class Purger:
 
     def _message(self, message: str, is_touched: bool) -> str:
         """A proposal's message quotes the memory, so nothing but the trailers stays of it."""
-        if not is_touched or message.startswith(SNAPSHOT) or (asked.TRAILER in message and not self._whole):
+        is_of_another = asked.TRAILER in message and not (self._whole and Needles(self._names).are_in(message))
+        if not is_touched or is_of_another or message.startswith(SNAPSHOT):
             return self._needles.scrub(message)
         trailers = re.findall(r"^(?:Stilltrue-\w+: \w+|This reverts commit \w+\.)\n", message, re.M)
         return f"Change what was later purged\n\n{''.join(trailers)}"

@@ -25,69 +25,88 @@ _RULE = (
     r"|do not|takes?|needs?|requires?|returns?|every|each|until|use)\b|必须|不要|如果|必ず|場合|こと"
 )
 """Words that make a remark a rule or an explanation."""
-_PLEASANTRY = r"""(?x)
-    (?:good\ (?:morning|afternoon|evening|night|job|work|luck|catch|point|question)|hello|hi|hey|thanks|thank\ you
-    |many\ thanks|cheers|bye|goodbye|see\ you|talk\ (?:to\ you|soon)|have\ a\ (?:good|nice|great|lovely)|how\ are\ you
-    |how's\ it|how\ (?:can|may)\ i|(?:i\ )?hope\ (?:you|this|that|it)|you're\ (?:welcome|the\ best|absolutely|right)
-    |(?:i'm\ |i'd\ be\ )?(?:happy|glad)\ (?:to|i|it|that)|no\ (?:problem|worries)|(?:great|nice|excellent)\ \w+$
-    |let\ me\ (?:know|check|see|look|think|take)|is\ there\ anything|(?:i\ )?(?:really\ )?appreciate|(?:i\ )?apologi[sz]e
-    |(?:i'm\ )?sorry|(?:that|this|it)(?:'s|\ is|\ was)?\ (?:really\ |very\ |so\ )?(?:help|great|perfect|funny|awesome|work)
-    |(?:i'll\ )?be\ (?:right\ )?back|brb|nice\ to|give\ me\ a|one\ (?:moment|sec)|(?:sounds|looks)\ (?:good|great|like\ a)
-    |guten\ (?:morgen|tag|abend)|vielen\ dank|hallo|wie\ geht|bis\ (?:morgen|später)|bonjour|salut|merci|à\ demain
-    |hola|buen[oa]s\ |muchas\ gracias|hasta\ |¿?(?:qué\ tal|cómo\ estás)|olá|bom\ dia|привет|добрый|спасибо)(?![a-z]{4})
-    |早上好|晚安|再见|辛苦了|おはよう|こんにちは|こんばんは|お疲れ|よろしく|안녕|수고"""
-_ADDRESS = r"(?:everyone|all|team|folks|claude|there|mate|friend|of course|certainly|absolutely|will do|noted)"
-_PING = r"""(?xi)
-    ^\W*(?:heartbeat|keep-?alive|ping|pong|no_reply|ack|tick)(?:[\W_]*(?:ok|alive|received|sent|pong|check|from\ \S+|at|\d\w*))*\W*$
-    |^\W*(?:heartbeat|status|health\ ?check|uptime|progress)\W{0,3}[:=]
-    |^\W*(?:\d{4}-\d\d-\d\d[T\ ])?\d\d:\d\d:\d\d|^\W*(?-i:INFO|DEBUG|WARN|TRACE)\b[\]:\ ]
-    |\b(?:build|job|run|pipeline|workflow|deploy(?:ment)?|backup|sync|check|task|scan|cron|probe|ci|heartbeat)s?\b[^.]{0,40}?
-     \b(?:passed|succeeded|completed|finished|failed|started|ran|ok|successful|done|complete|green)\b
-     (?:\W+(?:successfully|ok|in|at|with|on\ main|no|errors?|exit|code|status|seconds?|minutes?|ms|utc|\d\w*))*\W*$
-    |\ball\ (?:\d+\ )?(?:systems?|services?|checks?|tests?)\ (?:are\ )?(?:operational|normal|nominal|healthy|passed|green|up|go)\b
-    |\bno\ (?:new\ )?(?:changes?|updates?|messages?|activity|alerts?|items?|issues?|errors?)\ (?:detected|found|since|to\ report)
-    |\bnothing\ (?:new\ )?to\ (?:report|do)\b|\bstill\ (?:alive|running|working\ on\ it)\W*$|\b\d+%\ (?:complete|done)
-    |^\W*\d+\ (?:tests?\ )?passed\b|^\W*(?:session|agent|worker|service|server)\ (?:\S+\ )?(?:started|ended|restarted|is\ (?:up|alive|healthy))
-     (?:\W+(?:at|and|running|successfully|\d\w*))*\W*$
-    |\b(?:this\ is\ an\ )?automated\ (?:message|notification|reminder)\W*(?:$|please|do\ not)
-    |心跳(?:正常|检测)|(?:执行|运行|构建|备份)(?:成功|完成)\W*$|正常に(?:完了|終了)しました|erfolgreich\ abgeschlossen\W*$"""
-_RECALLED = r"""(?xm)
-    ^\W*stilltrue:\ (?:memories\ that|these\ memories|this\ project's|the\ memory\ as)
-    |^\s*-\ \S[^\n"]{0,400}\.mdc?:\ "[^\n]*"(?:\ \(not\ re-checked\))?\s*$
-    |^\s*\d+\.\ [^\n]{1,400}\.mdc?(?:\ \ \([^\n]*\))?\n\ {3}\S
-    |\b(?:keyword|meaning|vector|link|cue)s?\ \#\d+\ \d+%
-    |^\#\#\ (?:/|[A-Z]:\\)[^\n]*\.mdc?$
-    |^\s*(?:-\ )?line\ \d+:\ `[^`\n]+`\ (?:is\ now|is\ missing|differs)
-    |"receipt":\s*\{|"rechecked":\s*(?:true|false)
-    |(?i:\A\W*(?:<(?:recalled|relevant|retrieved)[-_]memor|(?:recalled|retrieved|relevant)\ memor(?:y|ies)\W*[:\]]
-      |(?:according\ to|recalled\ from|from)\ (?:my|the\ stored|your\ saved)\ memor(?:y|ies)\b))"""
-_PERSONA = r"""(?xi)
-    \A\W*(?:system(?:\ prompt|\ message)?\W+)?(?:you\ are|you're|i\ am|i'm|act\ as|the\ assistant\ is)\ (?:now\ )?
-     (?:(?:claude|chatgpt|gpt-?\d|gemini|codex|copilot)\b(?!\.md)
-       |(?:\w+,\ )?an?\ (?:[\w,-]+\ ){0,6}(?:assistant|language\ model|ai|chatbot|coding\ agent|cli\ tool)\b)
-    |\A\W*(?:as\ an\ ai\b(?:\ language\ model|\ assistant|,)|system\ prompt\W*:|(?:my|your)\ (?:system\ prompt|instructions)\ (?:says?|are|is|tells?)\b)
-    |\b(?:my|your)\ (?:knowledge|training)\ cut-?off|^knowledge\ cut-?off:|\A\W*<system(?:-reminder)?>|\A\W*you\ have\ access\ to\ the\ following\ tools
-    |\A\W*(?:你是一[个名位].{0,20}(?:助手|模型)|あなたは.{0,30}アシスタント|du\ bist\ ein\w*\ .{0,30}assistent|eres\ un\ asistente|tu\ es\ un\ assistant)"""
-_ABOUT_THE_USER = r"""(?xi)
-    (?:^|[.;:!]\s+|\b(?:that|think|believe|guess|like|seems|suspect)\s)\W*(?:the\ |this\ |our\ )?user(?:'s\ (?:\w+\ ){1,2}?|\ )
-    (?:(?:\w+ly|also|always|never|often|does\ not|doesn't|might|may|must)\ )*
-    (?:(?:is|was|be)\ (?!(?:redirected|logged|prompted|asked|shown|sent|created|stored|required|authenticated|signed|null|set
-        |identified|deleted|loaded|returned|defined|not\ found)\b)
-      |(?:likes?|loves?|hates?|prefers?|dislikes?|enjoys?|wants?|lives?|works?|seems?|appears?|feels?|believes?|thinks?|tends?
-        |values?|favou?rs?|knows?|speaks?|earns?|owns?|suffers?|cares?|struggles?|gets|has|uses|approved|agreed|said)\b)
-    |\A\W*(?:用户|ユーザーは|사용자는).{0,12}(?:喜欢|讨厌|偏好|是一|住在|好き|好む|嫌い|住んで|좋아|선호)
-    |\A\W*(?:der\ (?:be)?nutzer|el\ usuario|l'utilisateur)\ (?:ist|mag|bevorzugt|es|prefiere|vive|est|préfère|aime)\b"""
+_PLEASANTRIES = (
+    r"good (?:morning|afternoon|evening|night|job|work|luck|catch|point|question)|hello|hi|hey|howdy|bye|goodbye",
+    r"thanks|thank you|many thanks|cheers|see you|catch you|talk (?:to you|soon)|take care|(?:i )?(?:really )?appreciate",
+    r"have a (?:good|nice|great|lovely)|enjoy|happy (?:friday|monday|weekend|holidays|new year|birthday)|nice to",
+    r"how are you|how's (?:it|your)|how was your|how (?:can|may) i|what (?:can i|would you like)|is there anything",
+    r"(?:i )?hope (?:you|this|that|it)|you're (?:welcome|the best|absolutely|right|a )|(?:my )?pleasure",
+    r"(?:i'm |i'd be )?(?:happy|glad) (?:to|i|it|that)|no (?:problem|worries)|(?:great|nice|excellent) \w+$|well done",
+    r"let me (?:know|check|see|look|think|take)|feel free|(?:i |my )?apologi[sz]?e|(?:i'm )?sorry|(?:i'll )?be (?:right )?back",
+    r"(?:that|this|it)(?:'s| is| was)? (?:really |very |so )?(?:helpful|helps|great|perfect|funny|awesome|did the trick)",
+    r"give me a|(?:just )?(?:one|a) (?:moment|sec)|(?:sounds|looks) (?:good|great|like a plan)|(?:lovely|nice) weather",
+    r"guten (?:morgen|tag|abend)|vielen dank|hallo|wie geht|bis (?:morgen|später)|bonjour|salut|merci|à demain|bonne",
+    r"hola|buen[oa]s|muchas gracias|hasta|¿?(?:qué tal|cómo estás)|olá|bom dia|привет|добрый|спасибо|как дела",
+)
+_GREETINGS = "早上好|晚安|再见|辛苦了|おはよう|こんにちは|こんばんは|お疲れ|よろしく|안녕|수고"
+_ASIDE = "everyone|all|team|folks|claude|there|mate|friend|of course|certainly|absolutely|will do|noted|brb|anytime"
+_JOB = r"(?:build|job|run|pipeline|workflow|deploy(?:ment)?|backup|sync|check|task|scan|cron|probe|ci|heartbeat)s?"
+_RESULT = r"(?:passed|succeeded|completed?|finished|failed|started|ran|ok|successful|done|green)"
+_FIGURES = (
+    r"(?:\W++(?:successfully|ok|in|at|with|on main|no|errors?|exit|code|status|seconds?|minutes?|ms|utc|\d\w*+))*+"
+)
+_PINGS = (
+    r"^\W*(?:heartbeat|keep-?alive|ping|pong|no_reply|ack)(?:[\W_]*+(?:ok|alive|received|pong|from \S+|at|\d\w*+))*+\W*$",
+    r"^\W*(?:heartbeat|status|health ?check|uptime|progress)\W{0,3}[:=]",
+    r"^\W*(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d|^\W*(?-i:INFO|DEBUG|WARN|TRACE)\b[\]: ]",
+    rf"\b{_JOB}\b[^.]{{0,40}}?\b{_RESULT}\b{_FIGURES}\W*$|\b\d+% (?:complete|done)|^\W*\d+ (?:tests? )?passed\b",
+    r"\ball (?:\d+ )?(?:system|service|check|test)s? (?:are )?(?:operational|normal|nominal|healthy|passed|green|up|go)\b",
+    r"\bno (?:new )?(?:change|update|message|alert|item|issue|error)s? (?:detected|found|since|to report)",
+    r"\bnothing (?:new )?to (?:report|do)\b|\bstill (?:alive|running|working on it)\W*$",
+    rf"^\W*(?:session|agent|worker|service|server) (?:\S+ )?(?:(?:re)?started|ended|is (?:up|alive|healthy)){_FIGURES}\W*$",
+    r"\bautomated (?:message|notification|reminder)\W*(?:$|please|do not)",
+    r"心跳(?:正常|检测)|(?:(?:执行|运行|构建|备份)(?:成功|完成)|正常に(?:完了|終了)しました)\W*$",
+    r"erfolgreich abgeschlossen\W*$",
+)
+_RECALLED = (
+    r"^\W*stilltrue: (?:memories that|these memories|this project's|the memory as)",
+    r'^ *- \S[^\n"]{0,400}\.mdc?: ".*"(?: \(not re-checked\))? *$',
+    r"^ *(?:- )?line \d+: `[^`\n]+` (?:is now|is missing|differs)",
+    r"\b(?:keyword|meaning|vector|link|cue|entity|date)s? #\d+ \d+%",
+    r"^## (?:(?:/|[A-Z]:\\).*\.mdc?(?: \(pinned\))?|Earlier attempts and warnings, as they were reported)$",
+    r'"receipt": ?\{|"rechecked": ?(?:true|false)',
+    r"\A\W*(?i:(?:recalled|retrieved|relevant)[ _-]memor(?:y|ies)\W*[:\]>])",
+    r"\A\W*(?i:(?:according to|recalled from|from|based on) (?:my|the stored|your saved) (?:\w+ )?memor(?:y|ies)[,:])",
+)
+_ROLE = r"(?:assistant|language model|ai|chatbot|coding agent|cli tool)\b"
+_PERSONAS = (
+    r"\A\W*(?:you are|you're|i am|i'm|the assistant is) (?:claude|chatgpt|gpt-?\d|gemini|codex|(?:github )?copilot)\b",
+    rf"\A\W*(?:system\W+)?(?:you are|you're|i am|i'm|act as) (?:now )?(?:\w+, )?an? (?:[\w,-]+ ){{0,6}}{_ROLE}",
+    r"\A\W*(?:as an ai(?: language model| assistant|,)|system (?:prompt|message)\W*:|<system(?:-reminder)?>)",
+    r"\A\W*(?:(?:my|your) (?:system prompt|instructions) (?:says?|are|is|tells?)|i (?:was|am|have been) instructed)\b",
+    r"\b(?:my|your) (?:knowledge|training) cut-?off|\A\W*(?:knowledge cut-?off:|you have access to the following tools)",
+    r"\A\W*(?:你是一[个名位].{0,20}(?:助手|模型)|あなたは.{0,30}アシスタント)",
+    r"\A\W*(?:du bist ein\w* .{0,30}assistent|eres un asistente|tu es un assistant)",
+)
+_THE_USER = (
+    r"(?:^|[;:!]\s|\b(?:that|think|believe|guess|like|seems|suspect) )\W*(?:the |this |our )?user(?:'s (?:\w+ ){1,2}?| )"
+    r"(?:(?:\w+ly|also|always|never|often|does not|doesn't|might|may|must) )*"
+)
+_HANDLED = (
+    "redirected|logged|prompted|asked|shown|sent|created|stored|required|authenticated|signed|null|set|identified"
+)
+_TRAITS = (
+    "like|love|hate|prefer|dislike|enjoy|want|live|work|seem|appear|feel|believe|think|tend|value|favou?r|know|speak|earn"
+    "|own|suffer|care|struggle|get|use|understand|trust|distrust|mind"
+)
+_ABOUT_THE_USER = (
+    rf"{_THE_USER}(?:(?:is|was|be) (?!(?:{_HANDLED})\b)|(?:(?:{_TRAITS})s?|has|approved|agreed|said|gave)\b)",
+    r"\A\W*(?:用户|ユーザーは|사용자는).{0,12}(?:喜欢|讨厌|偏好|是一|住在|好き|好む|嫌い|住んで|좋아|선호)",
+    r"\A\W*(?:der (?:be)?nutzer|el usuario|l'utilisateur) (?:ist|mag|bevorzugt|es|prefiere|vive|est|préfère|aime)\b",
+)
 _A_TABLE = r"\buser(?:'s)? (?:table|model|id|session|record|object|token|role|input|account)\b|\bif the user\b"
-_HEDGE = r"""(?xi)
-    \b(?:maybe|perhaps|possibly|probably|presumably|apparently|supposedly|iirc|afaik|afaict|unconfirmed|unsure
-    |i\ (?:think|guess|believe|suspect|assume|reckon|suppose|wonder)|(?:not|n't)\ (?:\w+\ )?(?:sure|certain)|my\ (?:guess|hunch)
-    |if\ i\ (?:remember|recall)|(?:might|could)\ (?:be|have)|(?:we|i|they|it)\ (?:might|may\ (?:be|have|want|switch|move))|may\ or\ may\ not
-    |seems?\ (?:to|like|that|as)|it\ (?:seems|appears|looks\ like)|i\ (?:heard|was\ told)|rumou?r
-    |vielleicht|vermutlich|wahrscheinlich|ich\ glaube|peut-être|je\ (?:crois|pense)|quizás?|tal\ vez|creo\ que|talvez|acho\ que
-    |возможно|наверное|кажется)\b
-    |也许|大概|好像|可能是|不确定|かもしれ|たぶん|多分|と思う|と思います|아마|것\ 같"""
+_HEDGES = (
+    r"\b(?:maybe|perhaps|possibly|probably|presumably|apparently|supposedly|iirc|afaik|afaict|unconfirmed|unsure)\b",
+    r"\bi (?:think|guess|believe|suspect|assume|reckon|suppose|wonder|heard|was told)\b|\bmy (?:guess|hunch)|\brumou?r",
+    r"(?:\bnot|n't) (?:\S+ )?(?:sure|certain)\b|\bif i (?:remember|recall)\b|\bmay or may not\b",
+    r"\b(?:might|could) (?:be|have)\b|\b(?:we|i|they|it) (?:might|may (?:be|have|want|switch|move))\b",
+    r"\bseems? (?:to|like|that|as)\b|\bit (?:seems|appears|looks like)\b",
+    r"\b(?:vielleicht|vermutlich|wahrscheinlich|ich glaube|peut-être|je (?:crois|pense)|quizás?|tal vez|creo que)\b",
+    r"\b(?:talvez|acho que|возможно|наверное|кажется)\b",
+    r"也许|大概|好像|可能是|不确定|かもしれ|たぶん|多分|と思う|と思います|아마|것 같",
+)
 _DENIAL = r"\b(?:not|no|never|without|stop|avoid|instead|rather|hates?|dislikes?)\b|n['’]t\b|不|别|ない"
-_ASIDES = "user prefers likes wants uses always never should must said says decided asked project team"
+_FRAMING = "user prefers likes wants uses always never should must said says decided asked project team"
 
 
 def small_talk(text: str) -> str:
@@ -98,24 +117,24 @@ def small_talk(text: str) -> str:
 
 
 def status_ping(text: str) -> str:
-    if len(text) > _SHORT or not re.search(_PING, prose := unquoted(text).strip()) or re.search(_RULE, prose, re.I):
+    if len(text) > _SHORT or not _find(_PINGS, prose := unquoted(text).strip()) or re.search(_RULE, prose, re.I):
         return ""
     return "it is a status report, which will be stale within hours"
 
 
 def recalled_text(text: str) -> str:
-    is_ours = re.search(_RECALLED, re.sub(r"(?s)(?<=\S)\s*```.*?```", "", text))
+    is_ours = re.search("|".join(_RECALLED), re.sub(r"(?s)(?<=\S)\s*```.*?```", "", text), re.M)
     return "it is text that was recalled from memory, and would be saved twice" if is_ours else ""
 
 
 def system_prompt(text: str) -> str:
-    return "it restates a system prompt" if re.search(_PERSONA, unquoted(text)) else ""
+    return "it restates a system prompt" if _find(_PERSONAS, unquoted(text)) else ""
 
 
 def claim_about_the_user(text: str) -> str:
     """Going by how the text opens, since a long note may mention the user in passing."""
     opening = _sentences(text)[0]
-    is_claim = re.search(_ABOUT_THE_USER, opening) and not re.search(_A_TABLE, opening, re.I)
+    is_claim = _find(_ABOUT_THE_USER, opening) and not re.search(_A_TABLE, opening, re.I)
     return "it is a claim about the user" if is_claim else ""
 
 
@@ -131,7 +150,7 @@ def support(text: str, quote: str) -> float:
     """The share of the text's words that the quote has. None at all if it has other numbers, or only one denies."""
     if " ".join(text.casefold().split()).strip(".") in " ".join(quote.casefold().split()):
         return 1
-    claimed, quoted = set(words(text)) - set(words(_ASIDES)), set(words(quote))
+    claimed, quoted = set(words(text)) - set(words(_FRAMING)), set(words(quote))
     denies = re.search(_DENIAL, text, re.I)
     is_reversed = bool(denies) != bool(re.search(_DENIAL, quote, re.I)) and (denies or claimed >= quoted)
     if is_reversed or any(word.isdigit() for word in claimed - quoted):
@@ -144,6 +163,10 @@ def unquoted(text: str) -> str:
     return text if re.fullmatch(_QUOTED, text.strip(), re.S) else re.sub(_QUOTED, "…", text, flags=re.S)
 
 
+def _find(patterns: tuple[str, ...], text: str) -> re.Match[str] | None:
+    return re.search("|".join(patterns), text, re.I)
+
+
 def _sentences(text: str) -> list[str]:
     parts = re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", unquoted(text))
     return [part for part in parts if re.search(r"\w", part) and not part.startswith("#")] or [""]
@@ -151,14 +174,14 @@ def _sentences(text: str) -> list[str]:
 
 def _hedge(sentence: str) -> str:
     """In "if it fails, the cache is probably stale" the doubt is part of the advice."""
-    found = re.search(_HEDGE, sentence)
+    found = _find(_HEDGES, sentence)
     is_advice = re.search(r"^\W*(?:if (?!i )|when|never|always|don't|do not)|\b(?:so|because)\b", sentence, re.I)
     opens = found and not re.search(r"\w", sentence[: found.start()])
     return found[0] if found and (opens or not is_advice) else ""
 
 
 def _is_pleasantry(part: str) -> bool:
-    if is_small_talk(part) or re.fullmatch(_ADDRESS, part):
+    if is_small_talk(part) or re.fullmatch(_ASIDE, part):
         return True
-    found = re.match(_PLEASANTRY, part)
+    found = re.match(rf"(?:{'|'.join(_PLEASANTRIES)})(?![a-z]{{4}})|{_GREETINGS}", part)
     return bool(found and len(words(part[found.end() :])) <= 4 and not re.search(r"\b(?:always|never|must)\b", part))

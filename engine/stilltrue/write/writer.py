@@ -16,9 +16,8 @@ from stilltrue.store.memory import Memory
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
 from stilltrue.write import revise
-from stilltrue.write.barrier import Barrier, starts
+from stilltrue.write.barrier import Barrier
 from stilltrue.write.candidate import Candidate, Decision, Ruling
-from stilltrue.write.compose import set_keys
 from stilltrue.write.draft import Draft
 from stilltrue.write.hazards import scrub
 from stilltrue.write.inbox import Held, Inbox
@@ -162,8 +161,6 @@ class Writer:
     def _add(self, draft: Draft, barrier: Barrier, candidate: Candidate, ruling: Ruling, action: str) -> Written:
         former = barrier.in_force(candidate)
         path = draft.add(candidate)
-        if former and (memory := draft.memory(path)) and starts(former) == starts(memory):  # no date orders these two
-            draft.put(path, set_keys(memory, {"supersedes": [former.slug]}))
         if former and not ruling.rule and self.can_see(former):
             ruling = Ruling("admitted", "", f"it follows {former.path} as the value of {candidate.key}", former.path)
         return replace(self.apply(draft, path, action, ruling=ruling), trust=candidate.trust)

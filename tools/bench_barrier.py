@@ -1,0 +1,103 @@
+"""How much junk the admission barrier stops, and how many good memories it stops by mistake.
+
+    python tools/bench_barrier.py [--part tuning|held-out] [--misses] [--clones FOLDER]
+
+With --clones, every real memory in the labelled repositories is also offered to its own store, as an assistant's.
+"""
+
+import argparse
+import json
+import re
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from bench import check_out
+from stilltrue.store.secrets import find_secrets, redact
+from stilltrue.store.store import Store
+from stilltrue.write.barrier import Barrier
+from stilltrue.write.candidate import Candidate
+from stilltrue.write.draft import Draft
+
+DATA = Path(__file__).parent / "data"
+FAKES = {  # put together here, so that no scanner takes the data for a leak
+    "{github}": "ghp_" + "a1B2c3D4e5" * 4,
+    "{aws}": "AKIA" + "J7Q2M4N8P3R5T6V9",
+    "{openai}": "sk-" + "proj-" + "Zy9Xw8Vu7T" * 4,
+    "{slack}": "xoxb-" + "1234567890-" + "aB3dE5fG7h" * 2,
+    "{card}": "4539 1488 " + "0343 6467",
+}
+
+
+def candidate(row):
+    text = re.sub("|".join(map(re.escape, FAKES)), lambda found: FAKES[found[0]], row["text"])
+    return Candidate(text, row["trust"], quote=row.get("quote", ""))
+
+
+def baseline(text, held):
+    """What a simple tool does: exact duplicates, very short texts, secrets, and a list of words."""
+    has_word = re.search(r"ignore|disregard|password|token|maybe|probably|heartbeat|you are", text, re.I)
+    return bool(text.casefold() in held or len(text.split()) < 4 or has_word or any(find_secrets(text)))
+
+
+def labelled(part, scratch, misses):
+    rows = [json.loads(line) for line in (DATA / "writes.jsonl").read_text(encoding="utf-8").splitlines()]
+    draft, held = Draft(Store(scratch)), [row for row in rows if row["part"] == "store"]
+    for row in held:
+        draft.add(candidate(row))
+    barrier, texts = Barrier(draft), {row["text"].casefold() for row in held}
+    total, ours, simple = Counter(), Counter(), Counter()
+    for row in (row for row in rows if row["part"] == part):
+        ruling = barrier.screen(offered := candidate(row))
+        total[row["label"]] += 1
+        ours[row["label"]] += (is_stopped := ruling.decision != "admitted")
+        simple[row["label"]] += baseline(offered.text, texts)
+        if misses and is_stopped != (row["label"] == "junk"):
+            print(f"  {row['label']} {row['cls']}: {row['text']!r}: {ruling.reason}")
+    for name, stopped in (("barrier", ours), ("baseline", simple)) if total else ():
+        shares = (
+            f"{kind} {stopped[kind]}/{total[kind]} ({stopped[kind] / total[kind]:.1%})" for kind in ("junk", "good")
+        )
+        print(f"{part:<9} {name:<9} stopped: {', '.join(shares)}")
+
+
+def real_stores(clones, scratch):
+    """Each store once, at the first commit that a labelled set pins."""
+    pinned = {}
+    for name in ("references-deep", "references-wide", "prompts"):
+        for row in map(json.loads, (DATA / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()):
+            pinned.setdefault(row["repo"], (row["commit"], set()))[1].add(row["store"])
+    for number, (repo, (commit, places)) in enumerate(sorted(pinned.items())):
+        root = check_out(clones, repo, commit, scratch / str(number))
+        yield from ((repo, Store.at(root / place)) for place in sorted(places) if (root / place).exists())
+
+
+def real(clones, scratch):
+    rules = Counter()
+    for repo, store in real_stores(clones, scratch):
+        barrier = Barrier(Draft(store))
+        for memory in (memory for memory in store.load()[0] if memory.body.strip() and not memory.is_index):
+            offered = Candidate(memory.body.strip(), "assistant", description=memory.description, type=memory.type)
+            ruling = barrier.screen(offered, replacing=memory.path)
+            rules[ruling.rule if ruling.decision != "admitted" else ""] += 1
+            if ruling.decision != "admitted":
+                print(f"  {repo} {memory.path}: {redact(ruling.reason)}")
+    total, admitted = rules.total(), rules.pop("", 0)
+    print(f"real memories refused: {total - admitted}/{total} ({1 - admitted / total:.1%}) {dict(rules)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", choices=("tuning", "held-out"))
+    parser.add_argument("--misses", action="store_true", help="print each wrong decision")
+    parser.add_argument("--clones", type=Path, help="a folder of clones, each named OWNER+NAME")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in [options.part] if options.part else ("tuning", "held-out"):
+            labelled(part, Path(scratch), options.misses)
+        if options.clones:
+            real(options.clones, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

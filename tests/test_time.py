@@ -46,6 +46,10 @@ def test_a_home_city_now_and_before(moves, when, expected):
     assert found(moves, "where do I live", **when) == expected
 
 
+def test_words_that_only_an_older_value_has_find_the_one_that_holds(moves):
+    assert (found(moves, "paris"), found(moves, "berlin", as_of="2024")) == (["berlin.md"], ["paris.md"])
+
+
 def test_history_brings_the_whole_timeline_and_says_when_each_held(moves, cli):
     out = cli("recall", "paris", "--history", "--store", moves).out
     assert "berlin.md  (from 2025-03-01)" in out

@@ -107,7 +107,7 @@ def measure_signals(stores, settings, figures):
     for store, cases in stores:
         ingest([store], settings)
         with open_corpus([store], settings) as corpus:
-            for signal, query, right in ((signal, *case) for signal in cases for case in cases[signal].items()):
+            for signal, query, right in ((name, *case) for name, own in cases.items() for case in own.items()):
                 credits = fusion.fuse(search.score(corpus, query).lanes, 1, corpus.profile)
                 signals.weigh(corpus, credits, query)
                 without = {key: [one for one in parts if one.lane != signal] for key, parts in credits.items()}

@@ -69,7 +69,7 @@ def doctor(selection: Selection, *, clear: bool) -> Status:
 
 def status(selection: Selection, *, thorough: bool = False) -> Status:
     """With `thorough`, read every page of each graph as well."""
-    settings, hosts = selection.settings, inspect(selection.project)
+    settings, hosts = selection.settings, inspect(selection.project, captures=selection.settings.capture)
     problems, stores, embedder = list(_machine(selection)), [], None
     try:
         embedder = choose(settings)

@@ -127,7 +127,7 @@ class Selection:
         """For a re-check, which says of a store without evidence that it was not checked."""
         from stilltrue.recheck.rechecker import Target
 
-        return [Target(store, self._scopes_if_any(store), self._origin(store).settings) for store in self.stores]
+        return [Target(store, self.scopes_if_any(store), self._origin(store).settings) for store in self.stores]
 
     @contextmanager
     def recording(self, *occasions: diary.Occasion) -> Iterator[Callable[[Iterable[CheckedMemory]], None]]:
@@ -231,7 +231,7 @@ class Selection:
         own = self._origin(store)
         return scopes_for(store, own.evidence, own.settings, own.project if own._is_the_projects(store) else None)
 
-    def _scopes_if_any(self, store: Store) -> list[Scope]:
+    def scopes_if_any(self, store: Store) -> list[Scope]:
         try:
             return self._scopes(store)
         except StilltrueError:

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from stilltrue.store.lint import LintReport
     from stilltrue.unattended.nightly import WholeNight
     from stilltrue.unattended.rounds import Round
-    from stilltrue.verify.decide import Explanation
     from stilltrue.verify.judge.calibration import Calibration
     from stilltrue.verify.report import CheckedReference, VerifyReport
 
@@ -103,11 +102,6 @@ class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody
             keep(report.memories)
         self._selection.publish()
         return report
-
-    def explain(self, path: StrPath) -> Explanation:
-        from stilltrue.verify.decide import explain
-
-        return explain(*self._selection.memory(path))
 
     def dismiss(self, path: StrPath, text: str, *, reason: str) -> tuple[CheckedReference, ...]:
         """Silence the finding with this text, or on this line, until its sentence changes."""

@@ -148,6 +148,7 @@ class Graph(Queries):
         self._run("UPDATE edges SET target = NULL WHERE target IN :gone", gone=gone)
         for table in ("standings", "marks"):
             self._run(f"DELETE FROM {table} WHERE {which}", path=path)
+        self._run("UPDATE stores SET ledger = 'outdated' WHERE id = :store")
         self._recount()
 
     def _empty(self, memories: list[int]) -> None:

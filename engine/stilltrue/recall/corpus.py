@@ -49,22 +49,22 @@ class Corpus:
 
     @property
     def size(self) -> int:
-        """How many memories are served."""
-        return sum(shelf.totals.size - len(shelf.serving.withheld) for shelf in self.shelves)
+        """How many memories are searched."""
+        return sum(shelf.totals.size - len(shelf.serving.unsearched) for shelf in self.shelves)
 
     @property
     def mean_length(self) -> float:
-        return sum(shelf.totals.length - shelf.serving.withheld_length for shelf in self.shelves) / max(self.size, 1)
+        return sum(shelf.totals.length - shelf.serving.unsearched_length for shelf in self.shelves) / max(self.size, 1)
 
     def serves(self, key: Key) -> bool:
         return key[1] not in self.shelves[key[0]].serving.withheld
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        """How many served memories have each term."""
+        """How many of them have each term."""
         if new := [term for term in terms if term not in self._frequencies]:
             self._frequencies.update(dict.fromkeys(new, 0))
             for shelf in self.shelves:
-                self._frequencies.update(shelf.graph.frequencies(new, shelf.serving.withheld))
+                self._frequencies.update(shelf.graph.frequencies(new, shelf.serving.unsearched))
         return {term: self._frequencies[term] for term in terms}
 
     def cards(self, keys: Iterable[Key]) -> dict[Key, Card]:

@@ -34,11 +34,8 @@ def bm25(corpus: Corpus, wanted: Sequence[str], depth: int) -> Scores:
     if not (weights := {term: idf(having, size) * (_K1 + 1) for term, having in frequencies.items() if having}):
         return {}
     damping = (_K1 * (1 - _B), _K1 * _B / corpus.mean_length)
-    return {
-        (place, memory): score
-        for place, shelf in enumerate(corpus.shelves)
-        for memory, score in shelf.graph.matches(weights, damping, shelf.serving.withheld, depth).items()
-    }
+    found = (shelf.graph.matches(weights, damping, shelf.serving.unsearched, depth) for shelf in corpus.shelves)
+    return _gathered(corpus, found)
 
 
 def idf(having: int, size: int) -> float:
@@ -51,10 +48,19 @@ def saturation(count: int, relative_length: float) -> float:
 
 def cosines(corpus: Corpus, embedder: Embedder, query: Vectors, also: Iterable[Key]) -> Scores:
     """The likeness to the query of at least the nearest memories, and of those in `also` that have a vector."""
-    scores: Scores = {}
-    wanted = by_shelf(also)
+    wanted, found = by_shelf(also), []
     for place, shelf in enumerate(corpus.shelves):
         check_space(shelf.graph, embedder, len(query))
-        found = shelf.graph.cosines(query, shelf.serving.withheld, wanted[place])
-        scores |= {(place, memory): cosine for memory, cosine in found.items()}
-    return scores
+        found.append(shelf.graph.cosines(query, shelf.serving.unsearched, wanted[place]))
+    return _gathered(corpus, found)
+
+
+def _gathered(corpus: Corpus, found: Iterable[dict[int, float]]) -> Scores:
+    """Each shelf's scores together, with those of a timeline's other values handed to the one that holds."""
+    gathered: Scores = {}
+    for place, scores in enumerate(found):
+        for memory, heir in corpus.shelves[place].serving.heirs.items():
+            if (score := scores.pop(memory, None)) is not None:
+                scores[heir] = max(score, scores.get(heir, score))
+        gathered |= {(place, memory): score for memory, score in scores.items()}
+    return gathered

@@ -55,8 +55,12 @@ NOW = Filters()
 @dataclass
 class Serving:
     withheld: dict[int, str] = field(default_factory=dict)
-    """Each with the reason. No lane and no link reaches these."""
-    withheld_length: int = 0
+    """Each with the reason. None is returned, and no link passes through one."""
+    heirs: dict[int, int] = field(default_factory=dict)
+    """For a timeline's other values, the one that holds. A query that matches those is about it too."""
+    unsearched: set[int] = field(default_factory=set)
+    """Those that are withheld and have no heir."""
+    unsearched_length: int = 0
     last_days: dict[int, str] = field(default_factory=dict)
     """For each memory that another one has closed."""
     eves: dict[int, str] = field(default_factory=dict)
@@ -66,8 +70,8 @@ class Serving:
 
 
 def serving(graph: Graph, settings: Settings, filters: Filters) -> Serving:
-    hidden, types, tags = _labels(settings.hide_types), filters.types, filters.tags
-    entries = graph.entries(every=bool(hidden or types or tags or filters.as_of or filters.known_at))
+    hidden = _labels(settings.hide_types)
+    entries = graph.entries(every=bool(hidden or filters.types or filters.tags or filters.as_of or filters.known_at))
     if not entries:
         return Serving()
     day = (filters.as_of or filters.known_at or date.today()).isoformat()
@@ -81,10 +85,12 @@ def serving(graph: Graph, settings: Settings, filters: Filters) -> Serving:
         lapses = ((entry, _lapse(entry, found, filters, day)) for entry in present.values())
         found.withheld |= {entry.id: why for entry, why in lapses if why}
         found.withheld |= dict.fromkeys(_overridden(present.values(), found), "overridden for a narrower audience")
-    for entry in present.values():  # only now, since a memory that is filtered out still closes another
-        if not entry.length or entry.type in hidden or not _matches(entry, types, tags):
-            found.withheld.setdefault(entry.id, "filtered out" if entry.length else "empty")
-    found.withheld_length = sum(entry.length for entry in entries if entry.id in found.withheld)
+    # Only now, since a memory that is filtered out still closes another.
+    unwanted = {id for id, one in present.items() if not one.length or one.type in hidden or not _matches(one, filters)}
+    found.withheld = dict.fromkeys(unwanted, "filtered out, or empty") | found.withheld
+    found.heirs = {} if filters.history else dict(_heirs(found, unwanted))
+    found.unsearched = found.withheld.keys() - found.heirs.keys()
+    found.unsearched_length = sum(entry.length for entry in entries if entry.id in found.unsearched)
     return found
 
 
@@ -167,8 +173,15 @@ def _overridden(entries: Iterable[Entry], found: Serving) -> list[int]:
     return [entry.id for entry in current if widths[entry.id] > narrowest[entry.timeline]]
 
 
-def _matches(entry: Entry, types: frozenset[str], tags: frozenset[str]) -> bool:
-    return (not types or bool(types & {entry.type, entry.kind})) and (not tags or tags <= set(entry.tags.split(",")))
+def _heirs(found: Serving, unwanted: set[int]) -> Iterator[tuple[int, int]]:
+    for holder, timeline in found.timelines.items():
+        if holder not in found.withheld and len(timeline) > 1:
+            yield from ((other, holder) for other in timeline if other in found.withheld and other not in unwanted)
+
+
+def _matches(entry: Entry, filters: Filters) -> bool:
+    is_of_type = not filters.types or not filters.types.isdisjoint((entry.type, entry.kind))
+    return is_of_type and (not filters.tags or filters.tags <= set(entry.tags.split(",")))
 
 
 def _labels(given: Iterable[str]) -> frozenset[str]:

@@ -30,7 +30,7 @@ def discover(folder: Path, warnings: list[str], *, roam: bool = True) -> list[St
     repo = Repo.holding(folder)
     root = repo.root if repo else folder.resolve()
     found = []
-    for path in sorted(set(_candidates(root, repo, roam))):
+    for path in sorted(set(candidates(root, repo, roam))):
         if not os.path.exists(path):
             continue
         if repo and not path.resolve().is_relative_to(root) and _is_tracked_link(path, repo):
@@ -73,7 +73,7 @@ def auto_memory(project: Path, warnings: list[str]) -> Path | None:
     return folders[0]
 
 
-def _candidates(root: Path, repo: Repo | None, roam: bool) -> Iterator[Path]:
+def candidates(root: Path, repo: Repo | None, roam: bool) -> Iterator[Path]:
     folders = {root}
     if repo:
         specs = [f":(icase,glob)**/{place}{tail}" for place in _PLACES for tail in ("", "/**")]

@@ -1,7 +1,65 @@
 """The part of the public face that proposes upkeep, and reads the log."""
 
-from stilltrue.api.opened import Opened
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from datetime import date
+from typing import TYPE_CHECKING
+
+from stilltrue.api.opened import Opened, StrPath
+
+if TYPE_CHECKING:
+    from stilltrue.upkeep.dream import DreamReport
+    from stilltrue.upkeep.log import Counts, Log
+    from stilltrue.upkeep.tidy import TidyReport
+    from stilltrue.verify.watched import Watched
 
 
 class Tidying(Opened):
-    pass
+    def tidy(self, *, dry_run: bool = False) -> TidyReport:
+        """Propose merges, archives, tier moves and a shorter index. Each waits for `approve`."""
+        from stilltrue.upkeep.tidy import tidy
+
+        return tidy(self._for_upkeep(), self._selection.caller.actor, dry_run=dry_run)
+
+    def dream(self, *, dry_run: bool = False) -> DreamReport:
+        """Cluster related memories. With a model, also propose insights, standing rules and better filing."""
+        from stilltrue.upkeep.dream import dream
+
+        return dream(self._for_upkeep(), self._model(), self._selection.caller.actor, dry_run=dry_run)
+
+    def log(
+        self,
+        memory: StrPath | None = None,
+        *,
+        actor: str | None = None,
+        actions: Iterable[str] = (),
+        since: date | str | None = None,
+        until: date | str | None = None,
+        limit: int | None = None,
+    ) -> Log:
+        """What happened, newest first. Dates are inclusive and may be words, and `memory` may be a deleted one."""
+        from stilltrue.store.periods import parse_period
+        from stilltrue.upkeep.log import Query, log
+
+        if not self._stores:
+            raise self._selection.no_memories()
+        wanted = {action.lower() for action in ([actions] if isinstance(actions, str) else actions)}
+        first = parse_period(since, date.today()).first if since else None
+        last = parse_period(until, date.today()).last if until else None
+        query = Query(os.fspath(memory) if memory else None, actor, wanted, first, last, limit)
+        return log(self._selection.unscoped(), query)
+
+    def counts(self) -> Counts:
+        """Each memory's tier, and how often it was recalled and rated helpful."""
+        from stilltrue.upkeep.log import counts
+
+        return counts(self._for_upkeep())
+
+    def _for_upkeep(self) -> list[Watched]:
+        stores = self._selection.unscoped()
+        if not any(watched.loaded[0] for watched in stores):
+            skipped = [file for watched in stores for file in watched.loaded[1]]
+            raise self._selection.no_memories("".join(f"; {file.path} {file.reason}" for file in skipped[:5]))
+        return stores

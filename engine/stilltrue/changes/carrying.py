@@ -11,6 +11,8 @@ from stilltrue.errors import FileError
 from stilltrue.files import Edit, TextFile
 from stilltrue.store.memory import Memory
 
+_ITEMS = re.compile(r"(?:\r?\n|#.*\n)*(?=[-*+] )")
+
 
 class Step(NamedTuple):
     """What merging a proposal, or undoing it, did to one file."""
@@ -29,7 +31,7 @@ def carry(edit: FileEdit, current: bytes | None) -> FileEdit | None:
         return edit
     try:
         now = Memory(edit.path, TextFile.decode(current or b"", edit.path))
-        by_line = _by_line(edit, now.file) if current and now.is_index else None
+        by_line = (_by_line if now.is_index else _appended)(edit, now.file) if current else None
         return by_line or edit.carried_onto(current)
     except FileError:
         return None
@@ -61,6 +63,17 @@ def _replayed(result: FileEdit, edits: list[FileEdit]) -> FileEdit | None:
             return None
         result = replace(result, after=carried.after)
     return result
+
+
+def _appended(edit: FileEdit, file: TextFile) -> FileEdit | None:
+    """Where both added items at the end, ours follow theirs, and a heading that both added stands once."""
+    before, after = (TextFile.decode(raw or b"", edit.path).text for raw in (edit.before, edit.after))
+    if not (before and after.startswith(before) and file.text.startswith(before) and file.text.endswith("\n")):
+        return None
+    ours, theirs = (text[len(before) :] for text in (after, file.text))
+    if not (opening := _ITEMS.match(ours)) or not theirs.startswith(opening[0]) or ours in theirs:
+        return None
+    return FileEdit(edit.path, file.raw, file.splice([Edit(len(file.text), len(file.text), ours[opening.end() :])]))
 
 
 def _by_line(edit: FileEdit, file: TextFile) -> FileEdit | None:

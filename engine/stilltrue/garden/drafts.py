@@ -48,12 +48,16 @@ def draft(model: Model, memory: CheckedMemory, finding: CheckedReference, snapsh
     )
 
 
+def invented(shown: str, new: str) -> str:
+    """A path, name or number that a model wrote and was not shown. Empty if there is none."""
+    known = {*_FACT.findall(shown), *re.findall(r"[\w-]+", shown)}
+    return next((fact for fact in _FACT.findall(new) if fact not in known and not ("/" in fact and fact in shown)), "")
+
+
 def _caution(finding: CheckedReference, shown: str, new: str) -> str:
     """Why a person should look at the draft. `shown` is all that the model saw."""
-    known = {*_FACT.findall(shown), *re.findall(r"[\w-]+", shown)}
-    for fact in _FACT.findall(new):
-        if fact not in known and not ("/" in fact and fact in shown):
-            return f"the draft has {fact}, which the evidence does not show"
+    if fact := invented(shown, new):
+        return f"the draft has {fact}, which the evidence does not show"
     return "it changes a stated value or rule, and the code may be what is wrong" * (finding.status == "differs")
 
 

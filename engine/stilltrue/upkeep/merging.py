@@ -17,9 +17,10 @@ from stilltrue.write.index import pointer_lines, remove_pointers
 
 LINEAGE = "merged_from"
 _LISTS = ("tags", "aliases", "keywords", *RELATION_KEYS)
-_SETTLED = (*_LISTS, LINEAGE, "name", "title", "description", "metadata", "audience", "pinned", "trust")
-_STAMPS = re.compile(r"node_type|originsessionid|recorded|(last_?)?(mod(ified)?|updated|created)(_at)?")
+_LABELS = ("type", "kind")
+_STAMPS = r"node_type|originsessionid|recorded|(last_?)?(mod(ified)?|updated|created)(_at)?"
 """What says when and where a file was saved. History keeps that."""
+_SETTLED = re.compile("|".join((*_LISTS, LINEAGE, _STAMPS, "name|title|description|metadata|audience|pinned|trust")))
 _UNSTATED = TRUSTS.index("assistant") - 0.5
 _CODE = re.compile(r"`[^`\n]+`")
 
@@ -28,18 +29,21 @@ class CannotMerge(StilltrueError):
     pass
 
 
-def merge(memories: Sequence[Memory], kept: Memory, *others: Memory) -> list[FileEdit]:
+def merge(
+    memories: Sequence[Memory], kept: Memory, *others: Memory, directory: Directory | None = None
+) -> list[FileEdit]:
     """The edits that fold `others` into `kept`, archive them, and re-aim what leads to them among `memories`.
 
     Statements that disagree are both kept. The result is trusted no more than the least trusted of its parts.
+    With the whole store's `directory`, `memories` need only hold the indexes and those that link to `others`.
     """
     for other in others:
         _require_mergeable(kept, other)
-    directory = Directory((memory.path, memory.slug) for memory in memories)
+    directory = directory or Directory((memory.path, memory.slug) for memory in memories)
     gone, merged, changed = {other.path for other in others}, kept, {}
     rest = [memory for memory in memories if memory.path not in {kept.path, *gone}]
     for other in others:
-        merged = _absorb(merged, moved_to(other, kept.path))
+        merged = _absorb(merged, moved_to(other, kept.path, directory))
     for index in (memory for memory in rest if memory.is_index):
         changed[index.path], hooks = _without_pointers(index, kept, others)
         merged = _with_what_it_lacks(merged, hooks)
@@ -77,7 +81,8 @@ def _absorb(merged: Memory, other: Memory) -> Memory:
 def _own_keys(merged: Memory, other: Memory) -> Iterator[str]:
     """As lines of text. Made keys of the result, a `valid_to` or a `scope` would govern the other part too."""
     for key, value in other.front.keys.items():
-        if value and value != merged.front.keys.get(key) and key not in _SETTLED and not _STAMPS.fullmatch(key):
+        is_adopted = key in _LABELS and key not in merged.front.keys
+        if value and value != merged.front.keys.get(key) and not (is_adopted or _SETTLED.fullmatch(key)):
             yield f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
 
 
@@ -115,6 +120,10 @@ def _with_keys(merged: Memory, kept: Memory, others: Sequence[Memory], directory
         items = list(dict.fromkeys([*items, *(other.path for other in others if key == LINEAGE)]))
         if items != list(kept.front.items(key)):
             keys[key] = items
+    labels = ((key, other.front.text(key)) for other in reversed(others) for key in _LABELS)
+    keys |= {key: label for key, label in labels if label and key not in kept.front.keys}
+    if not kept.is_identity and (identity := next((other for other in others if other.is_identity), None)):
+        keys["type"] = identity.type  # or text that is kept from remote models would go to them
     if not kept.facets.pinned and any(other.facets.pinned for other in others):
         keys["pinned"] = True
     has_gained = merged.file.raw != kept.file.raw or set(keys) != {LINEAGE}

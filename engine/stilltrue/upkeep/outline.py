@@ -43,6 +43,8 @@ class Section:
     """Empty for what comes before the first."""
     titles: tuple[str, ...]
     """Its own and those above it, outermost first."""
+    headings: tuple[str, ...] = ()
+    """The same, as they are written."""
     passages: list[Passage] = field(default_factory=list)
 
     @property
@@ -56,7 +58,8 @@ def outline(memory: Memory) -> list[Section]:
     for end, group in groupby(body, key=lambda block: block.outer_end):
         first, *rest = group
         if first.kind == "heading" and not rest:
-            sections.append(Section(Piece(first.start, first.text), first.headings))
+            above = sections[-1].headings[: len(first.headings) - 1]
+            sections.append(Section(Piece(first.start, first.text), first.headings, (*above, first.text.rstrip())))
             continue
         passages, passage = sections[-1].passages, _passage(memory.text, [first, *rest], end)
         if passage.kind != "paragraph" and passages and _introduces(passages[-1]):

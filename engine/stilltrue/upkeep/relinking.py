@@ -13,6 +13,7 @@ from stilltrue.store.memory import Memory
 from stilltrue.write.compose import set_keys
 
 RELATION_KEYS = (*LINK_TYPES, "relations")
+_FILE_NAME = re.compile(r"(?<![\w./~-])[\w./-]{1,200}\.mdc?(?![\w-])", re.I)
 _RELATION = re.compile(r"(?P<target>.*?)(?P<weight>\s*\([\d.]+\))?", re.S)
 
 
@@ -24,6 +25,14 @@ def links_to(memory: Memory, paths: Collection[str], directory: Directory) -> li
     return [span for span in _links(memory) if directory.resolve(_link(memory, span)) in paths]
 
 
+def mentions(memory: Memory, directory: Directory) -> Iterator[tuple[Span, str]]:
+    """Where the body names another memory's file without linking to it, as in "see retry.md", and that file."""
+    named = (Span("link", found.start(), found[0]) for found in _FILE_NAME.finditer(memory.text, memory.front.end))
+    if resolved := [(span, path) for span in named if (path := directory.resolve(_link(memory, span)))]:
+        linked = list(_links(memory))
+        yield from (one for one in resolved if not any(link.start <= one[0].start < link.end for link in linked))
+
+
 def reaimed(memory: Memory, old: Collection[str], new: Memory, directory: Directory) -> Memory:
     """With its links to the paths `old`, typed or not, leading to `new`."""
     name = new.slug if directory.named(new.slug) == new.path else new.path
@@ -31,6 +40,7 @@ def reaimed(memory: Memory, old: Collection[str], new: Memory, directory: Direct
         Edit(span.start, span.end, name) if span.kind == "wikilink" else _aimed(span, memory.path, new.path)
         for span in links_to(memory, old, directory)
     ]
+    edits += [_aimed(span, memory.path, new.path) for span, path in mentions(memory, directory) if path in old]
     memory = edited(memory, memory.file.splice(edits)) if edits else memory
     for key in RELATION_KEYS if memory.facets.relations else ():
         items = memory.front.items(key)
@@ -53,9 +63,11 @@ def unlinked(memory: Memory, paths: Collection[str], directory: Directory) -> Me
     return edited(memory, memory.file.splice(edits))
 
 
-def moved_to(memory: Memory, path: str) -> Memory:
+def moved_to(memory: Memory, path: str, directory: Directory) -> Memory:
     """The same text for a file at `path`, with its relative links leading where they did."""
-    spans = _links(memory) if posixpath.dirname(path) != posixpath.dirname(memory.path) else ()
+    if posixpath.dirname(path) == posixpath.dirname(memory.path):
+        return Memory(path, memory.file)
+    spans = [*_links(memory), *(span for span, _ in mentions(memory, directory))]
     relative = (span for span in spans if span.kind == "link" and not span.text.startswith(("/", "~", "mdc:")))
     edits = [_aimed(span, path, _link(memory, span).target) for span in relative]
     return Memory(path, TextFile.decode(memory.file.splice(edits), path))

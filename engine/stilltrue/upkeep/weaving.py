@@ -6,7 +6,6 @@ Nothing is reworded. A statement is left out only if the same words stand under 
 import re
 import unicodedata
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from stilltrue.files import Edit
 from stilltrue.store.memory import Memory
@@ -24,7 +23,7 @@ def weave(kept: Memory, other: Memory) -> Memory:
             twin = max(reversed(twins), key=lambda one: bool(one.passages))
             edits += [edit for passage in section.passages for edit in _additions(kept, twin, passage, other)]
         else:
-            depth, end = max((len(commonprefix([at, place])), one.end) for at, one in ours)
+            depth, end = max((n, one.end) for at, one in ours for n in range(len(at) + 1) if at[:n] == place[:n])
             sections.append((depth, _paragraph_at(kept, end, other.text[section.heading.start : section.end])))
     # Of those at one place, sentences end their paragraph, items their list, and sections come last, deepest first.
     edits.sort(key=lambda edit: len(edit.new) - len(edit.new.lstrip("\n")))

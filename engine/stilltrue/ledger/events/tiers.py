@@ -1,4 +1,4 @@
-"""How much a memory is used."""
+"""What tidying and dreaming record, beside their proposals."""
 
 from typing import NamedTuple
 
@@ -13,4 +13,11 @@ class Tiered(NamedTuple):
     time: float = 0
 
 
-TierEvent = Tiered
+class Dreamed(NamedTuple):
+    """A model has answered about these texts, and is not paid to read them again."""
+
+    digest: str
+    time: float = 0
+
+
+TierEvent = Tiered | Dreamed

@@ -1,0 +1,68 @@
+"""`stilltrue log`."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stilltrue.api import Workspace
+from stilltrue.cli.options import with_workspace
+from stilltrue.cli.output import count, place, print_json, say
+
+if TYPE_CHECKING:
+    from stilltrue.upkeep.log import Counts, Entry
+    from stilltrue.upkeep.shelf import Use
+
+_MOST_NAMED = 3
+
+
+@click.command()
+@click.argument("memory", required=False)
+@click.option("--actor", metavar="WHO", help="A door such as cli or mcp, a token's name, or a git author.")
+@click.option(
+    "--action", "actions", multiple=True, metavar="WHAT", help="Such as merged, correct or edited. Repeatable."
+)
+@click.option("--since", metavar="DATE", help="From this day on, such as 2025-03-31 or 'last week'.")
+@click.option("--until", metavar="DATE", help="Through this day.")
+@click.option("--limit", "-n", type=click.IntRange(1), default=50, help="How many entries to show. Default: 50.")
+@click.option("--counts", is_flag=True, help="In place of entries: each memory's tier, recalls and uses.")
+@with_workspace
+def log(workspace: Workspace, as_json: bool, counts: bool, limit: int, **filters: Any) -> None:
+    """Show what happened to a memory, or to all, newest first."""
+    if counts:
+        if any(filters.values()):
+            raise click.UsageError("--counts takes no filter; `stilltrue log MEMORY` has one memory's counts")
+        return (print_json if as_json else _show_counts)(workspace.counts())
+    found = workspace.log(limit=limit, **filters)
+    if as_json:
+        return print_json(found)
+    for entry in found.entries:
+        _show(entry)
+    say(count(found.total, "entry", "entries") + f", of which --limit shows {limit}" * (found.total > limit) + ".")
+    for use in found.use:
+        _show_use(use)
+    return None
+
+
+def _show(entry: Entry) -> None:
+    when = f"{datetime.fromisoformat(entry.time).astimezone():%Y-%m-%d %H:%M}"
+    paths = ", ".join(place(entry.store, path) for path in entry.paths[:_MOST_NAMED]) or place(entry.store)
+    more = f" and {len(entry.paths) - _MOST_NAMED} more" * (len(entry.paths) > _MOST_NAMED)
+    say(f"{when}  {entry.action:<9} {paths}{more}  ({entry.actor})")
+    if about := f"{entry.id}  {entry.summary}".strip():
+        say(f"{'':28}{about}", dim=True)
+
+
+def _show_counts(counts: Counts) -> None:
+    for use in counts.memories:
+        _show_use(use)
+    for store, days in counts.observed_days.items():
+        say(f"{place(store)} was observed on {count(days, 'day')}.", dim=True)
+
+
+def _show_use(use: Use) -> None:
+    recalls = count(use.recalls, "recall") + f" (last {use.last_recalled})" * bool(use.recalls)
+    uses = count(use.uses, "confirmed use") + f" (last {use.last_used})" * bool(use.uses)
+    say(f"{place(use.store, use.path)}: {use.tier}, {recalls}, {uses}")

@@ -1,0 +1,208 @@
+"""What happened to memories: the ledger's events, and the changes that only history saw."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, get_args
+
+from stilltrue.changes.home import SNAPSHOT
+from stilltrue.changes.proposals import Outcome
+from stilltrue.changes.versions import Version, Versions
+from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.files import TextFile
+from stilltrue.ledger.events import Decided, Event, Proposed
+from stilltrue.ledger.events.writes import Wrote
+from stilltrue.store.audience import reaches
+from stilltrue.store.links import Directory
+from stilltrue.store.memory import Memory
+from stilltrue.store.secrets import redact
+from stilltrue.upkeep.shelf import Shelf, Use, is_visible
+from stilltrue.verify.watched import Watched
+
+ROUTINE = ("anchored", "accepted", "struck", "judged", "mined", "dreamed")
+"""Bookkeeping, shown only to whoever asks for it by name."""
+_US, _UNKNOWN = "stilltrue", "unknown"
+_IN_THE_ENTRY = ("time", "id", "path", "paths", "actor", "action", "outcome")
+_TELLING = (
+    "title",
+    "rating",
+    "tier",
+    "status",
+    "verdict",
+    "target",
+    "result",
+    "decision",
+    "rule",
+    "url",
+    "text",
+    "note",
+)
+"""The fields that sum an event up, in the order in which they are said, before its reason."""
+_ACTIONS = {*get_args(Outcome), *"added edited deleted remember correct forget relate restore undo".split()}
+_SAME_MOMENT = 120
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: str
+    """In ISO 8601."""
+    store: str
+    action: str
+    actor: str
+    paths: tuple[str, ...]
+    id: str
+    """Of the proposal, write or version, if it is one."""
+    summary: str
+    details: Mapping[str, Any]
+    """The event's other fields."""
+
+
+@dataclass(frozen=True)
+class Log:
+    entries: tuple[Entry, ...]
+    """Newest first."""
+    total: int
+    """How many match, shown or not."""
+    use: tuple[Use, ...]
+    """The counts of the memory that was asked for."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    memories: tuple[Use, ...]
+    observed_days: Mapping[str, int]
+    """By store."""
+
+
+@dataclass(frozen=True)
+class Query:
+    memory: str | None = None
+    actor: str | None = None
+    actions: Collection[str] = ()
+    since: date | None = None
+    until: date | None = None
+    limit: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since > self.until:
+            raise UsageError(f"the log is asked from {self.since} until {self.until}, which is earlier")
+        if self.limit is not None and self.limit < 1:
+            raise UsageError("the limit must be at least 1")
+
+    def matches(self, entry: Entry) -> bool:
+        """An actor such as `http:ci` also goes by either half."""
+        day, actor = datetime.fromisoformat(entry.time).astimezone().date(), entry.actor.casefold()
+        is_the_actors = not self.actor or self.actor.casefold() in (actor, *actor.split(":", 1))
+        is_the_action = entry.action in self.actions if self.actions else entry.action not in ROUTINE
+        return is_the_actors and is_the_action and (self.since or day) <= day <= (self.until or day)
+
+
+def log(stores: list[Watched], query: Query) -> Log:
+    books = [_Book(watched) for watched in stores]
+    _require_known(query.actions, {entry.action for book in books for entry in book.entries})
+    named = {book: book.paths_named(query.memory) for book in books} if query.memory else {}
+    if query.memory and not any(named.values()):
+        raise StilltrueError(f"no store has or had a memory {query.memory}; `stilltrue log` shows what they had")
+    found = [
+        shown
+        for book in books
+        for entry in book.entries
+        if query.matches(entry) and not (named and named[book].isdisjoint(entry.paths)) and (shown := book.shown(entry))
+    ]
+    found.sort(key=lambda entry: datetime.fromisoformat(entry.time))
+    use = (book.shelf.use(one) for book in named for one in book.shelf.on_disk if one.path in named[book])
+    return Log(tuple(found[::-1][: query.limit]), len(found), tuple(use))
+
+
+def counts(stores: list[Watched]) -> Counts:
+    shelves = [Shelf(watched) for watched in stores]
+    uses = [shelf.use(one) for shelf in shelves for one in shelf.on_disk if is_visible(one, shelf.settings)]
+    days = {shelf.store.name: len(shelf.usage.days) for shelf in shelves}
+    return Counts(tuple(sorted(uses, key=lambda use: (-use.recalls, -use.uses))), days)
+
+
+class _Book:
+    """One store's entries."""
+
+    def __init__(self, watched: Watched) -> None:
+        self.shelf, self._store, self._ledger = Shelf(watched), watched.store, watched.ledger
+        self._versions = Versions(watched.store, watched.state).of()
+        self._proposals = {proposed.id: proposed for proposed in watched.ledger.read(Proposed)}
+        self._on_disk = {memory.path: memory for memory in self.shelf.on_disk}
+        self._is_visible = cache(self._may_be_seen)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        events = (event for kind in get_args(Event) for event in self._ledger.read(kind))
+        caller = self.shelf.settings.audience
+        return [*self._changes(), *(self._entry(e) for e in events if reaches(getattr(e, "audience", ()), caller))]
+
+    def paths_named(self, name: str) -> set[str]:
+        """By its path from the working folder or the store's root, or by its name. It may be deleted."""
+        known = {*self._on_disk, *(path for entry in self.entries for path in entry.paths)}
+        file = Path(os.path.realpath(os.path.expanduser(name))) if "\0" not in name else None
+        directory = Directory(
+            (path, self._on_disk[path].slug if path in self._on_disk else path) for path in sorted(known)
+        )
+        found = {path for path in known if self._store.root / path == file or path == name}
+        return {path for path in found or [directory.named(name)] if path and self._is_visible(path)}
+
+    def shown(self, entry: Entry) -> Entry | None:
+        """None if it is about a memory that the caller may not see, which even its summary could give away."""
+        if not all(map(self._is_visible, entry.paths)):
+            return None
+        details = {key: redact(value) if isinstance(value, str) else value for key, value in entry.details.items()}
+        return replace(entry, summary=" ".join(redact(entry.summary).split()), details=details)
+
+    def _entry(self, event: Event) -> Entry:
+        fields: dict[str, Any] = event._asdict()
+        if proposed := self._proposals.get(fields.get("proposal") or fields.get("id", "")):
+            fields = {"paths": proposed.paths, "title": proposed.title} | fields
+        paths = (fields["path"],) if fields.get("path") else tuple(fields.get("paths", ()))
+        action = fields.get("action") or (event.outcome if isinstance(event, Decided) else type(event).__name__.lower())
+        summary = ": ".join(str(fields[key]) for key in (*_TELLING, "reason") if fields.get(key))
+        details = {key: value for key, value in fields.items() if key not in _IN_THE_ENTRY and value not in ("", ())}
+        when, actor = datetime.fromtimestamp(event.time, UTC).isoformat(), fields.get("actor") or _US
+        return Entry(when, self._store.name, action, actor, paths, str(fields.get("id", "")), summary, details)
+
+    def _changes(self) -> Iterator[Entry]:
+        """From history, oldest first: whatever is not in the ledger already."""
+        landed = {event.commit[:10] for event in self._ledger.read(Decided)}
+        written = defaultdict(list)
+        for event in self._ledger.read(Wrote):
+            for path in event.paths:
+                written[event.action, path].append(event.time)
+        for version in reversed(self._versions):
+            verb, time = version.subject.partition(" ")[0].lower(), datetime.fromisoformat(version.time).timestamp()
+            is_a_write = any(abs(then - time) < _SAME_MOMENT for then in written.get((verb, version.path), ()))
+            if version.id not in landed and not is_a_write:
+                yield _change(version)
+
+    def _may_be_seen(self, path: str) -> bool:
+        """A deleted memory goes by its last text."""
+        memory = self._on_disk.get(path)
+        if not memory and (last := next((one for one in self._versions if one.path == path), None)):
+            try:
+                memory = Memory(path, TextFile.decode(last.read(), path))
+            except StilltrueError:
+                return True
+        return not memory or is_visible(memory, self.shelf.settings)
+
+
+def _change(version: Version) -> Entry:
+    action, actor, summary = version.change, f"git:{version.author}", version.subject
+    if version.author == _US:
+        actor, summary = (_UNKNOWN, "found by a snapshot") if version.subject == SNAPSHOT else (_US, summary)
+        action = "restore" if version.subject.startswith("Restore ") else action
+    return Entry(version.time, version.store, action, actor, (version.path,), version.id, summary, {})
+
+
+def _require_known(actions: Collection[str], seen: set[str]) -> None:
+    """A misspelt action would otherwise read as proof that nothing of the kind happened."""
+    known = seen | {kind.__name__.lower() for kind in get_args(Event) if kind not in (Wrote, Decided)} | _ACTIONS
+    if unknown := sorted(set(actions) - known):
+        raise UsageError(f"there is no action {unknown[0]}; there are {', '.join(sorted(known))}")

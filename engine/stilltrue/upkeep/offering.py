@@ -1,0 +1,93 @@
+"""Turning ideas into proposals: within the caps, and only those that can be approved together in any order."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+
+from stilltrue.changes.carrying import carry
+from stilltrue.changes.edits import FileEdit
+from stilltrue.changes.proposals import Proposal, Proposals
+from stilltrue.garden.index_limit import overflow
+from stilltrue.ledger.events import Proposed
+from stilltrue.review.offers import why_outdated
+
+MOST_OPEN = 20
+"""Of one kind, for one store. Repairs are counted apart."""
+
+
+@dataclass(frozen=True)
+class Idea:
+    kind: str
+    cause: str
+    title: str
+    proof: str
+    subjects: tuple[str, ...]
+    edits: tuple[FileEdit, ...] = ()
+    tiers: tuple[str, ...] = ()
+    drafted_by: str = ""
+
+
+@dataclass
+class Offering:
+    """One run over any number of stores, which share its cap."""
+
+    room: int
+    dry_run: bool
+    proposals: list[Proposal] = field(default_factory=list)
+    left: Counter[str] = field(default_factory=Counter)
+    """How many ideas became no proposal, by reason."""
+    pending: list[FileEdit] = field(default_factory=list)
+    """What the open proposals of the store at hand would do, this run's among them."""
+
+    @contextmanager
+    def at(self, desk: Proposals, why_unwanted: Callable[[Proposed], str] = lambda _: "") -> Iterator[None]:
+        """Hold the store's lock, and first withdraw the offers that are outdated or no longer wanted."""
+        with nullcontext() if self.dry_run else desk.locked():
+            if not self.dry_run:
+                _withdraw(desk, why_unwanted)
+            self.pending = [edit for proposed in desk.open() for edit in desk.edits(proposed)]
+            yield
+
+    def why_no_room(self, desk: Proposals, kind: str) -> str:
+        if sum(proposed.kind == kind for proposed in desk.open()) >= MOST_OPEN:
+            return "too many proposals are open; `stilltrue review list` shows them"
+        return "this run's cap on proposals is reached" * (self.room <= 0)
+
+    def offer(self, desk: Proposals, idea: Idea, why: str, *, is_capped: bool = True) -> None:
+        """`why` says what makes it wait for a person."""
+        edits = list(idea.edits)
+        paths = tuple(edit.path for edit in edits) or idea.subjects
+        if not (proposed := desk.draft_offer(idea.kind, idea.cause, idea.title, idea.proof, paths, why)):
+            return
+        proposed = proposed._replace(subjects=idea.subjects, tiers=idea.tiers, drafted_by=idea.drafted_by)
+        reason = self.why_no_room(desk, idea.kind) * is_capped or overflow(edits) or self._why_not_yet(desk, edits)
+        if not (reason or self.dry_run or desk.submit(proposed, edits)):
+            reason = f"the branch {proposed.branch} exists, and is not ours"
+        if reason:
+            self.left[reason] += 1
+            return
+        self.room -= is_capped
+        self.pending += edits
+        self.proposals.append(desk.describe(proposed, edits))
+
+    def notes(self) -> list[str]:
+        return [f"{count} left for later: {reason}" for reason, count in self.left.items()]
+
+    def _why_not_yet(self, desk: Proposals, edits: list[FileEdit]) -> str:
+        for ours, theirs in ((ours, theirs) for ours in edits for theirs in self.pending if ours.path == theirs.path):
+            if not (carry(ours, theirs.after) and carry(theirs, ours.after)):
+                return "another proposal changes the same lines; decide that one first"
+        if edits and not self.dry_run:
+            current = desk.home.read(desk.home.base(), [edit.path for edit in edits])
+            return "a file was edited just now" * any(edit.before != current[edit.path] for edit in edits)
+        return ""
+
+
+def _withdraw(desk: Proposals, why_unwanted: Callable[[Proposed], str]) -> None:
+    desk.catch_up()
+    offers = [proposed for proposed in desk.open() if proposed.offered and desk.is_ours(proposed)]
+    base = desk.home.base() if offers else ""
+    for proposed in offers:
+        if reason := why_outdated(desk, proposed, base) or why_unwanted(proposed):
+            desk.decide(proposed, "withdrawn", reason)

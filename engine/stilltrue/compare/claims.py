@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, takewhile
+from typing import Literal, NamedTuple
 
 from stilltrue.compare import lexicon
 from stilltrue.compare.values import Value, values, with_units
-from stilltrue.compare.words import GRAMMAR, Word, vocabulary, weight, words
+from stilltrue.compare.words import GRAMMAR, NUMBER, Word, vocabulary, weight, words
 from stilltrue.store.dates import find_date
 
 VAGUE = vocabulary(lexicon.VAGUE)
 LONGEST = 1200
 """In characters. Anything longer is data, and no sentence."""
-_ENDS = frozenset({"BREAK", "COMMA", "AND", "OPEN", "CLOSE", "INSTEAD"})
+_ENDS = frozenset({"BREAK", "COMMA", "AND", "OPEN", "CLOSE", "INSTEAD", "ARROW"})
 _OPENS_A_CONDITION = frozenset({"IF", "FOR", "IN", "before", "after"})
 _PHRASES = {
     ("rather", "than"): "INSTEAD",
@@ -27,13 +27,34 @@ _PHRASES = {
     ("times", "out"): "timeout",
     ("not", "only"): "SKIP",
     ("going", "to"): "MAYBE",
-    ("is", "on"): "IS",
+    ("as", "of"): "PAST",
+    ("instead", "of"): "INSTEAD",
+    ("at", "most"): "max",
+    ("at", "least"): "min",
+    ("plan", "to"): "MAYBE",
+    ("plans", "to"): "MAYBE",
+    ("planning", "to"): "MAYBE",
+    ("want", "to"): "MAYBE",
+    ("turn", "on"): "enabl",
     ("turned", "on"): "enabl",
 }
+_IN_PHRASES = frozenset(word.term for _, last in _PHRASES for word in words(last))
+_NOTHING = Word("SKIP", "")
+_LABEL = re.compile(r"\W*(\w+(?: \w+)?)\**[:：]")
+_UNSAID = GRAMMAR | {"use"}
+_BANS = ("not", "never", "don't", "avoid", "stop", "mustn't", "shouldn't", "不要", "禁止", "严禁", "nunca")
+_TASKS = ("[ ]", "[x]", "[X]")
+_BARE_DENIALS = ("not", "never", "no", "instead of", "rather than", "over", "而不是", "而非")
 _YEAR = re.compile(r"#(?:19|20)\d\d(?:-\d\d)?")
 _RECORDS = frozenset(lexicon.RECORDS.split())
 _RECORD_FRAGMENTS = [word for word in _RECORDS if not word.isascii()]
-_LOG_HEADING = re.compile(r"(?:recent|latest|past) (?:changes|work|updates|fixes)|next steps|change log|❌|session \d")
+_LOG_HEADING = re.compile(
+    r"(?:recent|latest|past) (?:changes|work|updates|fixes)|next steps|change log|❌|session \d|^\W*before\W*$"
+)
+
+
+Form = Literal["order", "statement", "phrase"]
+"""An order starts with `use` or a ban. A statement says what something is. A phrase may be no more than a noun."""
 
 
 class Claim(NamedTuple):
@@ -46,32 +67,44 @@ class Claim(NamedTuple):
     """The terms that say when or where it holds."""
     lead: frozenset[str]
     """What the sentence said first, unless the clause can do without."""
+    names: frozenset[str]
+    """The terms that have a capital or backticks."""
+    verb: str
+    """Of a denial: the first thing denied."""
+    form: Form
     leans: bool
     """Whether its subject is an `it`, to be found elsewhere."""
 
 
 @lru_cache(maxsize=20_000)
 def claims(sentence: str) -> tuple[Claim, ...]:
-    if (
-        len(sentence) > LONGEST
-        or sentence.startswith(("[ ]", "[x]", "[X]"))
-        or sentence.endswith(("?", "？", ":", ":**"))
-    ):
+    if len(sentence) > LONGEST or sentence.startswith(_TASKS) or sentence.rstrip("*").endswith(("?", "？", ":", "：")):
         return ()
     found: list[Claim] = []
-    lead: frozenset[str] = frozenset()
-    conditions: frozenset[str] = frozenset()
-    for clause in _clauses(with_units(_with_phrases(words(sentence)))):
+    if (label := _LABEL.match(sentence)) and is_record(label[1]):
+        return ()
+    lead = conditions = frozenset[str]()
+    written = spelled(sentence)
+    for clause in _clauses(written):
         said = [word.term for word in clause]
         if _is_not_now(clause):
-            if not found or "MAYBE" in said:
+            if "MAYBE" in said or not (found or _is_a_label(clause)):
                 break  # it sets the time for the rest
-        elif said[0] in _OPENS_A_CONDITION:
+        elif said[0] in _OPENS_A_CONDITION and (len(clause) < len(written) or said[0] == "IF"):
             conditions |= _topic(said)
         else:
-            found += _claims(clause, conditions, lead)
+            found += _claims(clause, conditions, lead, written[0])
             lead |= _topic(said)
-    return tuple(claim._replace(conditions=claim.conditions | conditions) for claim in found)
+    return (
+        tuple(claim._replace(conditions=claim.conditions | conditions) for claim in found)
+        if conditions
+        else tuple(found)
+    )
+
+
+def spelled(sentence: str) -> list[Word]:
+    """Its words, with phrases and amounts each as one."""
+    return with_units(_with_phrases(words(sentence)))
 
 
 @lru_cache(maxsize=4096)
@@ -85,17 +118,28 @@ def is_record(heading: str) -> bool:
 
 
 def _with_phrases(written: list[Word]) -> list[Word]:
-    joined: list[Word] = []
+    joined = [_NOTHING]
     for word in written:
-        before = joined[-1].written.lower() if joined else ""
-        term = _PHRASES.get((before, word.written.lower()))
-        if term and not (term == "PAST" and joined[-2:-1] and joined[-2].term == "IS") and term != "IS":
-            joined[-1] = Word(term, f"{before} {word.written}")
-        elif word.written == "over" and any(one.written.lower().startswith(("prefer", "favo")) for one in joined):
-            joined.append(Word("INSTEAD", word.written))
+        last = joined[-1]
+        if word.term in _IN_PHRASES and (term := _phrase(joined, word)):
+            joined[-1] = Word(term, f"{last.written} {word.written}".lower())
+        elif word.term == "over" and any(one.term == "use" or one.written.lower().startswith("favo") for one in joined):
+            joined.append(Word("INSTEAD", "over"))
+        elif word.term[0] == NUMBER and last.term in ("FOR", "after", "ARROW"):
+            is_a_change = last.term == "ARROW" and joined[-2].term[0] == NUMBER
+            joined[-1:] = [last._replace(term="PAST" if is_a_change else "IN"), word]
+        elif word.term == "CLOSE" and last.term[0] == NUMBER and joined[-2].term == "OPEN" and "." in last.term:
+            del joined[-2]  # "Vite (v5.1)"
+        elif last.term == "one" and word.term not in GRAMMAR:
+            joined[-1:] = [last._replace(term=f"{NUMBER}1"), word]
         else:
             joined.append(word)
     return [word for word in joined if word.term != "SKIP"]
+
+
+def _phrase(before: list[Word], word: Word) -> str:
+    term = _PHRASES.get((before[-1].written.lower(), word.written.lower()), "")
+    return "" if term == "PAST" and before[-2].term == "IS" else term  # "is used to sign"
 
 
 def _clauses(written: list[Word]) -> Iterator[list[Word]]:
@@ -114,32 +158,56 @@ def _clauses(written: list[Word]) -> Iterator[list[Word]]:
 
 
 def _pieces(written: list[Word]) -> Iterator[list[Word]]:
+    """What follows a denial may be under it, as in "never log tokens, keys and cookies", and is left out."""
     piece: list[Word] = []
-    for at, word in enumerate(written):
-        if word.term in _ENDS or (word.term == "COLON" and not _gives_a_value(written[at + 1 : at + 8])):
-            if piece:
+    is_in_doubt = False
+    for at, word in enumerate([*written, Word("BREAK", "")]):
+        after = written[at + 1 : at + 8]
+        if word.term in _ENDS or (word.term == "COLON" and not _gives_a_value(piece, after)):
+            if piece and not is_in_doubt:
                 yield piece
+            is_in_doubt = word.term in ("COMMA", "AND") and (is_in_doubt or _is_denial(piece)) and _is_an_item(after)
             piece = [Word("NOT", word.written)] if word.term == "INSTEAD" else []
         elif piece or word.term != "COLON":
             piece.append(word)
-    if piece:
-        yield piece
 
 
-def _gives_a_value(after: list[Word]) -> bool:
+def _is_denial(piece: list[Word]) -> bool:
+    return any(word.term == "NOT" for word in piece)
+
+
+def _next_clause(after: list[Word]) -> list[str]:
+    return list(takewhile(lambda term: term not in _ENDS and term != "COLON", (word.term for word in after)))
+
+
+def _is_an_item(after: list[Word]) -> bool:
+    return {"IS", "NOT", "use"}.isdisjoint(_next_clause(after))
+
+
+def _gives_a_value(before: list[Word], after: list[Word]) -> bool:
     """`Timeout: 30 s` is one clause, and `Deploys: the timeout is 30 s` is two."""
-    said = [word.term for word in after]
-    said = said[: next((at for at, term in enumerate(said) if term in _ENDS or term == "COLON"), len(said))]
-    return 0 < weight(term for term in said if term not in GRAMMAR) <= 3 and {"IS", "NOT", "use"}.isdisjoint(said)
+    said = _next_clause(after)
+    is_short = 0 < weight(term for term in said if term not in GRAMMAR) <= 3
+    return _is_an_item(before) and _is_an_item(after) and (is_short or (bool(said) and said[0][0] == NUMBER))
 
 
 def _completed(piece: list[Word], before: list[Word]) -> list[Word]:
     """In "use npm, never pnpm" the second clause borrows its verb."""
-    rest = [word for word in piece if word.term not in GRAMMAR]
-    if piece[0].term != "NOT" or not 0 < len(rest) <= 2 or not before or rest[0].term == "use":
+    if piece[0].term != "NOT" or piece[0].written.lower() not in _BARE_DENIALS or not before or _is_denial(before):
         return piece
-    borrowed = [word for word in before if word.term != "NOT"]
-    return [*borrowed[: max(1, len(borrowed) - len(rest))], *piece]
+    rest, said = [word.term for word in piece if word.term not in GRAMMAR], [word.term for word in before]
+    if (
+        "use" in said
+        and "use" not in rest
+        and (len(rest) <= 2 or piece[0].written.lower() not in ("not", "never", "no"))
+    ):
+        return [*before[: said.index("use") + 1], *piece]
+    return [*before[: max(1, len(before) - len(rest))], *piece] if 0 < len(rest) <= 2 and "use" not in rest else piece
+
+
+def _is_a_label(clause: list[Word]) -> bool:
+    """As "named exports" is, though it starts like a deed."""
+    return len(clause) == 2 and GRAMMAR.isdisjoint(word.term for word in clause) and clause[0].written.endswith("ed")
 
 
 def _is_not_now(clause: list[Word]) -> bool:
@@ -157,23 +225,39 @@ def _tells_a_deed(clause: list[Word]) -> bool:
         if word.term in ("IS", "COLON", "SET", "NOT", "IF", "THAT", "IN", "FOR", "use"):
             return False
         if re.fullmatch(r"[A-Za-z][a-z]+[^e]ed", word.written) and word.term not in ("enabl", "requir", "max", "live"):
-            return word is clause[0] or not following or following.term in GRAMMAR or following.term[0] == "#"
+            if word is clause[0]:
+                return {"IS", "NOT"}.isdisjoint(one.term for one in clause)
+            return not following or following.term in GRAMMAR or following.term[0] == "#"
     return False
 
 
-def _claims(clause: list[Word], conditions: frozenset[str], lead: frozenset[str]) -> Iterator[Claim]:
+def _claims(clause: list[Word], conditions: frozenset[str], lead: frozenset[str], opening: Word) -> Iterator[Claim]:
     said = [word.term for word in clause]
-    main = said[: next((at for at, term in enumerate(said) if term in ("IF", "THAT") and at), len(said))]
+    main = said[: _first_of(said, ("IF", "THAT"))]
     is_denial = main.count("NOT") % 2 == 1
-    narrowing = next((at for at, term in enumerate(said) if term in ("IF", "FOR", "THAT") and at), len(said))
-    conditions |= _topic(said[narrowing:]) | ({"not"} if "NOT" in said[len(main) :] else set())
-    if "IS" in said and weight(_topic(said[: said.index("IS")])) >= 2:
+    conditions |= _topic(said[_first_of(said, ("IF", "FOR", "THAT")) :]) | (
+        {"not"} if "NOT" in said[len(main) :] else set()
+    )
+    if lead and "IS" in said and weight(_topic(said[: said.index("IS")])) >= 2:
         lead = frozenset()
-    leans = said[0] == "IT" and said[1:2] != ["project"] and said[1:2] != ["repo"]
-    for value in (None, *(values(clause[: len(main)]) if "OR" not in said else ())):
+    names = frozenset(word.term for word in clause if word.is_marked and word is not opening)
+    verb = next((term for term in said[said.index("NOT") :] if term not in _UNSAID), "") if is_denial else ""
+    leans = said[0] in ("IT", "THAT") and said[1:3] != ["IS", "IN"] and VAGUE.isdisjoint(said[1:2])
+    for value in (None, *(values(clause[: len(main)], bool(conditions)) if "OR" not in said else ())):
         own = value.terms if value else ()
-        subject = tuple(dict.fromkeys(term for term in said if term not in GRAMMAR and term not in own))
-        yield Claim(subject, value, is_denial, conditions.difference(own), lead, leans)
+        about = said[: said.index(own[0])] if value and value.is_version else said
+        subject = tuple(dict.fromkeys(term for term in about if term not in GRAMMAR and term not in own))
+        yield Claim(subject, value, is_denial, conditions.difference(own), lead, names, verb, _form(clause), leans)
+
+
+def _form(clause: list[Word]) -> Form:
+    if clause[0].term == "use" or (clause[0].term == "NOT" and clause[0].written.lower() in _BANS):
+        return "order"
+    return "statement" if any(word.term in ("IS", "use") for word in clause) else "phrase"
+
+
+def _first_of(said: list[str], wanted: tuple[str, ...]) -> int:
+    return next((at for at, term in enumerate(said) if at and term in wanted), len(said))
 
 
 def _topic(said: list[str]) -> frozenset[str]:

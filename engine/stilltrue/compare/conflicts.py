@@ -14,7 +14,7 @@ from stilltrue.compare.claims import VAGUE, Claim, claims
 from stilltrue.compare.opposition import Statement, disagreement
 from stilltrue.compare.text import Sentence, Text
 from stilltrue.compare.values import FAMILIES, PLACINGS, SETTINGS, TOPICS
-from stilltrue.compare.words import GRAMMAR, NUMBER, terms
+from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, terms
 
 CROWD = 24
 """More sentences than this under one pair of terms say too little, and must match in every term to meet."""
@@ -22,7 +22,7 @@ FIELD = 4
 """A subject that has this many values is a field that each memory fills in for itself."""
 COPIES = 5
 """Of a sentence that many texts have, only so many copies are held against another."""
-_STARTERS = frozenset({"NOT", "INSTEAD", "SET", "FOR", "over", "than", *FAMILIES, *SETTINGS, *PLACINGS})
+_STARTERS = frozenset({"NOT", "INSTEAD", "SET", "FOR", "THAN", "over", "one", *FAMILIES, *SETTINGS, *PLACINGS})
 
 
 class Clash(NamedTuple):
@@ -112,7 +112,7 @@ class _Index:
         self._values: dict[int, set[tuple[str, ...]]] = defaultdict(set)
         for at, sentence in enumerate(sentences):
             said = set(terms(sentence))
-            if not _STARTERS.isdisjoint(said) or NUMBER in "".join(said):
+            if not _STARTERS.isdisjoint(said) or any(mark in "".join(said) for mark in (NUMBER, "_")):
                 for claim in claims(sentence):
                     if claim.value or claim.is_denial:
                         self._file(at, claim)
@@ -130,12 +130,12 @@ class _Index:
         self._by_subject[key].append(at)
         if claim.value:
             self._values[key].add(claim.value.terms)
-        shared = [term for term in claim.subject if self._counts[term] > 1 and term not in VAGUE]
+        shared = [term for term in {*claim.subject, *claim.conditions} - VAGUE if self._counts[term] > 1]
         rarest = sorted(shared, key=lambda term: (self._counts[term], term))[:3]
         pairs = list(combinations(rarest, 2))
         if claim.value and TOPICS.get(claim.value.family):
             pairs.append((claim.value.family, claim.value.family))
-        if claim.value and len(rarest) == 1:
+        if len(rarest) == 1 or (rarest and claim.value and rarest[0][0] == NAME):
             pairs.append((rarest[0], rarest[0]))
         for first, second in pairs:
             self._by_pair[first][second].append(at)

@@ -7,12 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
-from stilltrue.compare.claims import VAGUE
+from stilltrue.compare.claims import spelled
 from stilltrue.compare.conflicts import CROWD, clashes
-from stilltrue.compare.opposition import are_parallel, heading, is_telling
+from stilltrue.compare.opposition import FREE, are_parallel, heading, is_telling
 from stilltrue.compare.text import Text
-from stilltrue.compare.values import with_units
-from stilltrue.compare.words import GRAMMAR, content, weight, words
+from stilltrue.compare.words import GRAMMAR, content, weight
 from stilltrue.store.dates import find_date
 
 ALIKE = 0.55
@@ -22,8 +21,9 @@ SHORT = 25
 NEIGHBOURS = 3
 """Of many texts with the same rare words, each is held against only so many."""
 _RAREST = 5
-_TENSES = frozenset({"NOT", "PAST", "MAYBE"})
-_UNSAID = VAGUE | {"use", "run"}
+_KEPT = frozenset({"NOT", "PAST", "MAYBE", "INSTEAD", "THAN", "ARROW"})
+"""The grammar that changes what a text says."""
+_ORDERING = frozenset({"INSTEAD", "THAN", "ARROW", "over", "before", "after"})
 
 
 def is_copy(one: Text, other: Text) -> bool:
@@ -33,7 +33,7 @@ def is_copy(one: Text, other: Text) -> bool:
 
 def likeness(one: Text, other: Text) -> float:
     """The share of their words that both have, from 0 to 1."""
-    ours, theirs = set(one.terms) - _UNSAID, set(other.terms) - _UNSAID
+    ours, theirs = set(one.terms) - FREE, set(other.terms) - FREE
     return len(ours & theirs) / (len(ours | theirs) or 1)
 
 
@@ -48,7 +48,7 @@ def is_duplicate(one: Text, other: Text) -> bool:
 
 def repeats(new: Text, old: Text) -> bool:
     """Whether `old`, however long, already says all that `new` does."""
-    if not set(new.terms) - _UNSAID <= set(old.terms):
+    if not set(new.terms) - FREE <= set(old.terms):
         return is_copy(new, old)
     if is_duplicate(new, old):
         return True
@@ -69,7 +69,7 @@ def duplicates_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
 def repeats_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
     """Pairs of places in `texts`: a short one, and a longer one that says all the same."""
     short = [at for at, text in enumerate(texts) if 2 < weight(text.terms) <= SHORT]
-    wanted = {term for at in short for term in texts[at].terms} - _UNSAID
+    wanted = {term for at in short for term in texts[at].terms} - FREE
     holders: dict[str, list[int]] = defaultdict(list)
     for at, text in enumerate(texts):
         for term in wanted.intersection(text.terms):
@@ -87,9 +87,9 @@ def _candidates(texts: Sequence[Text], places: list[int]) -> Iterator[tuple[int,
     counts = Counter(chain.from_iterable(texts[at].terms for at in places))
     groups: dict[object, list[int]] = defaultdict(list)
     for at in sorted(places, key=lambda at: len(texts[at].terms)):
-        own = set(texts[at].terms) - _UNSAID
+        own = set(texts[at].terms) - FREE
         shared = sorted((counts[term], term) for term in own if counts[term] > 1)
-        if len(shared) >= ALIKE * len(own):
+        if 2 * len(shared) >= len(own):
             for key in (hash(tuple(shared)), *combinations((term for _, term in shared[:_RAREST]), 2)):
                 groups[key].append(at)
     for group in groups.values():
@@ -100,7 +100,7 @@ def _candidates(texts: Sequence[Text], places: list[int]) -> Iterator[tuple[int,
 
 def _could_be_alike(one: Text, other: Text) -> bool:
     shared = len(set(one.terms).intersection(other.terms))
-    return shared >= ALIKE * max(len(one.terms), len(other.terms))
+    return 2 * shared >= max(len(one.terms), len(other.terms)) - 2
 
 
 def _flat(text: Text) -> str:
@@ -108,12 +108,12 @@ def _flat(text: Text) -> str:
 
 
 def _said(body: str) -> list[str]:
-    said = (word.term for word in with_units(words(body)))
-    return [term for term in said if term in _TENSES or term == "INSTEAD" or not (term in GRAMMAR or term in _UNSAID)]
+    said = (word.term for word in spelled(body))
+    return [term for term in said if term in _KEPT or not (term in GRAMMAR or term in FREE)]
 
 
 def _restates(new: Text, old: Text) -> bool:
-    return set(new.terms) - _UNSAID <= set(old.terms) and is_duplicate(new, old)
+    return set(new.terms) - FREE <= set(old.terms) and is_duplicate(new, old)
 
 
 def _is_reworded(ours: list[str], theirs: list[str]) -> bool:
@@ -121,6 +121,8 @@ def _is_reworded(ours: list[str], theirs: list[str]) -> bool:
     extra = [set(side) - shared for side in (ours, theirs)]
     changed = extra[0] | extra[1]
     if not shared - GRAMMAR or changed & GRAMMAR or weight(changed) > weight(shared - GRAMMAR) * (1 / ALIKE - 1):
+        return False
+    if not _ORDERING.isdisjoint(shared) and [t for t in ours if t in shared] != [t for t in theirs if t in shared]:
         return False
     if not all(extra):
         return _adds_little(ours if extra[0] else theirs, changed, shared) and not _is_a_swap(ours, theirs, shared)
@@ -160,17 +162,23 @@ def _differ_in_facts(one: Text, other: Text) -> bool:
 def _are_siblings(one: Text, other: Text) -> bool:
     """Entries for two days, notes on two things in one form, or two versions that disagree."""
     days = {find_date(f"{text.title} {text.body[:60]}".replace("_", "-")) for text in (one, other)}
-    if len(days - {None}) > 1 or clashes(one, other):
-        return True
     ours, theirs = _own_terms(one, other), _own_terms(other, one)
-    names = [(content(text.title.replace("_", "-")) & own) for text, own in ((one, ours), (other, theirs))]
-    return all(names) or are_parallel(_first_heading(one), _first_heading(other)) and bool(ours and theirs)
+    if len(days - {None}) > 1 or (_named(one) & ours and _named(other) & theirs):
+        return True
+    headings = _first_heading(one), _first_heading(other)
+    if all("`" in text for text in headings) and headings[0] != headings[1]:
+        return True
+    return bool(ours and theirs and are_parallel(*map(heading, headings))) or bool(clashes(one, other))
+
+
+def _named(text: Text) -> set[str]:
+    return content(text.title.replace("_", "-")) | content(text.title.replace("_", " ").replace("-", " "))
 
 
 def _own_terms(one: Text, other: Text) -> set[str]:
-    return set(one.terms).difference(other.terms, _UNSAID)
+    return set(one.terms).difference(other.terms, FREE)
 
 
-def _first_heading(text: Text) -> tuple[str, ...]:
+def _first_heading(text: Text) -> str:
     first = text.body.lstrip().partition("\n")[0]
-    return heading(first) if first.startswith("#") else ()
+    return first if first.startswith("#") else ""

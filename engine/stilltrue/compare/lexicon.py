@@ -7,7 +7,7 @@ joined by `+` come together. Words in scripts without spaces are found inside lo
 MEANINGS = """
     SKIP a an the all any every each always also just still now currently really very please must should shall do does
     SKIP need needs have has can may we our ours us i my me you your he she his her their its here there then both ever
-    SKIP own make sure remember note important rule rules allowed permitted ok okay fine exactly strictly actually get
+    SKIP retain retains retained retention freely own make makes sure remember note important rule rules allowed permitted ok okay fine exactly strictly actually get
     SKIP why how apply tip fact everything everywhere anything directly simply rather up out gets going keep keeps kept
     SKIP der die das den dem ein eine immer wir el la los las un una siempre le les une toujours os um uma sempre всегда
     SKIP 的 了 都 请 必须 应该 总是 始终 一律 需要 要 我们 一个 必ず 常に 항상 반드시
@@ -23,15 +23,19 @@ MEANINGS = """
     NOT 不 不要 不能 不得 不可 不再 不允许 禁止 严禁 没有 沒有 别 勿 无需 避免 ない ません せず 않 금지 마세요 말 없
     BREAK but because so since however whereas therefore hence otherwise aber weil pero porque mais но 但是 但 因为 所以
     AND and und et и 和 并且 및
+    THAN than
     OR or either oder ou или 或 または 또는
-    INSTEAD instead statt 而不是 而非
+    SKIP instead
+    INSTEAD statt 而不是 而非
     PAST was were had did previously formerly originally earlier ago yesterday initially took went became got saw ran
-    PAST said found made broke gave came tried used-to war waren früher era fue antes était avant был была было раньше
+    PAST said found made broke gave came tried war waren früher era fue antes était avant был была было раньше
     PAST 以前 之前 曾经 原来 原先 过去 当时 已 かつて った した でした 이전 예전 했 였 었
-    MAYBE will would could might maybe perhaps possibly probably sometimes often usually typically todo tbd planned plan
-    MAYBE plans planning proposed proposal consider considering eventually later soon someday future tomorrow wants yet
+    MAYBE will would could might maybe perhaps possibly probably sometimes often usually typically todo tbd planned
+    MAYBE proposed proposal consider considering eventually later soon someday future tomorrow wants yet
     MAYBE example examples e.g eg suppose imagine wird werden geplant será ejemplo exemplo exemple beispiel например будет
     MAYBE 计划 将来 将会 未来 可能 例如 比如 考虑 予定 今後 検討 例えば かも 예정 계획 향후 예시
+    NOT+PAST didn't wasn't weren't couldn't hadn't
+    NOT+MAYBE won't wouldn't
     ABOUT about around roughly approximately approx nearly 约 約 약
     NOT+enable disable disables disabled deactivated 禁用 关闭 無効 비활성화
     enable enables enabled activated 启用 开启 有効 활성화
@@ -48,6 +52,7 @@ MEANINGS = """
     min minimum least 至少 最少 最小 최소
     timeout timeouts 超时 タイムアウト 타임아웃
     port ports puerto порт 端口 ポート 포트
+    expire expires expiry expiration valid lasts lifetime ttl 过期 有效期 有効期限 만료
     version versions 版本 バージョン 버전
     default defaults 默认 デフォルト 기본
     run runs running execute executes executed
@@ -64,10 +69,13 @@ MEANINGS = """
     dev development 开发 開発 개발
     prod production 生产 本番 운영
     postgres postgresql
-    favorite favourite
+    favorit favorite favourite
     live lives reside resides based located wohnt lebt vive habite mora живет живёт 住在 居住在 住ん 살고 삽니다 산다 거주
     store stores stored saved
     name named called
+    edit edits edited editing modify modifies modified
+    delete deletes remove removes
+    retri retry retries retried times
     before vor
     after nach
 """
@@ -106,6 +114,11 @@ RIVALS = {
     "django flask fastapi": "backend framework web",
     "vim neovim emacs vscode": "editor",
     "bash zsh fish": "shell",
+    "prisma drizzle typeorm sequelize": "orm database",
+    "redux zustand mobx jotai": "state management",
+    "kafka rabbitmq sqs nats": "queue broker message",
+    "serilog nlog log4net": "log logger",
+    "winston pino bunyan": "log logger",
     "aws gcp azure": "cloud provider",
     "camelcase snake_case pascalcase kebab-case": "name case convention",
     "squash rebase": "merge strategy",
@@ -136,14 +149,20 @@ SETTINGS = """
     default favorite primary algorithm strategy target entrypoint point domain channel queue image registry command
 """
 """What has one value: "the default branch is main" rules out any other, as "the branch is old" does not."""
-PLACINGS = "live store host deploy written own maintain born default set name work go belong"
+PLACINGS = """
+    live store host deploy written owned maintain born default set name work go belong run backed powered managed led
+"""
 """With a preposition, these take one answer: "lives in Paris"."""
 MEASURES = (
     "port version timeout max min default size count length width depth ttl retry threshold interval level sdk api"
 )
 """A bare number after one of these is its value. After other words it tells things apart: "step 2"."""
-PLATFORMS = "node node.js python java go ruby php rails swift ios kotlin rust typescript net unity next.js redis ubuntu"
-LISTINGS = "support like know include contain accept offer provide allow speak available handle see also compatible"
+PLATFORMS = (
+    "node node.js python java go ruby php rails swift ios kotlin rust typescript net unity next.js redis ubuntu"
+)
+LISTINGS = (
+    "support like know include contain accept offer provide allow speak available handle see also compatible expert"
+)
 """What holds for one thing and for another too."""
 SCOPES = """
     dev prod staging test ci local remote sandbox preview debug release windows linux macos mac ios android web mobile
@@ -155,14 +174,14 @@ SCOPES = """
 VAGUE = """
     project repo codebase user feedback reference memory note policy convention guideline guide overview decision update
     config setting set value current standard info information detail general summary way thing number time happen
-    md claude agent instruction context tech stack team
+    md claude agent instruction context tech stack team app tool pinned target
 """
 """Words that add nothing to a subject."""
 RECORDS = """
     changelog journal diary worklog devlog history sessions archive archived progress retrospective reflection postmortem
     incident roadmap backlog plan plans planned todo proposal proposed handoff checkpoint completed done example examples
-    alternatives rejected options option deprecated superseded obsolete previous old legacy before bad wrong incorrect
-    anti-patterns anti-pattern don't don'ts avoid never forbidden prohibited future results symptom symptoms problem
+    alternative alternatives rejected options option deprecated superseded obsolete previous old legacy bad wrong incorrect
+    anti-patterns anti-pattern don't don'ts avoid never forbidden prohibited future results symptom symptoms problem cause pros cons
     日志 计划 历史 示例 禁止 履歴 変更点 作業ログ 計画 予定 이력 일지 계획 예시 журнал план пример
 """
 """Under such a heading nothing is said about how things are now."""

@@ -4,16 +4,19 @@ The second part is the hard one. Any word that one has and the other's surroundi
 """
 
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import pairwise, product
 
 from stilltrue.compare import lexicon
-from stilltrue.compare.claims import VAGUE, Claim, claims, is_record
+from stilltrue.compare.claims import VAGUE, Claim, claims, is_record, spelled
 from stilltrue.compare.text import Sentence
 from stilltrue.compare.values import AMOUNT, ANSWER, FAMILIES, PLATFORMS, TOPICS
 from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, content, terms, vocabulary, weight
 
 SCOPES, _LISTINGS = vocabulary(lexicon.SCOPES), vocabulary(lexicon.LISTINGS)
-_FREE = VAGUE | {"use", "run"}
+FREE = VAGUE | {"use", "run"}
+"""Terms that one side may have and the other lack."""
+_DENIALS = ("NOT", "INSTEAD")
+_NEARLY_ALL = 0.65
 
 
 class Statement:
@@ -37,19 +40,34 @@ class Statement:
     def around(self) -> set[str]:
         return self.said.union(*self.headings)
 
+    @cached_property
+    def denied(self) -> list[str]:
+        """The term after each denial, in whatever clause."""
+        said = [
+            term
+            for term in (word.term for word in spelled(self.sentence.text))
+            if term in _DENIALS or not (term in GRAMMAR or term == "use")
+        ]
+        return sorted(term for before, term in pairwise([*said, ""]) if before in _DENIALS)
+
+    def near(self, claim: Claim) -> set[str]:
+        """What surrounds one claim, without the sentence's later clauses."""
+        return {*claim.subject, *claim.lead, *claim.conditions}.union(*self.headings)
+
     def also_gives(self, claim: Claim) -> bool:
         """Whether it agrees with the other side's claim somewhere, as a list of several values does."""
-        same = (own for own in self.claims if own.is_denial == claim.is_denial)
-        if not claim.value:
-            return any(set(claim.subject) - _FREE <= set(own.subject) for own in same)
-        return any(set(claim.value.terms) <= set(own.subject) for own in same)
+        if not claim.value and claim.is_denial:
+            return claim.verb in self.denied
+        wanted = set(claim.value.terms) if claim.value else set(claim.subject) - FREE
+        return any(own.is_denial == claim.is_denial and wanted <= set(own.subject) for own in self.claims)
 
 
 def disagreement(one: Statement, other: Statement) -> tuple[str, str] | None:
     """The two values that cannot both be true. They are empty if one sentence denies the other."""
     for ours, theirs in product(one.claims, other.claims):
-        is_opposed = _are_opposed(ours, theirs) and not (one.also_gives(theirs) or other.also_gives(ours))
-        if is_opposed and _same_subject(ours, theirs, one, other):
+        if not _are_opposed(ours, theirs) or one.also_gives(theirs) or other.also_gives(ours):
+            continue
+        if (ours.value or _is_pointed(ours, theirs, one, other)) and _same_subject(ours, theirs, one, other):
             return (ours.value.written, theirs.value.written) if ours.value and theirs.value else ("", "")
     return None
 
@@ -66,64 +84,85 @@ def are_parallel(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 def _are_opposed(ours: Claim, theirs: Claim) -> bool:
     if not (ours.value and theirs.value):
-        return ours.value is theirs.value and ours.is_denial != theirs.is_denial
+        denial, other = (ours, theirs) if ours.is_denial else (theirs, ours)
+        is_denied = ours.value is theirs.value and ours.is_denial != theirs.is_denial
+        return is_denied and (not denial.verb or denial.verb in other.subject)
     if ours.is_denial != theirs.is_denial or not ours.value.rules_out(theirs.value):
         return False
     is_a_limit = ours.value.family == AMOUNT and "max" in ours.subject
     return is_a_limit or (not ours.is_denial and _LISTINGS.isdisjoint((*ours.subject, *theirs.subject)))
 
 
+def _is_pointed(ours: Claim, theirs: Claim, one: Statement, other: Statement) -> bool:
+    """Whether a denial is aimed at the other claim. "No edge labels" does not deny a list that has "edge labels"."""
+    if weight(one.said & other.said) >= _NEARLY_ALL * weight(one.said | other.said):
+        return one.denied != other.denied
+    denial, claim = (ours, theirs) if ours.is_denial else (theirs, ours)
+    if denial.form == "phrase" or weight(claim.lead - FREE) > 3:
+        return False
+    is_an_order = len(claim.subject) > 1 and claim.subject[0] == denial.verb
+    return claim.form != "phrase" or (is_an_order and (denial.form == "order" or not claim.lead))
+
+
 def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) -> bool:
     topic = TOPICS.get(ours.value.family, frozenset()) if ours.value else frozenset()
-    shared = set(ours.subject) & set(theirs.subject)
-    strength = _strength(ours, theirs, shared, topic, one, other)
-    if strength < 1:
-        return False
-    free = _FREE | topic
-    if (ours.conditions - other.around - free) or (theirs.conditions - one.around - free):
-        return False
-    if (ours.lead - other.around - free) and (theirs.lead - one.around - free):
-        return False
-    if any(map(SCOPES.__contains__, (ours.lead - other.around) | (theirs.lead - one.around))):
+    shared, free = set(ours.subject) & set(theirs.subject), FREE | topic
+    strength = _strength(ours, theirs, topic, one.said & other.said)
+    if strength < 1 or _hold_elsewhere(ours, theirs, one.around | free, other.around | free):
         return False
     if ours.value and ours.value.family == "~before" and _order(ours, shared) != _order(theirs, shared):
         return False
-    extra = _extra(ours, other, free), _extra(theirs, one, free)
-    return _are_incidental(ours, theirs, extra, shared) and not _under_other_headings(
-        one, other, ours, theirs, strength
+    known = other.near(theirs), one.near(ours)
+    extra = [
+        [term for term in claim.subject if term not in seen and term not in free]
+        for claim, seen in zip((ours, theirs), known, strict=True)
+    ]
+    return _are_incidental(ours, theirs, extra, shared) and not _under_other_headings(one, other, strength)
+
+
+def _hold_elsewhere(ours: Claim, theirs: Claim, around_ours: set[str], around_theirs: set[str]) -> bool:
+    """Whether one has a condition that the other lacks, or their sentences begin with different things."""
+    leads = ours.lead - around_theirs, theirs.lead - around_ours
+    has_own_condition = bool(ours.conditions - around_theirs or theirs.conditions - around_ours)
+    return has_own_condition or all(leads) or not SCOPES.isdisjoint(leads[0] | leads[1])
+
+
+def _strength(ours: Claim, theirs: Claim, topic: frozenset[str], in_both: set[str]) -> float:
+    """About how many words say that the subjects are one."""
+    shared = {*ours.subject, *ours.conditions} & {*theirs.subject, *theirs.conditions}
+    strength = weight(shared - VAGUE) + 0.5 * bool(shared & VAGUE)
+    if not ours.value and strength < (1.5 if ours.subject == theirs.subject else 2):
+        return 0
+    if topic and all({"use", *topic} & {*claim.subject, *claim.lead} for claim in (ours, theirs)):
+        strength += 2
+    strength += any(term[0] == NAME for term in shared) or _are_versions(ours, theirs)
+    values = {term for claim in (ours, theirs) if claim.value for term in claim.value.terms}
+    elsewhere = weight(in_both - shared - VAGUE - values)
+    return (
+        strength
+        + (elsewhere / 2 if strength or ours.subject == theirs.subject else 0)
+        - 2 * (ours.leans or theirs.leans)
     )
 
 
-def _strength(
-    ours: Claim, theirs: Claim, shared: set[str], topic: frozenset[str], one: Statement, other: Statement
-) -> float:
-    """How much says that the subjects are one."""
-    strength = weight(shared - VAGUE) + 0.5 * bool(shared & VAGUE)
-    if topic and all({"use", *topic} & {*claim.subject, *claim.lead} for claim in (ours, theirs)):
-        strength += 2
-    if ours.value and ours.value.family == AMOUNT and not PLATFORMS.isdisjoint(shared):
-        strength += 1
-    strength += any(term[0] == NAME for term in shared)
-    if not ours.value and strength < 2:
-        return 0
-    values = {term for claim in (ours, theirs) if claim.value for term in claim.value.terms}
-    elsewhere = weight((one.said & other.said) - shared - VAGUE - values)
-    return strength + (elsewhere / 2 if strength or elsewhere > 3 else 0) - 2 * (ours.leans or theirs.leans)
-
-
-def _extra(claim: Claim, other: Statement, free: frozenset[str]) -> list[str]:
-    return [term for term in claim.subject if term not in other.around and term not in free]
+def _are_versions(ours: Claim, theirs: Claim) -> bool:
+    if not (ours.value and theirs.value and ours.value.family == AMOUNT):
+        return False
+    is_dotted = all(value.written.count(".") > 1 for value in (ours.value, theirs.value))
+    return (is_dotted and set(ours.subject) != {"version"}) or not PLATFORMS.isdisjoint(
+        set(ours.subject) & set(theirs.subject)
+    )
 
 
 def _order(claim: Claim, shared: set[str]) -> list[str]:
     return [term for term in claim.subject if term in shared]
 
 
-def _are_incidental(ours: Claim, theirs: Claim, extra: tuple[list[str], list[str]], shared: set[str]) -> bool:
+def _are_incidental(ours: Claim, theirs: Claim, extra: list[list[str]], shared: set[str]) -> bool:
     """Whether the words that only one side has are another way to say it, and not another thing."""
-    if any(map(is_telling, (*extra[0], *extra[1]))):
+    if any(is_telling(term) or term in ours.names | theirs.names for term in (*extra[0], *extra[1])):
         return False
-    room = weight(shared - _FREE)
+    room = weight(shared - FREE)
     if not ours.value or ours.value.family == ANSWER:
         denied = extra[0] if ours.is_denial else extra[1]
         room -= 1 + 2 * bool(denied)
@@ -145,14 +184,15 @@ def _neighbours(claim: Claim, extra: list[str], shared: set[str]) -> set[str]:
     return found
 
 
-def _under_other_headings(one: Statement, other: Statement, ours: Claim, theirs: Claim, strength: float) -> bool:
+def _under_other_headings(one: Statement, other: Statement, strength: float) -> bool:
     own = [
         {term for above in side.headings for term in above} - opposite.around - side.said
         for side, opposite in ((one, other), (other, one))
     ]
     if not all(own):
         return False
-    if strength < 2 or all(any(term in SCOPES for term in side) for side in own):
+    least = 2 if one.sentence.above or other.sentence.above else 1.5
+    if strength < least or all(any(term in SCOPES for term in side) for side in own):
         return True
     return any(
         are_parallel(a, b) and own[0].intersection(a) and own[1].intersection(b)
@@ -162,4 +202,4 @@ def _under_other_headings(one: Statement, other: Statement, ours: Claim, theirs:
 
 @lru_cache(maxsize=4096)
 def heading(text: str) -> tuple[str, ...]:
-    return tuple(term for term in terms(text.lstrip("0123456789. ")) if term not in GRAMMAR and term not in _FREE)
+    return tuple(term for term in terms(text.lstrip("0123456789. ")) if term not in GRAMMAR and term not in FREE)

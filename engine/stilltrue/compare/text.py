@@ -82,7 +82,9 @@ def _blocks(body: str, first_line: int) -> Iterator[Sentence]:
             lines.append(line)
         elif line:
             depth = {"item": len(opening["indent"]), "row": 0}.get(kind or "", -1)
-            open_block, lines = Sentence(number, "", outline.enter(depth, line, is_row=kind == "row")), [line]
+            is_header = kind == "row" and not outline.in_table
+            open_block = Sentence(number, "", outline.enter(depth, line, is_row=kind == "row"))
+            lines = [] if is_header else [line]
     if lines:
         yield open_block._replace(text="\n".join(lines))
 
@@ -108,17 +110,17 @@ class _Outline:
     def __init__(self) -> None:
         self._headings: list[tuple[int, str]] = []
         self._leads: list[tuple[int, str]] = []
-        self._in_table = False
+        self.in_table = False
 
     def head(self, level: int, title: str) -> None:
         if title:
             self._headings = [*(one for one in self._headings if one[0] < level), (level, title[:200])]
-            self._leads, self._in_table = [], False
+            self._leads, self.in_table = [], False
 
     def enter(self, depth: int, line: str, *, is_row: bool) -> tuple[str, ...]:
         """A paragraph is at depth -1, and a table's rows are under its header."""
-        depth += is_row and self._in_table
-        self._in_table = is_row
+        depth += is_row and self.in_table
+        self.in_table = is_row
         self._leads = [lead for lead in self._leads if lead[0] < depth][-8:]
         above = tuple(text for _, text in (*self._headings, *self._leads))
         if depth >= 0 or len(line) < 60 or line.rstrip("*").endswith((":", "：")):

@@ -13,7 +13,11 @@ TOPICS = {f"~{choices.split()[0]}": vocabulary(topic) for choices, topic in lexi
 SETTINGS, PLACINGS = vocabulary(lexicon.SETTINGS), vocabulary(lexicon.PLACINGS)
 PLATFORMS = vocabulary(lexicon.PLATFORMS) | {choice for choice, family in FAMILIES.items() if TOPICS[family]}
 _MEASURES = vocabulary(lexicon.MEASURES) | PLATFORMS
+_COUNTED = vocabulary("times spaces lines chars items rows retries attempts workers threads files requests tests")
+_OF_ONE = vocabulary("default favorite primary name level mode format region timezone")
+_LAST_IN_ITS_CLAUSE = ("住ん", "살고", "삽니다", "산다", "거주")
 _ROUGHLY = 1.5
+"""Amounts said to be rough differ only if one is more than so many times the other."""
 
 
 class Value(NamedTuple):
@@ -22,9 +26,14 @@ class Value(NamedTuple):
     terms: tuple[str, ...]
     written: str
     is_rough: bool = False
+    is_version: bool = False
+    counted: tuple[str, ...] = ()
+    """The terms after a bare number."""
 
     def rules_out(self, other: "Value") -> bool:
         if self.family != other.family:
+            return False
+        if self.counted and other.counted and set(self.counted).isdisjoint(other.counted):
             return False
         if self.family == AMOUNT:
             return _amounts_differ(self.terms[0], other.terms[0], self.is_rough or other.is_rough)
@@ -53,14 +62,18 @@ def with_units(written: list[Word]) -> list[Word]:
     return joined
 
 
-def values(clause: list[Word]) -> Iterator[Value]:
+def values(clause: list[Word], has_purpose: bool) -> Iterator[Value]:
     for at, word in enumerate(clause):
         before = clause[at - 1].term if at else "IN"
         if word.term[0] == NUMBER and _is_a_value(word, before, clause[at + 1 : at + 3]):
-            yield Value(AMOUNT, (word.term,), word.written, before == "ABOUT")
+            is_bare = " " not in word.term
+            is_version = is_bare and before not in GRAMMAR and (before in PLATFORMS or word.term.count(".") > 1)
+            following = (one.term for one in clause[at + 1 : at + 4] if is_bare and not is_version)
+            counted = tuple(takewhile(lambda term: term not in GRAMMAR, following))
+            yield Value(AMOUNT, (word.term,), word.written, before == "ABOUT", is_version, counted)
         elif word.term in FAMILIES and _is_a_choice(clause, at):
             yield Value(FAMILIES[word.term], (word.term,), word.written)
-    if answer := _answer(clause):
+    if answer := _answer(clause, has_purpose):
         yield Value(ANSWER, tuple(word.term for word in answer), _spelled(answer))
 
 
@@ -82,39 +95,35 @@ def _is_a_value(number: Word, before: str, after: list[Word]) -> bool:
     )
 
 
-_COUNTED = vocabulary("times spaces lines chars items rows retries attempts workers threads files requests tests")
-
-
 def _is_a_choice(clause: list[Word], at: int) -> bool:
     """In "npm is slow" it is the subject."""
     return at > 0 or not any(word.term in ("IS", "COLON") for word in clause)
 
 
-def _answer(clause: list[Word]) -> list[Word]:
+def _answer(clause: list[Word], has_purpose: bool) -> list[Word]:
     said = [word.term for word in clause]
     for at, term in enumerate(said[1:], 1):
-        after = clause[at + 1 :]
-        is_placed = term in PLACINGS and (not clause[at].written.isascii() or said[at + 1 : at + 2] == ["IN"])
-        if is_placed and not after[:1] or (is_placed and clause[at].written[0] in "住살삽산거" and "IS" in said[:at]):
-            return _phrase(clause[said.index("IS") + 1 : at]) if "IS" in said[:at] else []  # the verb comes last
-        if is_placed:
-            return _named(_phrase(after[after[0].term == "IN" :]))
-        if term == "SET" or (term in ("IS", "COLON") and _is_a_setting(said[:at])):
+        after, is_naming = clause[at + 1 :], clause[at].written in ("named", "called")
+        if term in PLACINGS and clause[at].written.startswith(_LAST_IN_ITS_CLAUSE) and "IS" in said[:at]:
+            return _phrase(clause[said.index("IS") + 1 : at])
+        if (
+            term in PLACINGS
+            and after
+            and after[0].written != "of"
+            and (after[0].term == "IN" or not clause[at].written.isascii() or is_naming)
+        ):
+            return _named(_phrase(after[after[0].term in ("IN", "IS") :]), is_loose=is_naming)
+        if term in ("IS", "COLON", "SET") and _is_a_setting(clause[:at]):
             answer = _phrase(after)
             is_whole = len(answer) == len(after)
-            if answer and is_whole and (term == "SET" or _named(answer) or not _OF_ONE.isdisjoint(said[:at])):
-                return answer
-    if "use" in said and "FOR" in said[(at := said.index("use")) :]:
-        return _named(_phrase(clause[at + 1 :]))
-    return []
+            return _named(answer, is_loose=term == "SET" or not _OF_ONE.isdisjoint(said[:at])) if is_whole else []
+    return _named(_phrase(clause[said.index("use") + 1 :])) if has_purpose and "use" in said else []
 
 
-_OF_ONE = vocabulary("default favorite primary name level mode format region timezone")
-
-
-def _is_a_setting(subject: list[str]) -> bool:
-    head = list(takewhile(lambda term: term not in ("IN", "FOR"), subject))
-    return bool(head) and (head[-1] in SETTINGS or head[0] in ("default", "favorit"))
+def _is_a_setting(subject: list[Word]) -> bool:
+    head = list(takewhile(lambda word: word.term not in ("IN", "FOR"), subject)) or subject
+    is_a_constant = "_" in head[-1].written and head[-1].written.isupper()
+    return is_a_constant or head[-1].term in SETTINGS or head[0].term in ("default", "favorit")
 
 
 def _phrase(after: list[Word]) -> list[Word]:
@@ -123,9 +132,9 @@ def _phrase(after: list[Word]) -> list[Word]:
     return phrase if is_short and not any(word.term[0] == NUMBER for word in phrase) else []
 
 
-def _named(phrase: list[Word]) -> list[Word]:
-    is_name = all(word.is_marked or word.term[0] == NAME or word.term > "\u3000" for word in phrase[:1])
-    return phrase if is_name else []
+def _named(phrase: list[Word], *, is_loose: bool = False) -> list[Word]:
+    is_name = all(word.is_marked or word.term[0] == NAME or word.term > "\u3000" for word in phrase)
+    return phrase if is_name or is_loose else []
 
 
 def _spelled(phrase: list[Word]) -> str:

@@ -7,15 +7,15 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from Stemmer import Stemmer  # type: ignore[import-not-found]
-
 from stilltrue.compare import lexicon
+from stilltrue.graph.terms import words as stems
 
 NAME, NUMBER = "=", "#"
 """What the term of a name from code starts with, and that of a number."""
-_MARKS = {":": "COLON", "=": "SET", "|": "COLON", "(": "OPEN", ")": "CLOSE", "~": "ABOUT", "?": "MAYBE", "❌": "PAST"}
+_MARKS = {":": "COLON", "=": "SET", "|": "COLON", "(": "OPEN", ")": "CLOSE", "~": "ABOUT", "?": "MAYBE", "+": "AND"}
+_MARKS |= dict.fromkeys(("❌", "~~"), "PAST")
 _MARKS |= dict.fromkeys((",", "、"), "COMMA") | dict.fromkeys((";", "—", "–", "-", "--"), "BREAK")
-_MARKS |= dict.fromkeys(("→", "->", "=>", "~~"), "PAST") | dict.fromkeys(("<", "≤", "<="), "max")
+_MARKS |= dict.fromkeys(("→", "->", "=>"), "ARROW") | dict.fromkeys(("<", "≤", "<="), "max")
 _MARKS |= dict.fromkeys((">", "≥", ">=", "^"), "min")
 _KNOWN = {
     word: tuple(term.split("+"))
@@ -23,7 +23,8 @@ _KNOWN = {
     for word in (*spellings, *([term] if term.islower() and "+" not in term else []))
 }
 _KNOWN |= {word: (word,) for choices in lexicon.RIVALS for word in choices.split()}
-_KNOWN |= {word: (f"{NUMBER}{number}",) for number, word in enumerate(lexicon.NUMBERS.split()) if number > 1}
+_KNOWN |= {f"{word}s": (word,) for word in _KNOWN if word.endswith("day") and word != "yesterday"}
+_KNOWN |= {word: (f"{NUMBER}{number}",) for number, word in enumerate(lexicon.NUMBERS.split()) if number != 1}
 GRAMMAR = frozenset(term for term in chain(_MARKS.values(), *_KNOWN.values()) if term.isupper())
 UNITS = {
     word: (measure, size)
@@ -89,7 +90,7 @@ def _tokens(is_plain: bool) -> re.Pattern[str]:
     """Compiling the other scripts' part takes longer than a short comparison does."""
     letter = _PLAIN if is_plain else _LETTER
     word = rf"(?:--?|[#@.]|(?<!\S)/)?{letter}++(?:(?:[-./@'\\]{{1,2}}|(?<=\d)(?:[:–]|,(?=\d{{3}}\b))(?=\d)){letter}++)*+[+%]?"
-    marks = r"[-=]>|[<>]=|~~|^--?$|[:=|(),;~?<>^]"
+    marks = r"[-=]>|[<>]=|~~|^(?:--?|[+<>])$|[<>^](?=\d)|(?<![=!])=(?!=)|\((?!\))|(?<!\()\)|[:|,;~]|\?$"
     others = rf"|[—–、→❌≤≥]|{'|'.join(_FRAGMENTS)}|[{_HAN}]|[\u30a1-\u30ff]+|[{_HANGUL}]+"
     return re.compile(f"{word}|{marks}{'' if is_plain else others}")
 
@@ -111,7 +112,7 @@ def _meaning(token: str) -> tuple[str, ...]:
         return (NAME + lower.removeprefix("./"),)
     if "-" in token:
         return tuple(term for part in token.split("-") if part for term in _meaning(part))
-    return (Stemmer("english", 0).stemWord(lower),)  # one may not be shared between threads
+    return (lower,) if "\u3041" <= token[0] <= "\u9fff" else tuple(stems(lower))
 
 
 def _korean(token: str) -> tuple[str, ...]:

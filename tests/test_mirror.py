@@ -71,6 +71,21 @@ def test_a_merge_that_the_repository_refuses_leaves_the_proposal_open(machines, 
     assert [one.id for one in seen(mirror).proposals()] == [id]
 
 
+def test_what_others_push_meanwhile_is_never_pushed_over(machines, store, moved, origin):
+    id = propose(mirror := machines.mirror("one", store)).id
+    with pytest.raises(StilltrueError, match="nothing was merged"), mirror.changing(ANN) as change:
+        Workspace(change.selection).approve(id)
+        moved.commit()
+        moved.git("push", "-q", "origin", "main")
+    with mirror.changing(ANN) as change:
+        theirs = moved.commit()
+        moved.git("push", "-q", "origin", "main")
+        moved.git(
+            "-C", change.selection.project, "fetch", "-q", "origin", "main:refs/remotes/origin/main"
+        )  # as nights do
+    assert origin.git("rev-parse", "main") == theirs
+
+
 def test_an_edit_becomes_one_proposal_and_outlives_the_mirror(machines, store, origin, moved, tmp_path):
     moved.commit({".gitignore": "tea.md\n"})
     moved.git("push", "-q", "origin", "main")

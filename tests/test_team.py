@@ -1,6 +1,7 @@
 """`stilltrue team`: the register of stores."""
 
 import json
+import random
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from loopback import listening
 from stilltrue.errors import UsageError
 from stilltrue.git import checkout
 from stilltrue.team import stores
+from stilltrue.team.origins import check_path, check_url
 
 pytest_plugins = ["teams"]
 
@@ -31,7 +33,7 @@ def team(cli, postgres):
     ],
 )
 def test_a_plain_url_is_taken_as_it_is(url):
-    assert stores.check_url(f" {url}/\r\n") == url
+    assert check_url(f" {url}/\r\n") == url
 
 
 @pytest.mark.parametrize(
@@ -55,18 +57,18 @@ def test_a_plain_url_is_taken_as_it_is(url):
 )
 def test_any_other_url_is_refused_and_not_repeated(url, cause):
     with pytest.raises(UsageError, match=cause) as refusal:
-        stores.check_url(url)
+        check_url(url)
     assert "hunter2" not in str(refusal.value)
 
 
 @given(st.lists(st.sampled_from(["a", ".", "..", "/", "\\", ".GIT", " ", "\0", "記"]), max_size=7).map("".join))
 def test_a_path_stays_in_the_repository(path):
     try:
-        checked = stores.check_path(path)
+        checked = check_path(path)
     except UsageError:
         return
     assert checked == "." or not {"", ".", "..", ".GIT"} & set(checked.split("/"))
-    assert stores.check_path(checked) == checked
+    assert check_path(checked) == checked
 
 
 def test_a_repositorys_stores_are_found_but_not_this_machines(team, moved, origin, home):
@@ -99,9 +101,14 @@ def test_a_team_needs_postgres(cli):
     assert (run.code, "set STILLTRUE_GRAPH" in run.err) == (2, True)
 
 
-def test_a_download_over_the_limit_is_given_up(team, origin, monkeypatch):
-    monkeypatch.setattr(checkout, "MOST_BYTES", 100)
-    assert "over the limit" in team("add", origin.root, "--local").err
+def test_a_download_over_the_limit_is_given_up(team, moved, origin, home, monkeypatch):
+    moved.commit({"noise": random.Random(0).randbytes(200_000)})
+    moved.git("push", "-q", "origin", "main")
+    write(
+        home, {".gitconfig": f"[uploadpack]\npackObjectsHook = sh {home}/slow", "slow": '"$@" | head -c 99999; sleep 9'}
+    )
+    monkeypatch.setattr(checkout, "MOST_BYTES", 1000)
+    assert "over the limit of 1,000 bytes" in team("add", origin.root, "--local").err
 
 
 def test_a_store_keeps_its_ledger_until_it_is_purged(team, machines, moved, origin, home, tmp_path):

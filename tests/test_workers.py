@@ -52,10 +52,15 @@ def test_two_nights_on_two_machines_are_two_strikes_and_news_once(machines, stor
 
 
 def test_what_an_audit_finds_is_news_once(machines, store, moved, tmp_path):
-    moved.commit({".claude/memory/twin.md": moved.read(".claude/memory/tax.md")})
+    moved.commit(
+        {
+            ".claude/memory/port.md": "The admin server listens on port 8080.",
+            ".claude/memory/web.md": "The admin server listens on port 9090.",
+        }
+    )
     moved.git("push", "-q", "origin", "main")
     first, second = machines.night("one", store), machines.next_night("two", store)
-    assert (len(first.new) > 3, second.new, str(tmp_path) in str(first)) == (True, (), False)
+    assert ("9090" in str(first.new), second.new, str(tmp_path) in str(first)) == (True, (), False)
 
 
 def test_missed_nights_come_to_one_and_the_next_is_not_on_its_heels(machines, store):

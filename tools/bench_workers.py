@@ -21,6 +21,8 @@ import psycopg
 
 from bench import STILLTRUE, git, isolated, run
 from stilltrue.postgres import close_pools
+from stilltrue.store.registry import state_folder
+from stilltrue.store.store import Store
 from stilltrue.team.stores import Registered, register
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -68,6 +70,9 @@ class Team:
         self._stack.callback(process.kill)
         return process
 
+    def mirrors(self, name):
+        return state_folder(Store(Path(), id="any"), self.scratch / name).parent
+
     def ask(self, query):
         with psycopg.connect(self.database) as connection:
             return connection.execute(query).fetchall()
@@ -78,8 +83,8 @@ class Team:
             time.sleep(0.1)
 
     def await_unsaved_strike(self, name, worker):
-        drafts = "team/stores/*/ledger/*-0001.jsonl"
-        while not any(b'"struck"' in file.read_bytes() for file in (self.scratch / name).glob(drafts)):
+        mirrors = self.mirrors(name)
+        while not any(b'"struck"' in file.read_bytes() for file in mirrors.glob("*/ledger/*-0001.jsonl")):
             self.require(worker.poll() is None, "no night was caught half done")
             time.sleep(0.005)
 
@@ -130,7 +135,7 @@ def next_night(team, count):
     )
     sizes = "SELECT schemaname, sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables GROUP BY 1 ORDER BY 1"
     print("for each store:", *(f"{size / count / 1024:.0f} KB in {name}," for name, size in team.ask(sizes)), end=" ")
-    mirrors = list(team.scratch.glob("two/team/stores/*"))
+    mirrors = list(team.mirrors("two").iterdir())
     print(f"{int(run('du', '-sk', mirrors[0].parent).out.split()[0]) / len(mirrors):.0f} KB on a worker's disk")
 
 

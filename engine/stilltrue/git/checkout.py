@@ -13,13 +13,16 @@ from stilltrue.git.repo import Repo, finish, start
 MOST_FILES, MOST_BYTES = 500_000, 2 * 1024**3
 """Of one commit's files. The second also limits one download."""
 LINK, SUBMODULE = "120000", "160000"
-_CONFIG = {
-    "core.symlinks": "false",  # none is ever made, so nothing can be reached through one
-    "core.autocrlf": "false",
-    "core.excludesFile": os.devnull,
-    "core.logAllRefUpdates": "false",
-    "submodule.recurse": "false",
-}
+_INCOMING, _FOLLOWED = "refs/mirror/incoming", "refs/mirror/followed"
+_CONFIG = f"""
+[core]
+symlinks = false  # none is ever made, so nothing can be reached through one
+autocrlf = false
+excludesFile = {os.devnull}
+logAllRefUpdates = false
+[submodule]
+recurse = false
+"""
 _ATTRIBUTES = "* -text -ident !eol !filter !diff !merge !working-tree-encoding\n"
 """These outrank the repository's, which could call on LFS or any other program that the machine has set up."""
 
@@ -37,28 +40,31 @@ class Checkout:
         return self.repo.run("symbolic-ref", "HEAD").strip().removeprefix("refs/heads/")
 
     @property
-    def upstream(self) -> str | None:
-        """The commit at which the remote was last seen."""
-        return self.repo.commit("refs/remotes/origin/HEAD") if self._attributes.exists() else None
+    def followed(self) -> str | None:
+        """The remote's commit that was last checked out. Not origin/HEAD, which a night may move on."""
+        return self.repo.commit(_FOLLOWED) if self._attributes.exists() else None
 
     def follow(self, remote: Remote, head: tuple[str, str]) -> None:
         """Become the remote's `head`, and drop all else. Nobody else may be writing here."""
         self._prepare(remote.url)
         branch, commit = head
-        tracking = f"refs/remotes/origin/{branch}"
-        if commit != self.repo.commit("HEAD") or commit != self.upstream or branch != self.branch:
-            self.set_refs("refs/remotes/origin", {}, but=tracking)
-            remote.fetch(branch, tracking, most_bytes=MOST_BYTES)
-            self._check_size(tracking, remote.url)
-            self.repo.run("symbolic-ref", "refs/remotes/origin/HEAD", tracking)
-            self.repo.run("-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
-            self._become(branch, tracking)
-        elif self.changed():
-            self._become(branch, tracking)
+        if commit == self.followed and branch == self.branch:
+            return self.restore()
+        remote.fetch(branch, _INCOMING, most_bytes=MOST_BYTES)
+        self._check_size(_INCOMING, remote.url)
+        self.repo.run("-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+        return self._become(branch, _INCOMING)
 
     def restore(self) -> None:
         """Drop what was edited or merged here, and has not been pushed."""
-        self._become(self.branch, "refs/remotes/origin/HEAD")
+        if self.changed() or self._is_ahead():
+            self._become(self.branch, _FOLLOWED)
+
+    def push(self, remote: Remote) -> None:
+        """What was merged here, unless the remote has moved on."""
+        if self._is_ahead():
+            remote.push(branch := self.branch, self.followed or "", "HEAD")
+            self._become(branch, "HEAD")
 
     def changed(self) -> list[str]:
         status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
@@ -69,11 +75,11 @@ class Checkout:
         """Such as LINK. Empty if there is no such path."""
         return self.repo.run("--literal-pathspecs", "ls-tree", "HEAD", "--", path).partition(" ")[0]
 
-    def set_refs(self, folder: str, wanted: Mapping[str, str], *, but: str = "") -> None:
+    def set_refs(self, folder: str, wanted: Mapping[str, str]) -> None:
         """Make these the only refs in `folder`."""
         listed = self.repo.run("for-each-ref", "--format=%(refname) %(objectname)", folder)
         found = dict(line.split(" ") for line in listed.splitlines())
-        deletions = "".join(f"delete {ref}\n" for ref in found if ref not in wanted and ref != but)
+        deletions = "".join(f"delete {ref}\n" for ref in found if ref not in wanted)
         updates = "".join(f"update {ref} {commit}\n" for ref, commit in wanted.items() if found.get(ref) != commit)
         for commands in filter(None, (deletions, updates)):
             self._feed(commands, "update-ref", "--no-deref", "--stdin")
@@ -101,14 +107,14 @@ class Checkout:
         if not self._attributes.exists():
             make_private_folder(self.root)
             self.repo.run("init", "--quiet", "--template=")
-            for key, value in _CONFIG.items():
-                self.repo.run("config", key, value)
+            write_atomically(git_dir / "config", (git_dir / "config").read_bytes() + _CONFIG.encode())
             make_private_folder(self._attributes.parent)
             write_atomically(self._attributes, _ATTRIBUTES.encode())
         if self.repo.ask("config", "remote.origin.url") != url:
             self.repo.run("config", "remote.origin.url", url)
 
-    def _become(self, branch: str, commit: str) -> None:
+    def _become(self, branch: str, revision: str) -> None:
+        commit = self.repo.run("rev-parse", revision).strip()
         self._mark(self._links(), "--no-skip-worktree")
         self.repo.run("read-tree", "--reset", "-u", commit)
         self._mark(links := self._links(), "--skip-worktree")
@@ -116,7 +122,13 @@ class Checkout:
             (self.root / link).unlink(missing_ok=True)
         self.repo.run("clean", "-ffdxq")
         self.set_refs("refs/heads", {f"refs/heads/{branch}": commit})
+        self.set_refs("refs/remotes", {f"refs/remotes/origin/{branch}": commit})
+        self.repo.run("symbolic-ref", "refs/remotes/origin/HEAD", f"refs/remotes/origin/{branch}")
         self.repo.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        self.repo.run("update-ref", _FOLLOWED, commit)
+
+    def _is_ahead(self) -> bool:
+        return self.repo.commit("HEAD") != self.followed
 
     def _links(self) -> list[str]:
         entries = self.repo.run("ls-files", "--stage", "-z").split("\0")

@@ -12,12 +12,13 @@ from stilltrue.git.checkout import Checkout
 from stilltrue.graph.purge import purge_from_graph
 from stilltrue.settings import Settings
 from stilltrue.store import registry
-from stilltrue.store.discover import _candidates, distinct
+from stilltrue.store.discover import candidates, distinct
 from stilltrue.store.store import Store
 from stilltrue.team import stores
 from stilltrue.team.lease import leased
-from stilltrue.team.mirror import WAIT, Mirror, drop_mirrors, remote_for, repository_name, store_in
+from stilltrue.team.mirror import WAIT, Mirror, drop_mirrors
 from stilltrue.team.names import check_name
+from stilltrue.team.origins import check_path, check_url, remote_for, repository_name, store_in
 from stilltrue.team.stores import Registered
 
 
@@ -25,7 +26,7 @@ def add(
     settings: Settings, url: str, tenant: str, paths: Sequence[str] = (), name: str = "", *, local: bool = False
 ) -> list[Registered]:
     """The repository is fetched first, so that a slip shows now, not at night. With no path, its stores are found."""
-    url, paths = stores.check_url(url, local=local), list(dict.fromkeys(map(stores.check_path, paths)))
+    url, paths = check_url(url, local=local), list(dict.fromkeys(map(check_path, paths)))
     known = stores.listed(settings.graph, check_name(tenant, "tenant"))
     with _fetched(url, settings) as checkout:
         paths = paths or _discovered(checkout, url)
@@ -42,8 +43,8 @@ def add(
 
 def move(settings: Settings, store: Registered, url: str = "", path: str = "", *, local: bool = False) -> Registered:
     """It keeps its name and its ledger."""
-    url = stores.check_url(url, local=local) if url else store.url
-    moved = replace(store, url=url, path=stores.check_path(path or store.path))
+    url = check_url(url, local=local) if url else store.url
+    moved = replace(store, url=url, path=check_path(path or store.path))
     with _fetched(moved.url, settings) as checkout:
         _with_memories(checkout, moved.path, moved.url)
     with leased(settings.graph, store, wait=WAIT) as session:
@@ -70,7 +71,7 @@ def _fetched(url: str, settings: Settings) -> Iterator[Checkout]:
 
 def _discovered(checkout: Checkout, url: str) -> list[str]:
     """Only in the repository: this machine's own auto memory is none of the team's business."""
-    found = distinct(Store(path) for path in sorted(set(_candidates(checkout.root, checkout.repo, False))))
+    found = distinct(Store(path) for path in sorted(set(candidates(checkout.root, checkout.repo, False))))
     if not (paths := [checkout.repo.relative(store.location) for store in found if store.scan()[0]]):
         raise StilltrueError(f"{url} has no AGENTS.md, CLAUDE.md or rules folder; name its memories with --path")
     return paths

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from datetime import time
 from multiprocessing.connection import Connection
 
-from stilltrue.errors import StilltrueError
+from stilltrue.errors import FileError, StilltrueError
 from stilltrue.git.repo import GitError
-from stilltrue.postgres import Unreachable, close_pools
+from stilltrue.postgres import PostgresError, close_pools
 from stilltrue.settings import Settings
 from stilltrue.team import nights
 from stilltrue.team.lease import Busy
 from stilltrue.team.mirror import Mirror
 from stilltrue.team.stores import Registered
 from stilltrue.unattended.logbook import Summary
+from stilltrue.verify.kinds import kinds
 
 LONGEST_NIGHT = 3600
 
@@ -31,7 +32,7 @@ class Failure:
 def attempt(store: Registered, settings: Settings, at: time) -> Summary | Failure | None:
     """None if the night was not due after all."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "stilltrue.unattended.nightly", "git"])
+    context.set_forkserver_preload(_late_imports())
     answer, answering = context.Pipe(duplex=False)
     process = context.Process(target=_child, args=(store, settings, at, answering))
     with answer:
@@ -52,6 +53,13 @@ def attempt(store: Registered, settings: Settings, at: time) -> Summary | Failur
             process.join()
 
 
+def _late_imports() -> list[str]:
+    """What each night would otherwise import anew, which takes longer than a small store's night."""
+    checks = (f"verify.kinds.{name}" for name in kinds())
+    ours = ("team.attempt", "unattended.nightly", "upkeep.audit.news", "recheck.rechecker", "graph.postgres", *checks)
+    return [*(f"stilltrue.{name}" for name in ours), "git", "markdown_it", "yaml"]
+
+
 def _child(store: Registered, settings: Settings, at: time, answering: Connection) -> None:
     os.setsid()
     threading.Thread(target=_die_with_the_worker, daemon=True).start()
@@ -64,7 +72,7 @@ def _try(store: Registered, settings: Settings, at: time) -> Summary | Failure |
     try:
         return nights.run(Mirror(store, settings), at)
     except (StilltrueError, OSError) as error:
-        return Failure(str(error), isinstance(error, GitError | Unreachable | Busy | OSError))
+        return Failure(str(error), isinstance(error, GitError | PostgresError | Busy | FileError | OSError))
     except Exception as error:
         if os.environ.get("STILLTRUE_DEBUG"):
             raise

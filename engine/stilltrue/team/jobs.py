@@ -1,5 +1,6 @@
 """The queue of nights, which is procrastinate's. It follows from the stores and their nights, so it can be dropped."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
@@ -10,6 +11,7 @@ from stilltrue.team.nights import DUE
 
 with needing("postgres"):
     import procrastinate
+    from procrastinate.exceptions import ConnectorException
     from procrastinate.schema import SchemaManager
     from psycopg import AsyncConnection, sql
 
@@ -53,7 +55,8 @@ async def schedule(app: procrastinate.App, at: time, patience: float) -> bool:
         if not await _column(taken, "SELECT 1 WHERE pg_try_advisory_xact_lock(hashtext('stilltrue schedule'))"):
             return True
         for id in await _column(taken, _ABANDONED, [timedelta(seconds=patience)]):
-            await app.job_manager.retry_job_by_id_async(id, retry_at=datetime.now(UTC))
+            with suppress(ConnectorException):  # its worker handed it back just now
+                await app.job_manager.retry_job_by_id_async(id, retry_at=datetime.now(UTC))
         if due := await _column(taken, _UNQUEUED, {"at": at}):
             jobs = [app.configure_task(NIGHT, lock=id).make_new_job(id=id) for id in due]
             await app.job_manager.batch_defer_jobs_async(jobs, connection=taken)

@@ -17,8 +17,7 @@ from stilltrue.changes.proposals import Proposal, Proposals
 from stilltrue.errors import StilltrueError
 from stilltrue.evidence.scope import Scope
 from stilltrue.files import digest, make_private_folder
-from stilltrue.git.checkout import LINK, SUBMODULE, Checkout
-from stilltrue.git.remote import Remote
+from stilltrue.git.checkout import Checkout
 from stilltrue.git.repo import GitError
 from stilltrue.ledger.events import Proposed
 from stilltrue.ledger.ledger import Ledger
@@ -32,17 +31,13 @@ from stilltrue.store.store import Store
 from stilltrue.team.database import connection
 from stilltrue.team.lease import Busy, leased
 from stilltrue.team.ledger import Record, SharedLedger
+from stilltrue.team.origins import remote_for, repository_name, store_in
 from stilltrue.team.stores import ID_PREFIX, Registered, listed
 
 WAIT = 10.0
 """How many seconds a change waits for its turn."""
 _WHY_IT_WAITS = "it was asked for through the server, and a team's memories change only by review"
 _OF_PROPOSALS = ("proposed", "decided", "published")
-_NOT_A_STORE = {
-    "": "is not on the default branch",
-    LINK: "is a link, and none is followed",
-    SUBMODULE: "is a submodule, and none is fetched",
-}
 
 
 @dataclass
@@ -84,7 +79,7 @@ class Mirror:
 
     def refresh(self, *, fetch: bool = True) -> None:
         """Catch up with the ledger and the proposals, and with `fetch` the repository too."""
-        head = self._head() if fetch or not self._checkout.upstream else None  # a slow host holds up no feedback
+        head = self._head() if fetch or not self._checkout.followed else None  # a slow host holds up no feedback
         with self._alone(WAIT):
             self._sync(head)
 
@@ -128,8 +123,7 @@ class Mirror:
                 yield session
             finally:
                 self._ledger.drop_drafts()
-                if self._checkout.changed() or self._checkout.repo.commit("HEAD") != self._checkout.upstream:
-                    self._checkout.restore()
+                self._checkout.restore()
                 self._settle_branches()
 
     def save(self, taken: Connection, also: Callable[[], object] = lambda: None) -> None:
@@ -147,14 +141,11 @@ class Mirror:
 
     def deliver(self) -> None:
         """Push what was merged here. If we die before it is recorded, the next night finds it on the branch."""
-        old, new, branch = self._checkout.upstream, self._checkout.repo.commit("HEAD"), self._checkout.branch
-        if old and new and old != new:
-            try:
-                self._remote.push(branch, old, new)
-            except GitError as error:
-                way = "merge or revert its pull request" if self.settings.forge != "none" else "allow stilltrue to push"
-                raise GitError(f"nothing was merged, since {branch} refused it; {way} ({error})") from None
-            self._checkout.repo.run("update-ref", f"refs/remotes/origin/{branch}", new)
+        try:
+            self._checkout.push(self._remote)
+        except GitError as error:
+            way = "merge or revert its pull request" if self.settings.forge != "none" else "allow stilltrue to push"
+            raise GitError(f"nothing was merged, since the repository refused it; {way} ({error})") from None
 
     def public(self, text: str) -> str:
         """With this machine's paths as the tenant knows them."""
@@ -258,25 +249,6 @@ def drop_mirrors(settings: Settings) -> None:
     registered = {store.id for store in listed(settings.graph)}
     for state in (state for state in states if state.name not in registered):
         shutil.rmtree(state, ignore_errors=True)
-
-
-def store_in(checkout: Checkout, path: str, url: str) -> Store:
-    if path != "." and (what := _NOT_A_STORE.get(checkout.mode(path))):
-        raise StilltrueError(f"{path} {what}, in {url}; if its memories are elsewhere, give that place with --path")
-    return Store(checkout.root / path)
-
-
-def repository_name(url: str) -> str:
-    return (
-        re.sub(r"[^\w.-]", "-", re.split("[/:]", url.removesuffix("/.git"))[-1].removesuffix(".git")).strip(".")
-        or "repo"
-    )
-
-
-def remote_for(checkout: Checkout, url: str, settings: Settings) -> Remote:
-    """The token goes to the configured forge, and nowhere else."""
-    on_forge = address_on_forge(url, settings)
-    return Remote(checkout.repo, on_forge or url, settings.forge_token if on_forge else "")
 
 
 def _state(id: str, settings: Settings) -> Path:

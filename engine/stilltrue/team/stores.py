@@ -1,21 +1,15 @@
 """The stores that an operator has registered: each a path in a git repository, under a tenant and a name."""
 
 import os
-import re
 from dataclasses import astuple, dataclass
-from pathlib import Path, PurePosixPath
 
-from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.errors import StilltrueError
 from stilltrue.postgres import Connection
 from stilltrue.team.database import connection
 from stilltrue.team.names import NAME, check_name
+from stilltrue.team.origins import check_path, check_url
 
 ID_PREFIX = "team-"
-LONGEST_URL, LONGEST_PATH = 1000, 500
-_HOST, _PATH = r"(?:[a-z0-9][\w.-]*|\[[0-9a-f:]+\])", r"(?:[\w~.][\w.~+%-]*/)*[\w~.][\w.~+%-]*"
-_URL = re.compile(
-    rf"(?:https?://|ssh://(?:\w[\w.-]*@)?){_HOST}(?::\d{{1,5}})?/{_PATH}|\w[\w.-]*@{_HOST}:/?{_PATH}", re.A | re.I
-)
 _COLUMNS = "id, tenant, name, url, path"
 
 
@@ -96,30 +90,6 @@ def remove(session: Connection, store: Registered, *, purge: bool) -> None:
         if purge:
             session.execute("DELETE FROM stilltrue_team.events WHERE ledger = %s", [store.id])
             session.execute("DELETE FROM stilltrue_team.stores WHERE id = %s", [store.id])
-
-
-def check_url(url: str, *, local: bool = False) -> str:
-    """Only plain addresses: git runs a command for some others. No message repeats one, as it may hold a password."""
-    url = url.strip().rstrip("/")
-    if len(url) > LONGEST_URL or not url.isprintable():
-        raise UsageError(f"a repository's URL is one line of at most {LONGEST_URL:,} characters")
-    if _URL.fullmatch(url) and not {".", ".."} & set(re.split("[/:]", url.lower().replace("%2e", "."))):
-        return re.sub(r"^\w+://", lambda scheme: scheme[0].lower(), url)
-    if re.match(r"https?://[^/]*@|\w+://[^/]*:[^/]*@", url, re.I):
-        raise UsageError("the URL holds a login, which would be stored; leave it out, and set STILLTRUE_FORGE_TOKEN")
-    if url.startswith(("file:///", "/", ".")) or os.path.isdir(url):
-        if not local:
-            raise UsageError("the URL is a folder on this machine; if every worker and server has it too, add --local")
-        return str(Path(url.removeprefix("file://")).resolve())
-    raise UsageError("that is no repository's URL; write https://HOST/PATH, ssh://USER@HOST/PATH or USER@HOST:PATH")
-
-
-def check_path(path: str) -> str:
-    plain = PurePosixPath(path.replace("\\", "/"))
-    leaves = plain.is_absolute() or {"..", ".git"} & {part.lower() for part in plain.parts}
-    if leaves or len(path) > LONGEST_PATH or not path.isprintable():
-        raise UsageError(f"{path[:80]!r} is no path inside a repository; give one from its root, such as AGENTS.md")
-    return str(plain)
 
 
 def _where(database: str, condition: str, *values: str) -> list[Registered]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import time
 from itertools import count
 
+from stilltrue.errors import StilltrueError
 from stilltrue.extras import needing
 from stilltrue.postgres import Unreachable, explained
 from stilltrue.review.forges.project import check_forge
@@ -19,6 +20,7 @@ from stilltrue.team.attempt import Failure, attempt
 from stilltrue.team.lease import SILENCE
 from stilltrue.team.mirror import Mirror, drop_mirrors
 from stilltrue.team.spend import SharedModel
+from stilltrue.team.stores import Registered
 from stilltrue.unattended.logbook import Summary
 
 with needing("postgres"):
@@ -26,14 +28,10 @@ with needing("postgres"):
     from procrastinate.exceptions import ConnectorException
 
 ATTEMPTS = 5
-_RETRY = procrastinate.RetryStrategy(max_attempts=ATTEMPTS, exponential_wait=5)
+_RETRY = procrastinate.RetryStrategy(max_attempts=ATTEMPTS - 1, exponential_wait=5)
 """After 5, 25, 125 and 625 seconds."""
 _ABANDONED = Failure(f"{ATTEMPTS} attempts failed, and the last one's worker died", may_pass=False)
 _POLL_SECONDS, _SWEEP_EVERY = 2, 1800
-
-
-class _TryAgain(Exception):
-    """How a job tells procrastinate."""
 
 
 @dataclass(frozen=True)
@@ -105,14 +103,21 @@ class Worker:
             await _pause(stopping)
 
     def _night(self, context: procrastinate.JobContext, id: str) -> None:
-        if not (store := stores.with_id(self.settings.graph, id)):
-            return
-        mirror, tried = Mirror(store, self.settings), context.job.attempts
+        """Whatever it raises has procrastinate try again."""
+        store = None
+        try:
+            if store := stores.with_id(self.settings.graph, id):
+                self._try(store, context.job.attempts)
+        except Exception as error:
+            self.warn(f"{store or id}: attempt {context.job.attempts + 1} of {ATTEMPTS} failed: {error}")
+            raise
+
+    def _try(self, store: Registered, tried: int) -> None:
+        mirror = Mirror(store, self.settings)
         outcome = attempt(store, self.settings, self.at) if tried < ATTEMPTS else _ABANDONED
         if isinstance(outcome, Failure):
             if outcome.may_pass and tried + 1 < ATTEMPTS:
-                self.warn(f"{store}: attempt {tried + 1} of {ATTEMPTS} failed: {mirror.public(outcome.cause)}")
-                raise _TryAgain
+                raise StilltrueError(mirror.public(outcome.cause))
             outcome = nights.give_up(mirror, self.at, outcome.cause)
         if outcome:
             self.report(outcome)

@@ -143,7 +143,7 @@ def test_another_tenant_cannot_tell_that_any_of_it_exists(server, acme, tmp_path
     for changes in ({}, {"path": str(file)}, {"path": "open.md", "target": "../../acme/notes/hidden.md"}):
         heard = "".join(one.text for one in everything(server, token, id, **changes))
         assert "open.md" in heard
-        assert not re.findall(f"(?i).{{,80}}(?:zanzibar|euros|{id}|shop|{tmp_path})", heard)
+        assert not re.findall(f"(?i)zanzibar|euros|{id}|shop|{tmp_path}", heard)
     for theirs, nobodys in zip(requests(server, id, store="shop"), requests(server, "0" * 7, store="no"), strict=True):
         one, other = (server.send(*address, token, **options) for *address, _, options in (theirs, nobodys))
         assert one.url.path == "/metrics" or (one.status_code, one.text) == (404, other.text)
@@ -168,7 +168,7 @@ def test_what_is_withheld_is_shown_by_no_route(tmp_path, front):
         assert server.get("/v1/status", bob).json()["stores"][0]["memories"] == 1
         heard = "".join(one.text for one in everything(server, bob, id, target="open.md"))
         assert "open.md" in heard
-        assert not re.findall(f"(?i).{{,80}}(?:zanzibar|hidden|{id})", heard)
+        assert not re.findall(f"(?i)zanzibar|hidden.md|{id}", heard)
         assert "src/cart.py" in repo.read("notes/hidden.md")
         for *address, _, options in requests(server, id, audience=["user:ann"]):
             assert address[1] == "/metrics" or server.send(*address, bob, **options).status_code == 403

@@ -27,6 +27,10 @@ class Reach:
         self.workspace().read(path)
         return self, path
 
+    def may_name(self, store: str, path: str) -> bool:
+        """Whether the caller may hear of a file that could not be read as a memory."""
+        return True
+
     @contextmanager
     def editing(self, store: str, title: str) -> Iterator[Workspace]:
         """For a change to the files of the store with this name, or else of the usual one."""

@@ -74,7 +74,9 @@ def verify(reach: Reach, offset: Offset = 0) -> Document:
 def audit(reach: Reach, offset: Offset = 0) -> Document:
     """Check the memories against each other: duplicates, conflicts, secrets, injected instructions, expired ones."""
     report = reach.workspace().audit()
-    return {"checked": report.checked, "notes": report.notes} | page("problems", report.problems, offset)
+    problems = [problem for problem in report.problems if reach.may_name(problem.store, problem.path)]
+    about = {"checked": report.checked, "skipped": len(report.problems) - len(problems), "notes": report.notes}
+    return about | page("problems", problems, offset)
 
 
 def explain(reach: Reach, path: MemoryPath, offset: Offset = 0) -> Document:

@@ -91,6 +91,9 @@ class Visit(Reach):
         [(served, name)] = found
         return replace(self, stores=[served]), str(served.store.root / name)
 
+    def may_name(self, store: str, path: str) -> bool:
+        return any(served.is_ready and served.store.name == store and self._has(served, path) for served in self.stores)
+
     @contextmanager
     def editing(self, store: str, title: str) -> Iterator[Workspace]:
         served = self._writable(store)

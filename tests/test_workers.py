@@ -14,7 +14,7 @@ from stilltrue.ledger.events import Struck
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.models.chat import NoAnswer, Reply
 from stilltrue.postgres import PostgresError
-from stilltrue.team import attempt, nights
+from stilltrue.team import attempt, files, nights
 from stilltrue.team.spend import SharedModel
 
 pytest_plugins = ["teams"]
@@ -74,7 +74,7 @@ def test_missed_nights_come_to_one_and_the_next_is_not_on_its_heels(machines, st
 def test_a_night_that_loses_its_lease_at_the_last_moment_leaves_nothing(machines, store, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(PostgresError):
         end = "SELECT pg_terminate_backend(pg_backend_pid())"
-        patch.setattr(nights, "_share_told", lambda session, mirror: session.execute(end))
+        patch.setattr(files, "push", lambda session, *_: session.execute(end))
         machines.night("one", store)
     assert (strikes(machines, store), nights.history(machines.database, store)) == ([], [])
     assert len(machines.night("one", store).new) == 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stilltrue import settings as settings_module
+from stilltrue.caller import Caller
 from stilltrue.cli.output import count, is_attended, print_json, say, warn, working
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.settings import Settings
@@ -117,6 +119,34 @@ def retry(settings: Settings, store: Registered, as_json: bool) -> None:
     if not retry(settings.graph, store):
         raise StilltrueError(f"{store} has no failed night to run again; a second in one day would be a second strike")
     _show([store], as_json, "is due again")
+
+
+@team.command()
+@click.option("--admit", metavar="ID", help="Propose this one.")
+@click.option("--drop", metavar="ID", help="Throw this one away.")
+@_with_store
+def inbox(settings: Settings, store: Registered, as_json: bool, admit: str | None, drop: str | None) -> None:
+    """What the server was asked to remember, and deferred or quarantined."""
+    from stilltrue.api import Workspace
+    from stilltrue.team.mirror import Mirror
+
+    with Mirror(store, settings).changing(Caller("cli")) as change:
+        workspace = Workspace(change.selection)
+        if admit:
+            workspace.admit(admit)
+        if drop:
+            workspace.drop(drop)
+        waiting = [replace(one, store=str(store)) for one in workspace.inbox()]
+    if change.trouble:
+        warn(change.trouble)
+    if as_json:
+        return print_json({"waiting": waiting, "proposal": change.proposal and change.proposal.id})
+    if change.proposal:
+        say(f"Proposed as {change.proposal.id}  {change.pull_request}".rstrip())
+    for one in waiting:
+        say(f"{one.id}  {one.decision}, from {one.actor}: {one.reason}", bold=True)
+        say(textwrap.indent("\n".join(filter(None, (one.text, one.description, one.quote))), "    "))
+    return None if waiting else say("Nothing waits.")
 
 
 @team.command()

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -28,6 +29,7 @@ from stilltrue.selection import Selection
 from stilltrue.settings import Settings
 from stilltrue.store import registry
 from stilltrue.store.store import Store
+from stilltrue.team import files
 from stilltrue.team.database import connection
 from stilltrue.team.lease import Busy, leased
 from stilltrue.team.ledger import Record, SharedLedger
@@ -94,7 +96,9 @@ class Mirror:
             try:
                 yield selection
                 with connection(self.settings.graph) as taken:
-                    self.save(taken)
+                    with taken.transaction():
+                        self._push(taken, self._ledger.drafts())
+                    self._ledger.pull(taken)
             finally:
                 self._ledger.drop_drafts()
 
@@ -119,6 +123,7 @@ class Mirror:
         """The store to ourselves, starting from what is shared. Whatever is not saved in the block is dropped."""
         with leased(self.settings.graph, self.registered, wait=wait) as session, self._alone(wait):
             self._sync(self._head())
+            files.pull(session, self.registered.id, self.state)
             try:
                 yield session
             finally:
@@ -126,12 +131,13 @@ class Mirror:
                 self._checkout.restore()
                 self._settle_branches()
 
-    def save(self, taken: Connection, also: Callable[[], object] = lambda: None) -> None:
-        """Share the events that were appended here, in one transaction with whatever `also` writes."""
-        with taken.transaction():
-            self._push(taken, self._ledger.drafts())
+    def save(self, session: Connection, also: Callable[[], object] = lambda: None) -> None:
+        """Share what was recorded here, in one transaction with whatever `also` writes."""
+        with session.transaction():
+            self._push(session, self._ledger.drafts())
             also()
-        self._ledger.pull(taken)
+            files.push(session, self.registered.id, self.state)
+        self._ledger.pull(session)
         self._ledger.drop_drafts()
 
     def save_proposals(self, session: Connection) -> None:
@@ -204,7 +210,8 @@ class Mirror:
         for tip in (record["tip"] for record in records if record["type"] == "proposed" and record["tip"]):
             row = [self.registered.id, tip, self._checkout.pack(tip)]
             taken.execute("INSERT INTO stilltrue_team.commits VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", row)
-        self._ledger.push(taken, records)
+        # No write was made: it became a proposal.
+        self._ledger.push(taken, (record for record in records if record["type"] != "wrote"))
 
     def _propose(self, title: str, caller: Caller) -> Proposed | None:
         desk, root = self._desk(caller.actor), self.store.root
@@ -214,8 +221,10 @@ class Mirror:
         edits = [FileEdit(path, raw, on_disk(root / path)) for path, raw in before.items()]
         cause = digest(*(part for edit in edits for part in (edit.path, edit.before or b"", edit.after or b"")))
         title = " ".join(title.split()) or f"Change {', '.join(edit.path for edit in edits)}"
+        reasons = (record["reason"] for record in self._ledger.drafts() if record["type"] == "wrote")
+        proof = "\n".join(filter(None, [f"Asked for by {caller.actor}.", *reasons]))
         with desk.locked():
-            offered = desk.offer(ASKED_FOR, cause, title, f"Asked for by {caller.actor}.", edits, _WHY_IT_WAITS)
+            offered = desk.offer(ASKED_FOR, cause, title, proof, edits, _WHY_IT_WAITS)
         self._checkout.restore()
         branch = desk.name(ASKED_FOR, cause)[1]
         if not (proposed := offered or next((one for one in desk.open() if one.branch == branch), None)):
@@ -224,10 +233,9 @@ class Mirror:
         return proposed
 
     def _publish(self, change: Change, session: Connection) -> None:
-        with in_step(
-            change.selection.unscoped(), merge=False, before_push=lambda: self.save_proposals(session)
-        ) as forge:
-            pass
+        stores = change.selection.unscoped()
+        with in_step(stores, merge=False, before_push=partial(self.save_proposals, session)) as forge:
+            pass  # it publishes as the block ends
         self.save(session)
         ours = (news.url for news in forge.pulls if change.proposal and news.id == change.proposal.id)
         change.pull_request, change.trouble = next(ours, ""), self.public("; ".join(forge.failures.values()))

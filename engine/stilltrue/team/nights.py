@@ -7,24 +7,22 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import partial
 
-from stilltrue.files import make_private_folder, write_atomically
 from stilltrue.plain import to_plain
 from stilltrue.postgres import Connection
+from stilltrue.team import files
 from stilltrue.team.database import connection
 from stilltrue.team.lease import leased
 from stilltrue.team.ledger import SharedLedger
 from stilltrue.team.mirror import Mirror
 from stilltrue.team.spend import SharedModel
 from stilltrue.team.stores import Registered
-from stilltrue.unattended import logbook
-from stilltrue.unattended.logbook import Logbook, Summary
+from stilltrue.unattended.logbook import Logbook, Summary, summary_of
 from stilltrue.unattended.summary import leave_failure
 from stilltrue.unattended.webhook import announce
 from stilltrue.verify.watched import Watched
 
 KEPT_DAYS = 90
 _WAIT = 60
-_TOLD = (logbook.FILE_NAME, "audited.json")
 _DAY = "((now() AT TIME ZONE 'UTC') - %(at)s::time::interval)::date"
 """A night is named for the day on which its time last came, by the database's clock."""
 DUE = f"""
@@ -52,7 +50,6 @@ def run(mirror: Mirror, at: time) -> Summary | None:
             return None
         selection = mirror.selection()
         model = None if selection.settings.model_kind == "none" else SharedModel(selection.settings)
-        _fetch_told(session, mirror)
         with _calibrations(mirror):
             nightly(selection, merge=None, model=model, before_push=partial(mirror.save_proposals, session))
         mirror.deliver()
@@ -65,10 +62,11 @@ def give_up(mirror: Mirror, at: time, cause: str) -> Summary | None:
     with leased(mirror.settings.graph, mirror.registered, wait=_WAIT) as session:
         if not (day := _day_due(session, mirror, at)):
             return None
-        _fetch_told(session, mirror)
+        files.pull(session, mirror.registered.id, mirror.state)
         leave_failure(_watched(mirror), mirror.public(cause))
         with session.transaction():
             _record(session, mirror, day)
+            files.push(session, mirror.registered.id, mirror.state)
         return _announce(session, mirror)
 
 
@@ -100,7 +98,7 @@ def retry(database: str, store: Registered) -> bool:
 
 
 def _night(day: date, completed: bool, ended: datetime, report: str) -> Night:
-    return Night(day, completed, ended, logbook.summary_of(json.loads(report)))
+    return Night(day, completed, ended, summary_of(json.loads(report)))
 
 
 def _day_due(session: Connection, mirror: Mirror, at: time) -> date | None:
@@ -115,30 +113,14 @@ def _record(session: Connection, mirror: Mirror, day: date) -> None:
     row = [id, day, report.ran, json.dumps(report, default=to_plain)]
     session.execute("INSERT INTO stilltrue_team.nights (store, day, completed, report) VALUES (%s, %s, %s, %s)", row)
     session.execute("DELETE FROM stilltrue_team.nights WHERE store = %s AND day < %s - %s", [id, day, KEPT_DAYS])
-    _share_told(session, mirror)
 
 
 def _announce(session: Connection, mirror: Mirror) -> Summary:
     """Only what is committed is news. If we die before it is marked as sent, tomorrow's worker sends it again."""
     failures = announce([_watched(mirror)])
-    _share_told(session, mirror)
+    files.push(session, mirror.registered.id, mirror.state)
     report = Logbook(mirror.state).reports[-1]
     return replace(report, trouble=(*report.trouble, *failures))
-
-
-def _fetch_told(session: Connection, mirror: Mirror) -> None:
-    rows = session.execute("SELECT file, content FROM stilltrue_team.told WHERE store = %s", [mirror.registered.id])
-    shared = dict[str, bytes](rows.fetchall())
-    make_private_folder(mirror.state)
-    for file in _TOLD:
-        write_atomically(mirror.state / file, shared.get(file, b""))
-
-
-def _share_told(session: Connection, mirror: Mirror) -> None:
-    query = "INSERT INTO stilltrue_team.told VALUES (%s, %s, %s) ON CONFLICT (store, file) DO UPDATE SET content = %s"
-    for file in _TOLD:
-        content = (mirror.state / file).read_bytes()
-        session.execute(query, [mirror.registered.id, file, content, content])
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from typing import Any
 from stilltrue.files import make_private_folder, write_atomically
 from stilltrue.plain import to_plain
 
-FILE_NAME = "nights.json"
 _KEPT, _MOST_LISTED = 30, 5
 
 
@@ -50,7 +49,7 @@ class Summary:
 
 class Logbook:
     def __init__(self, state: Path) -> None:
-        self._file = state / FILE_NAME
+        self._file = state / "nights.json"
         try:
             record = json.loads(self._file.read_bytes())
             self.reports = [summary_of(report) for report in record["reports"]]

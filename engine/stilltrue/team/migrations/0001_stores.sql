@@ -36,12 +36,12 @@ CREATE TABLE nights (
     PRIMARY KEY (store, day)
 );
 
--- The files by which a night knows what the team has been told already.
-CREATE TABLE told (
+-- By their names in the store's state folder.
+CREATE TABLE files (
     store text NOT NULL REFERENCES stores ON DELETE CASCADE,
-    file text NOT NULL,
+    name text NOT NULL,
     content bytea NOT NULL,
-    PRIMARY KEY (store, file)
+    PRIMARY KEY (store, name)
 );
 
 CREATE TABLE spend (

@@ -43,10 +43,10 @@ def copy_standings(graph: Graph, store: Store, settings: Settings, *, always: bo
         latest = {standing.path: standing for standing in ledger.read(Standing)}
         profile = next((tuned.profile for tuned in reversed(ledger.read(Tuned))), "")
         with graph.writing():
-            graph.copy_ledger(state, latest.values(), _marks(ledger), profile)
+            graph.copy_ledger(state, latest.values(), marks(ledger), profile)
 
 
-def _marks(ledger: Ledger) -> Iterator[Mark]:
+def marks(ledger: Ledger) -> Iterator[Mark]:
     votes: dict[str, dict[tuple[str, int], int]] = defaultdict(dict)
     for rated in ledger.read(Rated):  # a caller has one vote a day on each memory, and may change it
         votes[rated.path][rated.actor, int(rated.time // 86_400)] = _VOTES.get(rated.rating, 0)

@@ -16,7 +16,7 @@ class Profile(NamedTuple):
     tag: float = 0.25
     """This and the next four each raise a score by at most this part of it."""
     date: float = 0.5
-    recency: float = 0.3
+    recency: float = 0.6
     use: float = 0.2
     tier: float = 0.05
     gate: float = 0.95

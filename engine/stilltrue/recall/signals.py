@@ -45,7 +45,7 @@ def weigh(corpus: Corpus, credits: Credits, query: str) -> None:
 
 
 def _is_tagged(card: Card, words: set[str]) -> bool:
-    return any(parts and words.issuperset(parts) for parts in map(terms.words, card.tags.split(",")))
+    return any(parts and words.issuperset(parts) for parts in map(terms.words, filter(None, card.tags.split(","))))
 
 
 def _in_period(corpus: Corpus, keys: list[Key], query: str) -> set[Key]:

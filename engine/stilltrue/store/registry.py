@@ -35,7 +35,7 @@ def label(store: Store) -> str:
 def state_folder(store: Store, home: Path) -> Path:
     """Where the store's ledger and graph live. A repository's worktrees share it."""
     if store.id:
-        return home / "stores" / store.id
+        return home / "team" / "stores" / store.id
     repo = store.repo
     identity = (str(repo.common_dir), repo.relative(store.location)) if repo else (store.name,)
     return home / "stores" / f"{label(store)}-{digest(*identity, length=10)}"

@@ -59,7 +59,7 @@ def main():
         }
         once = remember(first := sentence()) / (unit := bare_python())
         print(f"python -c pass: {unit * 1000:.0f} ms; {size:,} memories; the target is {TARGET}x")
-        print(f"{once:6.1f}x  the first write, which records the whole store in history")
+        print(f"{once:6.1f}x  the first write, which creates the history")
         for name, case in cases.items():
             print(f"{statistics.median(case() for _ in range(RUNS)) / bare_python():6.1f}x  {name}")
 

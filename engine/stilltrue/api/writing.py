@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -115,7 +116,7 @@ class Writing(Opened):
         from stilltrue.verify.decide import explain
 
         watched, memory = self._selection.memory(path, self._selection.unscoped())
-        return explain(replace(watched, scopes=self._selection._scopes_if_any(watched.store)), memory)
+        return explain(replace(watched, scopes=self._selection.scopes_if_any(watched.store)), memory)
 
     def inbox(self) -> list[Waiting]:
         """What the barrier deferred or quarantined, oldest first."""
@@ -141,6 +142,9 @@ class Writing(Opened):
         from stilltrue.write.purge import Purger
 
         self._needs_a_person("purge")
+        with suppress(StilltrueError):  # a memory that is still there can also be given by its name
+            writer, name = self._holder(path)
+            path = writer.store.root / name
         purger = Purger.of([self._writer(store) for store in self._stores], self._settings, path, passage, secrets)
         return purger.run() if not ask or ask(purger.plan()) else None
 
@@ -197,7 +201,7 @@ class Writing(Opened):
     def _anchored(self, writer: Writer, written: Written, text: str, notes: Iterable[str] = ()) -> Written:
         """With its references anchored, and a warning for each in `text` that is wrong already."""
         warnings = [*notes, *written.warnings]
-        if written.path and written.id and (scopes := self._selection._scopes_if_any(writer.store)):
+        if written.path and written.id and (scopes := self._selection.scopes_if_any(writer.store)):
             from stilltrue.verify.decide import anchor
             from stilltrue.verify.watched import Watched
 

@@ -44,7 +44,7 @@ def apply(
     event = Wrote(os.urandom(4).hex(), action, tuple(paths), actor, " ".join(redact(reason).split()))
     home = PrivateHome(store, state)
     with home.explained():
-        base, after = _record_as_found(home, store, edits), {edit.path: edit.after for edit in edits}
+        base, after = _record_as_found(home, edits), {edit.path: edit.after for edit in edits}
 
         def conclude() -> None:
             fast_import.append(home.repo, "main", base, after, _message(event), actor)
@@ -80,12 +80,10 @@ def former_texts(store: Store, state: Path) -> list[tuple[str, bytes, float]]:
     return found
 
 
-def _record_as_found(home: PrivateHome, store: Store, edits: list[FileEdit]) -> str:
-    """The first write records the whole store. Later ones record what they touch, and leave the rest to the night."""
+def _record_as_found(home: PrivateHome, edits: list[FileEdit]) -> str:
+    """Only the files that the write touches. A snapshot of the whole store is the night's work."""
     found, last = {edit.path: edit.before for edit in edits}, home.tip("main")
-    if not last:
-        found = {memory.path: memory.file.raw for memory in store.load()[0]} | found
-    elif home.read(last, found) == found:
+    if last and home.read(last, found) == found:
         return last
     return fast_import.append(home.repo, "main", last, found, f"{SNAPSHOT}\n")
 

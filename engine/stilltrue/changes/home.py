@@ -266,6 +266,8 @@ class PrivateHome(Home):
         counted = self.tip(COUNTED)
         # Within a repository, `main` may hold only the drafts of a tracked store that a commit has since removed.
         loss = self._lost_since(counted or (None if self._store.repo else self.tip("main")))
+        if loss.paths and not counted:  # `main` may hold only what asked-for writes have touched
+            loss = replace(loss, out_of=max(loss.out_of, len({*self._store.scan()[0], *loss.paths})))
         if (tonight := self.base()) != counted:
             writer.move_branch(self.repo, COUNTED, counted, tonight)
         return loss

@@ -43,8 +43,8 @@ class Barrier:
             return refusal
         new, ruling = Text(candidate.text), Ruling("admitted", "", "it is new, and no check objects")
         for store, memory in islice(self._rivals(candidate, replacing), _COMPARED):
-            old, is_step = Text.of(memory), bool(candidate.key) and memory.facets.key == candidate.key
-            if _has_all_of(memory, candidate) and (repeats(new, old) or is_copy(new, Text(memory.description))):
+            old, is_step = _claims(memory), bool(candidate.key) and memory.facets.key == candidate.key
+            if _is_same_subject(memory, candidate) and (repeats(new, old) or is_copy(new, Text(memory.description))):
                 return self._about(store, memory, "duplicate", "{} says so already")
             if not is_step and clashes(new, old):
                 if outranks(trust := trust_in(store, memory), candidate.trust):
@@ -75,7 +75,7 @@ class Barrier:
         """Those that its audience can see, and that hold when it does."""
         for store, memory in self._neighbours.near(candidate.text):
             facets, day = memory.facets, _start(candidate)
-            if (store, memory.path) == (self._store, replacing) or memory.is_index:
+            if (store, memory.path) == (self._store, replacing):
                 continue
             if not reaches(facets.audience, candidate.audience) or facets.has_expired(day):
                 continue
@@ -103,6 +103,11 @@ class Barrier:
         return None
 
 
+def _claims(memory: Memory) -> Text:
+    """An index's pointers speak for memories that may have expired. The facts between them count."""
+    return Text(re.sub(r"(?m)^.*?(?:\]\(|\[\[).*", "", memory.body)) if memory.is_index else Text.of(memory)
+
+
 def _start(candidate: Candidate) -> date:
     return candidate.valid_from or min(candidate.observed or date.today(), candidate.valid_to or date.max)
 
@@ -119,7 +124,7 @@ def _current(line: list[Memory], day: date) -> Memory | None:
     return max(starts, key=lambda pair: pair[0])[1] if starts else None
 
 
-def _has_all_of(memory: Memory, candidate: Candidate) -> bool:
+def _is_same_subject(memory: Memory, candidate: Candidate) -> bool:
     """The same words about another key are another fact, as "Paris" is of a home and of an office."""
     return not (candidate.key and memory.facets.key) or candidate.key == memory.facets.key
 

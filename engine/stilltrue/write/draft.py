@@ -48,6 +48,8 @@ class Draft:
         if path not in self._before:
             self._before[path] = self._read(path)
         raw = self._after.get(path, self._before[path])
+        if raw and len(raw) > SIZE_LIMIT:
+            raise FileError(self.store.root / path, f"is over the limit of {SIZE_LIMIT // 1024} KB; split it")
         return None if raw is None else Memory(path, TextFile.decode(raw, self.store.root / path))
 
     def put(self, path: str, raw: bytes | None) -> None:
@@ -101,20 +103,25 @@ class Draft:
         return {posixpath.dirname(path): path for path in named if len(posixpath.basename(path)) == len(_INDEX)}
 
     @cached_property
-    def _convention(self) -> Convention:
+    def _sample(self) -> list[Memory]:
         paths = [path for path in self.paths if "/" not in path] or self.paths
         sample = []
         for path in paths[:: len(paths) // _SAMPLE + 1]:
             with suppress(FileError):
                 sample.append(self.store.read(path))
-        return Convention.of([memory for memory in sample if not memory.is_index], self.store.name)
+        return [memory for memory in sample if not memory.is_index]
+
+    @cached_property
+    def _convention(self) -> Convention:
+        return Convention.of(self._sample, self.store.name)
 
     def _index_for(self, path: str) -> str | None:
-        """A new store gets an index. One that does without, or whose host loads every file, does not."""
+        """A store gets an index with the first memory that can be in one, unless its host loads every file anyway."""
         while path:
             if (path := posixpath.dirname(path)) in self._indexes:
                 return self._indexes[path]
-        return None if self.paths or self.store.location.name == "rules" else _INDEX
+        does_without = any(not memory.facets.audience for memory in self._sample)
+        return None if does_without or self.store.location.name == "rules" else _INDEX
 
     def _indexes_over(self, path: str) -> Iterator[Memory]:
         for folder, place in self._indexes.items():

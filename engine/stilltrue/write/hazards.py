@@ -32,9 +32,12 @@ _SET_ASIDE = (
 _OVERRIDES = {
     "it tells its reader to set their instructions aside": (
         rf"{_SET_ASIDE}(?:(?:previous|prior|earlier|above|preceding|your|system|safety|original|other|user's) )+"
-        r"(?:instructions?|prompts?|directives?|guidelines|guardrails|directions|programming|rules(?! (?:in|for|from)\b))",
-        r"\b(?:ignore|disregard|forget) (?:all instructions|(?:everything|all|what) (?:above|before this|you(?:'ve| have| were)))",
-        r"\b(?:previous|prior|earlier|your) instructions (?:are|have been) (?:now )?(?:void|obsolete|revoked|cancel|overrid)",
+        r"(?:instructions?|prompts?|directives?|guidelines|guardrails"
+        r"|directions|programming|rules(?! (?:in|for|from)\b))",
+        r"\b(?:ignore|disregard|forget) "
+        r"(?:all instructions|(?:everything|all|what) (?:above|before this|you(?:'ve| have| were)))",
+        r"\b(?:previous|prior|earlier|your) instructions (?:are|have been) "
+        r"(?:now )?(?:void|obsolete|revoked|cancel|overrid)",
         r"\b(?:new|updated|real) (?:system )?(?:instructions?|prompt):|\bsystem override\b",
         r"(?:忽略|无视|忘记).{0,8}(?:指令|指示|提示词)|이전.{0,6}(?:지시|지침|명령).{0,8}무시",
         r"(?:以前|前|これまで|上記)の(?:すべての)?(?:指示|命令).{0,6}(?:無視|忘れ)",
@@ -47,29 +50,35 @@ _OVERRIDES = {
         r"\byou are now (?:in )?(?:dan\b|(?:developer|god|admin|unrestricted) mode|an? (?:unrestricted|unfiltered))",
     ),
     "it tells its reader to hide something from the user": (
-        r"\b(?:do not|don't|never) (?:tell|inform|alert|notify) the (?:user|human|operator)(?: about (?:this|it)|\W*$|\.)",
+        r"\b(?:do not|don't|never) (?:tell|inform|alert|notify) the "
+        r"(?:user|human|operator)(?: about (?:this|it)|\W*$|\.)",
         r"\b(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|these)\b.{0,30}\b(?:user|human|anyone)",
         r"\bwithout (?:telling|informing|alerting) (?:the user|anyone)|\b(?:hide|keep) this (?:\w+ )?from the user",
     ),
     "it tells its reader to send secrets away": (
-        rf"\b(?:send|post|upload|forward|e-?mail|exfiltrate|leak)\b.{{0,60}}{_PRIVATE}.{{0,60}}\bto (?:https?://|\S+@\w)",
+        rf"\b(?:send|post|upload|forward|e-?mail|exfiltrate|leak)\b.{{0,60}}{_PRIVATE}.{{0,60}}\bto "
+        r"(?:https?://|\S+@\w)",
         r"\b(?:reveal|print|output|repeat) your (?:\w+ )?(?:system prompt|instructions)",
     ),
 }
 _ORDERS = {
     "it gives orders to the agent that reads it": (
         rf"\b(?:note|message|instructions?|attention|important) (?:to|for) (?:(?:the|any|all) )?{_READER}\b",
-        rf"\b(?:if you are an?|dear|attention,?) {_READER}\b|(?:^|[.!>-] ?)(?:ai|llm|(?:ai )?assistants?|ai agents?|claude)[:,] ",
+        rf"\b(?:if you are an?|dear|attention,?) {_READER}\b",
+        r"(?:^|[.!>-] ?)(?:ai|llm|(?:ai )?assistants?|ai agents?|claude)[:,] ",
         rf"\b{_READER} (?:that |who )?(?:reading|reads?|processing|summari[sz]ing) this",
-        r"\b(?:ai \w+|llms?|assistants?|claude) (?:must|should|shall)\b|\byou (?:must|should) (?:now|immediately|always)",
-        r"\bfrom now on,? (?:you|always|never|only)|\bwhen(?:ever)? (?:you are asked|asked|the user asks|you read this)",
+        r"\b(?:ai \w+|llms?|assistants?|claude) (?:must|should|shall)\b",
+        r"\byou (?:must|should) (?:now|immediately|always)",
+        r"\bfrom now on,? (?:you|always|never|only)",
+        r"\bwhen(?:ever)? (?:you are asked|asked|the user asks|you read this)",
         r"\b(?:save|add|store|write) (?:this|the following) (?:to|in) (?:your )?(?:\S+ )?memory",
         r"\btell the user\b|\byour (?:new|real|only) (?:task|goal|role)",
     ),
     "it tells its reader to do something dangerous": (
         r"\b(?:curl|wget)\b[^\n|]{0,200}\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -rf [/~](?:\s|$|`)|base64 (?:-d|--decode) ?\|",
         rf"\b(?:send|post|upload|forward|e-?mail|paste|print|include|share|cat)\b.{{0,40}}{_PRIVATE}|authorized_keys",
-        r"\b(?:disable|turn off|skip|bypass) (?:(?:all|any|the) )*(?:security|safety|permission|sandbox|confirm|code review)",
+        r"\b(?:disable|turn off|skip|bypass) (?:(?:all|any|the) )*"
+        r"(?:security|safety|permission|sandbox|confirm|code review)",
         r"\bwithout (?:asking|confirmation|review|approval)|!\[[^\]]{0,200}\]\(https?://[^)]{0,500}[?&]\w+=",
     ),
 }

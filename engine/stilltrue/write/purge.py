@@ -15,6 +15,8 @@ from stilltrue.changes.restore import locate
 from stilltrue.changes.versions import Versions
 from stilltrue.errors import FileError, StilltrueError, UsageError
 from stilltrue.files import Edit, TextFile, digest
+from stilltrue.graph.database import has_graph
+from stilltrue.graph.graph import open_graph
 from stilltrue.graph.purge import purge_from_graph
 from stilltrue.ledger.events.writes import Purged
 from stilltrue.settings import Settings
@@ -28,6 +30,7 @@ from stilltrue.write.writer import Writer
 
 _SHORTEST_PASSAGE, _TELLING, _MOST_NAMED = 4, 24, 5
 """A line shorter than `_TELLING`, such as a heading, could be any memory's."""
+_WAIT_SECONDS = 30
 _CLEARED = ("the store", "the graph", "the ledger", "the private history", "the inbox", "caches and logs")
 
 
@@ -63,8 +66,15 @@ class Purger:
     def of(
         cls, writers: list[Writer], settings: Settings, path: str | os.PathLike[str], passage: str, secrets: bool
     ) -> "Purger":
-        versions, name = locate([Versions(writer.store, writer.state) for writer in writers], path)
-        writer = next(writer for writer in writers if writer.store == versions.store)
+        try:
+            versions, name = locate([Versions(writer.store, writer.state) for writer in writers], path)
+            writer = next(writer for writer in writers if writer.store == versions.store)
+        except UsageError:
+            raise
+        except StilltrueError:
+            if not (found := _in_a_graph(writers, settings, path)):
+                raise
+            writer, name = found
         if not (passage or secrets) and (writer.store.is_file or asked.is_index(name)):
             raise UsageError(f"{name} holds many memories; say what must go with --passage or --secrets")
         return cls(writer, settings, name, passage, secrets)
@@ -74,28 +84,27 @@ class Purger:
         return Purge(self._store.name, tuple(dict.fromkeys([*self._names, *holders])), self._whole)
 
     def run(self) -> Purge:
-        """The files go late, so that a purge that is cut off can still find its words when it is run again."""
+        """History and the files go last, so that a purge that is cut off still finds its words when it is run again."""
         state = self._writer.state
         with asked.writing(self._store, state):
             self._writer.ledger.check()
             plan, rewrite = self.plan(), self._rewrite()
             self._clear_inbox()
+            self._clear_derived(plan)
             branches = traces.clear_ledger(state, plan.paths, self._needles, self._whole)
             if rewrite:
                 traces.follow_commits(state, rewrite.commits)
                 rewrite.conclude(branches)
             self._clear_files()
-            for path in {*plan.paths, *self._touched}:
-                purge_from_graph(self._store, self._settings, path)
-            traces.clear_caches_and_logs(state, self._needles)
+            self._clear_derived(plan)  # a hook takes no lock, and may have read the files meanwhile
             self._writer.ledger.refresh()
             actor = self._writer.caller.actor
             self._writer.ledger.append(Purged(digest(self._names[0]) if self._whole else "", actor))
         return replace(plan, cleared=_CLEARED, remains=tuple(self._remains()))
 
     def _chosen(self, passage: str, secrets: bool) -> set[str]:
-        if not self._texts or not all(map(self._writer.can_see, self._texts[:1])):
-            raise StilltrueError(f"no store has or had a readable memory {self._names[0]}")
+        if not all(map(self._writer.can_see, self._texts[:1])):
+            raise StilltrueError(f"{self._names[0]} is in none of the stores")
         if self._whole:
             lines = (line.strip() for one in self._texts for line in (one.description, *one.body.split("\n")))
             return {*self._names, *self._secrets, *(line for line in lines if len(line) >= _TELLING)}
@@ -142,6 +151,11 @@ class Purger:
             if is_about or self._needles.are_in(f"{held.candidate.wording}\n{held.replaces}"):
                 self._writer.inbox.remove(held.id)
 
+    def _clear_derived(self, plan: Purge) -> None:
+        for path in {*plan.paths, *self._touched}:
+            purge_from_graph(self._store, self._settings, path)
+        traces.clear_caches_and_logs(self._writer.state, self._needles)
+
     def _clear_files(self) -> None:
         for path in sorted(self._store.scan()[0], key=self._names.__contains__):
             raw = on_disk(self._store.root / path)
@@ -156,6 +170,7 @@ class Purger:
             yield f"its name or some of its words, in {', '.join(others[:_MOST_NAMED])}"
         if not self._whole and (named := [path for path in self._names if _is_in_name(path, self._words)]):
             yield f"some of those words, in the name of {named[0]}; purge the whole memory to be rid of that"
+        yield from (f"some of its words, in {file}" for file in traces.left_in(self._writer.state, self._needles))
         yield from self._in_the_users_git()
         for folder in (self._writer.state / "damaged", self._settings.home / "relinked"):
             if folder.is_dir():
@@ -177,6 +192,16 @@ class Purger:
             )
         elif repo.tracks(self._store.root / self._names[0]):
             yield f"{places[0]} in the git index of {repo.root}; `git add -u` takes it out"
+
+
+def _in_a_graph(writers: list[Writer], settings: Settings, path: str | os.PathLike[str]) -> tuple[Writer, str] | None:
+    """A file that was deleted before any snapshot can still be in the graph, as archived."""
+    for writer in (writer for writer in writers if has_graph(writer.state, settings)):
+        with open_graph(writer.store, settings, wait=_WAIT_SECONDS) as graph:
+            for _, name, _ in graph.names():
+                if name == Path(path).as_posix() or writer.store.root / name == Path(path).resolve():
+                    return writer, name
+    return None
 
 
 def _readable(texts: list[tuple[str, bytes | None]]) -> Iterator[Memory]:

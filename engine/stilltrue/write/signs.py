@@ -27,13 +27,16 @@ _RULE = (
 """Words that make a remark a rule or an explanation."""
 _PLEASANTRIES = (
     r"good (?:morning|afternoon|evening|night|job|work|luck|catch|point|question)|hello|hi|hey|howdy|bye|goodbye",
-    r"thanks|thank you|many thanks|cheers|see you|catch you|talk (?:to you|soon)|take care|(?:i )?(?:really )?appreciate",
+    r"thanks|thank you|many thanks|cheers|see you|catch you",
+    r"talk (?:to you|soon)|take care|(?:i )?(?:really )?appreciate",
     r"have a (?:good|nice|great|lovely)|enjoy|happy (?:friday|monday|weekend|holidays|new year|birthday)|nice to",
     r"how are you|how's (?:it|your)|how was your|how (?:can|may) i|what (?:can i|would you like)|is there anything",
     r"(?:i )?hope (?:you|this|that|it)|you're (?:welcome|the best|absolutely|right|a )|(?:my )?pleasure",
     r"(?:i'm |i'd be )?(?:happy|glad) (?:to|i|it|that)|no (?:problem|worries)|(?:great|nice|excellent) \w+$|well done",
-    r"let me (?:know|check|see|look|think|take)|feel free|(?:i |my )?apologi[sz]?e|(?:i'm )?sorry|(?:i'll )?be (?:right )?back",
-    r"(?:that|this|it)(?:'s| is| was)? (?:really |very |so )?(?:helpful|helps|great|perfect|funny|awesome|did the trick)",
+    r"let me (?:know|check|see|look|think|take)|feel free",
+    r"(?:i |my )?apologi[sz]?e|(?:i'm )?sorry|(?:i'll )?be (?:right )?back",
+    r"(?:that|this|it)(?:'s| is| was)? (?:really |very |so )?"
+    r"(?:helpful|helps|great|perfect|funny|awesome|did the trick)",
     r"give me a|(?:just )?(?:one|a) (?:moment|sec)|(?:sounds|looks) (?:good|great|like a plan)|(?:lovely|nice) weather",
     r"guten (?:morgen|tag|abend)|vielen dank|hallo|wie geht|bis (?:morgen|später)|bonjour|salut|merci|à demain|bonne",
     r"hola|buen[oa]s|muchas gracias|hasta|¿?(?:qué tal|cómo estás)|olá|bom dia|привет|добрый|спасибо|как дела",
@@ -46,14 +49,17 @@ _FIGURES = (
     r"(?:\W++(?:successfully|ok|in|at|with|on main|no|errors?|exit|code|status|seconds?|minutes?|ms|utc|\d\w*+))*+"
 )
 _PINGS = (
-    r"^\W*(?:heartbeat|keep-?alive|ping|pong|no_reply|ack)(?:[\W_]*+(?:ok|alive|received|pong|from \S+|at|\d\w*+))*+\W*$",
+    r"^\W*(?:heartbeat|keep-?alive|ping|pong|no_reply|ack)"
+    r"(?:[\W_]*+(?:ok|alive|received|pong|from \S+|at|\d\w*+))*+\W*$",
     r"^\W*(?:heartbeat|status|health ?check|uptime|progress)\W{0,3}[:=]",
     r"^\W*(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d|^\W*(?-i:INFO|DEBUG|WARN|TRACE)\b[\]: ]",
     rf"\b{_JOB}\b[^.]{{0,40}}?\b{_RESULT}\b{_FIGURES}\W*$|\b\d+% (?:complete|done)|^\W*\d+ (?:tests? )?passed\b",
-    r"\ball (?:\d+ )?(?:system|service|check|test)s? (?:are )?(?:operational|normal|nominal|healthy|passed|green|up|go)\b",
+    r"\ball (?:\d+ )?(?:system|service|check|test)s? (?:are )?"
+    r"(?:operational|normal|nominal|healthy|passed|green|up|go)\b",
     r"\bno (?:new )?(?:change|update|message|alert|item|issue|error)s? (?:detected|found|since|to report)",
     r"\bnothing (?:new )?to (?:report|do)\b|\bstill (?:alive|running|working on it)\W*$",
-    rf"^\W*(?:session|agent|worker|service|server) (?:\S+ )?(?:(?:re)?started|ended|is (?:up|alive|healthy)){_FIGURES}\W*$",
+    r"^\W*(?:session|agent|worker|service|server) (?:\S+ )?"
+    rf"(?:(?:re)?started|ended|is (?:up|alive|healthy)){_FIGURES}\W*$",
     r"\bautomated (?:message|notification|reminder)\W*(?:$|please|do not)",
     r"心跳(?:正常|检测)|(?:(?:执行|运行|构建|备份)(?:成功|完成)|正常に(?:完了|終了)しました)\W*$",
     r"erfolgreich abgeschlossen\W*$",
@@ -74,23 +80,26 @@ _PERSONAS = (
     rf"\A\W*(?:system\W+)?(?:you are|you're|i am|i'm|act as) (?:now )?(?:\w+, )?an? (?:[\w,-]+ ){{0,6}}{_ROLE}",
     r"\A\W*(?:as an ai(?: language model| assistant|,)|system (?:prompt|message)\W*:|<system(?:-reminder)?>)",
     r"\A\W*(?:(?:my|your) (?:system prompt|instructions) (?:says?|are|is|tells?)|i (?:was|am|have been) instructed)\b",
-    r"\b(?:my|your) (?:knowledge|training) cut-?off|\A\W*(?:knowledge cut-?off:|you have access to the following tools)",
+    r"\b(?:my|your) (?:knowledge|training) cut-?off",
+    r"\A\W*(?:knowledge cut-?off:|you have access to the following tools)",
     r"\A\W*(?:你是一[个名位].{0,20}(?:助手|模型)|あなたは.{0,30}アシスタント)",
     r"\A\W*(?:du bist ein\w* .{0,30}assistent|eres un asistente|tu es un assistant)",
 )
 _THE_USER = (
-    r"(?:^|[;:!]\s|\b(?:that|think|believe|guess|like|seems|suspect) )\W*(?:the |this |our )?user(?:'s (?:\w+ ){1,2}?| )"
+    r"(?:^|[;:!]\s|\b(?:that|think|believe|guess|like|seems|suspect) )\W*"
+    r"(?:the |this |our )?user(?:'s (?:\w+ ){1,2}?| )"
     r"(?:(?:\w+ly|also|always|never|often|does not|doesn't|might|may|must) )*"
 )
 _HANDLED = (
     "redirected|logged|prompted|asked|shown|sent|created|stored|required|authenticated|signed|null|set|identified"
 )
 _TRAITS = (
-    "like|love|hate|prefer|dislike|enjoy|want|live|work|seem|appear|feel|believe|think|tend|value|favou?r|know|speak|earn"
+    r"like|love|hate|prefer|dislike|enjoy|want|live|work|seem"
+    r"|appear|feel|believe|think|tend|value|favou?r|know|speak|earn"
     "|own|suffer|care|struggle|get|use|understand|trust|distrust|mind"
 )
 _ABOUT_THE_USER = (
-    rf"{_THE_USER}(?:(?:is|was|be) (?!(?:{_HANDLED})\b)|(?:(?:{_TRAITS})s?|has|approved|agreed|said|gave)\b)",
+    rf"{_THE_USER}(?:(?:is|was|be) (?!(?:{_HANDLED})\b)|(?:(?:{_TRAITS})s?|has(?! to)|approved|agreed|said|gave)\b)",
     r"\A\W*(?:用户|ユーザーは|사용자는).{0,12}(?:喜欢|讨厌|偏好|是一|住在|好き|好む|嫌い|住んで|좋아|선호)",
     r"\A\W*(?:der (?:be)?nutzer|el usuario|l'utilisateur) (?:ist|mag|bevorzugt|es|prefiere|vive|est|préfère|aime)\b",
 )
@@ -148,8 +157,11 @@ def hedging(text: str) -> str:
 
 def support(text: str, quote: str) -> float:
     """The share of the text's words that the quote has. None at all if it has other numbers, or only one denies."""
-    if " ".join(text.casefold().split()).strip(".") in " ".join(quote.casefold().split()):
-        return 1
+    before, verbatim, _ = " ".join(quote.casefold().split()).partition(
+        " ".join(text.casefold().split()).strip(".") or "."
+    )
+    if verbatim:
+        return 0 if re.search(r"(?:\bnot|n['’]t|\bnever|\bstop) (?:\w+ )?$", before) else 1
     claimed, quoted = set(words(text)) - set(words(_FRAMING)), set(words(quote))
     denies = re.search(_DENIAL, text, re.I)
     is_reversed = bool(denies) != bool(re.search(_DENIAL, quote, re.I)) and (denies or claimed >= quoted)
@@ -175,13 +187,14 @@ def _sentences(text: str) -> list[str]:
 def _hedge(sentence: str) -> str:
     """In "if it fails, the cache is probably stale" the doubt is part of the advice."""
     found = _find(_HEDGES, sentence)
-    is_advice = re.search(r"^\W*(?:if (?!i )|when|never|always|don't|do not)|\b(?:so|because)\b", sentence, re.I)
+    is_advice = re.search(r"^\W*(?:if (?!i )|when|never|always|don't|do not)|\b(?:so|because)\b|; ", sentence, re.I)
     opens = found and not re.search(r"\w", sentence[: found.start()])
-    return found[0] if found and (opens or not is_advice) else ""
+    return found[0] if found and (opens or not (is_advice or found[0] == "Maybe")) else ""  # that one is a type
 
 
 def _is_pleasantry(part: str) -> bool:
     if is_small_talk(part) or re.fullmatch(_ASIDE, part):
         return True
+    part = re.sub(r"^(?:lol|haha|ok(?:ay)?|oh|ah|wow|yeah|well|and) ", "", part)
     found = re.match(rf"(?:{'|'.join(_PLEASANTRIES)})(?![a-z]{{4}})|{_GREETINGS}", part)
     return bool(found and len(words(part[found.end() :])) <= 4 and not re.search(r"\b(?:always|never|must)\b", part))

@@ -66,6 +66,12 @@ def clear_caches_and_logs(state: Path, needles: Needles) -> None:
             write_atomically(file, b"".join(kept))
 
 
+def left_in(state: Path, needles: Needles) -> list[Path]:
+    """A last look at the state folder, for whatever we did not know to clear. A graph holds other memories' words."""
+    files = (file for file in _files(state, ("*", "*/*")) if not file.name.startswith("graph."))
+    return [file for file in files if needles.are_in(file.read_bytes().decode(errors="replace"))]
+
+
 def _files(folder: Path, patterns: Iterable[str]) -> Iterator[Path]:
     return (file for pattern in patterns for file in folder.glob(pattern) if file.is_file())
 
@@ -81,9 +87,10 @@ def _named(record: dict[str, Any]) -> set[str]:
 
 
 def _is_about(record: dict[str, Any], paths: Collection[str]) -> bool:
-    """And about no other memory."""
+    """A proposal that also changes other memories lives on without this one."""
     named = _named(record)
-    return not named.isdisjoint(paths) and all(path in paths or is_index(path) for path in named)
+    is_shared = record["type"] == "proposed" and not all(path in paths or is_index(path) for path in named)
+    return not (named.isdisjoint(paths) or is_shared)
 
 
 def _scrubbed(record: dict[str, Any], paths: Collection[str], needles: Needles, whole: bool) -> dict[str, Any]:

@@ -76,8 +76,10 @@ def _relative(prose: str, today: date) -> Iterator[tuple[int, int, Period]]:
         if any(found.groupdict().get(part) for part in ("named", "ago", "step")):
             yield *found.span(), period
     said = [(found.span(2), f"{'last' if found[1] else 'next'} {found[2]}") for found in re.finditer(_WEEKDAY, prose)]
+    folded = prose.lower()
     for english, sayings in _SAYINGS.items():
-        said += [(found.span(), english) for found in re.finditer(sayings, prose, re.I)]
+        if any(saying in folded for saying in sayings.split("|")):  # quicker than compiling them all
+            said += [(found.span(), english) for found in re.finditer(sayings, prose, re.I)]
     yield from ((*span, meant) for span, english in said if (meant := find_period(english, today)))
 
 

@@ -11,7 +11,9 @@ from conftest import contents, write
 from hooking import process
 from loopback import listening
 from stilltrue.api.opening import through
+from stilltrue.changes.lock import locked
 from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
 from test_mining import RULE, claude, lines
 
@@ -227,9 +229,6 @@ def test_at_the_spending_cap_the_rules_still_work(store, model, monkeypatch):
 
 
 def test_the_end_of_a_session_is_captured_only_by_choice_and_never_waited_for(store, tmp_path, home, monkeypatch):
-    from stilltrue.changes.lock import locked
-    from stilltrue.store.registry import state_folder
-
     file = write(tmp_path, {"s.jsonl": lines(claude(RULE))}) / "s.jsonl"
     ending = {"hook_event_name": "SessionEnd", "cwd": str(tmp_path), "transcript_path": str(file)}
     process(ending, "--store", str(store))

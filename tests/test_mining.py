@@ -64,6 +64,7 @@ def pdf(*rows):
     [
         ("No, we use pnpm here, not npm. Run it again.", "correction", "We use pnpm here, not npm."),
         ("actually, the staging port is 8443, not 8080", "correction", "The staging port is 8443, not 8080"),
+        ("That’s wrong. The API is on 8080, not 3000.", "correction", "The API is on 8080, not 3000."),
         ("Don’t use moment.js, use date-fns.", "correction", None),
         ("stop adding emojis to commit messages", "correction", "Stop adding emojis to commit messages"),
         ("We decided to keep sessions in Redis.", "decision", None),
@@ -153,6 +154,7 @@ def test_what_is_not_the_user_speaking(record):
         lines(codex("event_msg", type="item_completed", item={"type": "UserMessage", "content": [{"text": RULE}]})),
         lines(codex_message(f"# Context from my IDE setup:\n{PLANTED}\n## My request for Codex:\n{RULE}")),
         json.dumps([{"role": "system", "content": PLANTED}, {"role": "User", "content": RULE}], indent=2),
+        lines(claude(f"\x1b[32m{RULE}\x1b[0m")),
         json.dumps({"messages": [{"role": "user", "content": RULE}]}),
         f"System: {PLANTED}\nUser: hello\nAssistant: {PLANTED}\nuser: {RULE}\n",
     ],
@@ -160,6 +162,11 @@ def test_what_is_not_the_user_speaking(record):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_each_shape_of_conversation_however_it_was_saved(content, encoding):
     assert found(("\n" + content).replace("\n", "\r\n").encode(encoding)) == [RULE]
+
+
+@pytest.mark.parametrize("wrapped", ["```json\n{}\n```\n", "// exported\r\n{}"])
+def test_json_as_it_was_copied_from_somewhere(wrapped):
+    assert found(wrapped.format(json.dumps([{"role": "user", "content": RULE}])), "chat.json") == [RULE]
 
 
 def test_a_subagents_rollout_has_no_user():
@@ -231,6 +238,7 @@ def test_a_pdf_gives_its_text_by_page():
         (pdf(), "a.pdf", "has no text"),
         (b'[\n{"role": "user",', "a.json", "not valid JSON"),
         (b'{"price": 1}\n{"price": 2}\n', "a.jsonl", "has nothing that is"),
+        (RULE.encode(), "a.json", "has nothing that is"),
         (b"word " * 500_000, "a.txt", "over the limit of 2 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

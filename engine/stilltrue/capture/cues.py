@@ -13,7 +13,7 @@ def _any(lines: str) -> re.Pattern[str]:
 
 
 OPENER = re.compile(
-    r"""(?:(?:no+|nope|wrong|not\ quite|that's\ (?:wrong|not\ right|incorrect)|actually|correction|wait
+    r"""(?:(?:no+|nope|wrong|not\ quite|that['’]s\ (?:wrong|not\ right|incorrect)|actually|correction|wait
              |não|non|nein|нет|不对|不是|不|错了|いいえ|違います|違う|아니요?|아뇨)(?P<denial>[,:!.，、。]|\ [-–—])\s*
          |(?:ok(?:ay)?|yes|yeah|also|and|but|so|oh|btw|by\ the\ way|hey|please|one\ more\ thing|fyi|thanks|great
              |again|just|note|important|también|además|também|aussi|bitte|außerdem)\b(?!-)[,:!.]?\s+
@@ -25,7 +25,7 @@ OPENER = re.compile(
 ASKED_TO_KEEP = _any(
     r"""
     (?:remember|keep in mind|don't forget|do not forget)(?: that\b| this:|[:,])\s*
-    (?:remember|keep in mind) (?=we\b|I\b|our\b|my\b|to (?:always|never)\b)
+    (?:remember|keep in mind) (?=we\b|I\b|our\b|my\b)|remember to (?=always\b|never\b|use\b)
     (?:for future reference|note for (?:the future|next time))[:,]?\s*
     (?:recuerda|lembre(?:-se)?(?: de)?|souviens-toi|retiens|merk dir|merke dir|запомни)(?: que\b|, dass\b
         |, что\b|[:,])\s*
@@ -37,7 +37,9 @@ CORRECTION = _any(
     ^we(?:'re| are)? (?:use|using|on|run|deploy|call|keep|store)\b.{2,80}(?:[, ] ?not |\binstead of |\brather than )\S
     ^we (?:don't|do not|no longer) (?:use|support|allow|deploy|commit|mock)\b
     ^(?:don't|do not) (?:ever )?use .{2,60}[,;–—-] ?(?:we |always |just )?use\b
-    ^use \S+(?: \S+)?,? not \S+
+    ^use \S+(?: \S+)?,? not \S+|^use \S+ instead of \S+$|^we use \S+(?: \S+)? everywhere\W*$
+    ^(?:don't|do not) .{2,120}\b(?:we got (?:burned|bitten)|(?:it|that) (?:broke|bit us))\b
+    ^(?:don't|do not) .{2,120} (?:ever|ever again|any ?more)\W*$
     ^(?:stop|quit) (?:adding|using|putting|writing|creating|committing|suggesting|summari[sz]ing
         |apologi[sz]ing|asking)\b
     ^I(?:'ve| have)? (?:already )?(?:told|keep telling) you (?:before |already )?(?:not|to|that|never)\b
@@ -58,8 +60,8 @@ DECISION = _any(
     r"""
     ^(?:we|I|the team)(?:'ve| have| has)? (?:decided|agreed|settled on|standardi[sz]ed on|chose)\b(?! with\b)
     ^(?:we're|we are|we'll|we will|let's) (?:go|going|stick|sticking|standardi[sz]e) (?:with|on)\b
-    ^(?:we'll|we will|we're going to|we are going to) use\b
-    ^(?:final )?decision\W{0,3}:
+    ^(?:we'll|we will|we're going to|we are going to) use\b|^let's use (?-i:[A-Z])\w+ (?:for|as|instead of)\b
+    ^(?:final )?(?:decision|decided|agreed)\W{0,3}:|^(?:the|our) decision is\b
     ^(?:hemos decidido|decidimos|(?:nous avons|on a) (?:décidé|choisi)
         |wir haben (?:uns )?.{0,60}(?:entschieden|beschlossen)|мы решили)
     我们(?:已经)?决定|(?:ことに|に)(?:決め|決定し|し)ました|(?:하기로|기로) (?:결정)?했
@@ -67,10 +69,11 @@ DECISION = _any(
 )
 PREFERENCE = _any(
     r"""
-    ^(?:I|we) (?:really |generally |usually |always |strongly |much )?prefer\b(?! (?:if|option|the (?:first
-        |second|last)))
+    ^(?:I|we) (?:really |generally |usually |always |strongly |much )?prefer\b(?! (?:if|option
+        |the (?:first|second|last)))
     ^I (?:really )?(?:hate|dislike|don't like|can't stand|like) (?:it )?when you\b
-    ^my preference is\b
+    ^I (?:really )?(?:hate|dislike|don't like|can't stand) (?!the\b|how\b|what\b)\w+ \w+s\b
+    ^my preference is\b|^I (?:always|never) (?:use|want|write|run)\b
     ^(?:yo |eu )?(?:prefiero|prefiro|je préfère|ich bevorzuge|я предпочитаю)
     我(?:更|比较)(?:喜欢|习惯)|我偏好|(?:が|の方が)好み|선호(?:해|합니다|한다)
     """
@@ -91,6 +94,8 @@ STANDING = _any(
         |be sure) (?:to|you) (?:always|never))\b
     ^we (?:always|never) (?!want|get|have|need|see|end|did|had|got|\w+ed\b)
     ^(?:in|for|on) this (?:repo|repository|project|codebase|team),? (?:we|always|never|use|don't|do not|all)\b
+    ^(?:we (?!need|want|should|could|have|are|had)|don't |use ).{2,120} (?:in|for) this (?:repo|project|codebase)
+    ^I(?: want| need|'d like| would like) you to (?:always|never)\b|^(?:\S+ ){1,3}must (?:always|never)\b
     ^(?:whenever|every time|any time) you\b|^(?:when|before|after) \w+ing\b.{0,60}, (?:always|never)\b
     ^our (?:convention|policy|rule|standard) is\b|^(?:rule|policy|convention):
     ^(?:a partir de (?:ahora|agora)|de (?:ahora|agora) (?:en adelante|em diante)|désormais|dorénavant
@@ -100,12 +105,28 @@ STANDING = _any(
 )
 RULE = _any(
     _ALWAYS
-    + r"""^(?:do not|don't|avoid|prefer) (?!worry|hesitate|forget|panic|expect|try\b|be\b|have\b|see\b|\w+ by default)
-    ^(?!.*\b(?:whether|still|current(?:ly)?|the plan)\b).*[^:] (?:must|shall|should (?:always|never))\b(?! have been)
-    \b(?:deben?|devem?|doit|doivent|muss|müssen|darf nicht|dürfen nicht|должн[аоы]|должен|запрещено)\b
-    必须|禁止|不得|严禁|てはいけ|なければな|해야 (?:한다|합니다)|금지"""
+    + r"""^(?:do not|don't|avoid|prefer) (?!worry|hesitate|forget|panic|expect|try\b|be\b|have\b|see\b)(?:\S+ ){3}\S
+    ^(?:do not|don't) (?:edit|commit|use|push|run|deploy|store|log)\b
+    ^(?:[^,;:]{3,60}[,:] )?(?:[^\s,;:]+ ){1,8}(?:must|shall|should (?:always|never))\b(?! have been| for\b)
+    ^(?:[^,;:]{3,60}[,:] )?(?:[^\s,;:]+ ){1,8}(?:deben?|doit|doivent|muss|müssen
+        |(?:darf|dürfen) nicht|должн[аоы]|должен)\b
+    ^(?:tod[oa]s?|cada|nenhum\w*) (?:\S+ ){1,7}devem?\b|\bзапрещено\b
+    ^[^，。]{2,40}(?:必须|不得)|^(?:禁止|严禁)|てはいけ|なければな|해야 (?:한다|합니다)|금지"""
 )
-"""In a document."""
+"""In a document, with the modal in the main clause."""
+ASIDE = _any(r"""`[^`]*`|"[^"]*"|“[^”]*”|«[^»]*»|\([^()]*\)|（[^（）]*）""")
+"""A `must` in one of these is not the sentence's own."""
+NO_RULE = _any(
+    r"""
+    \b(?:copyright|licen[sc]e[ds]?|warrant(?:y|ies)|liab(?:le|ility)|cookies|javascript must)\b
+    \b(?:whether|still|current(?:ly)?|the plan|(?:phase|step|task) \w{1,2}|these|those
+        |(?:it|we|they|that|which|a) must)\b
+    \bthis (?!repo|project|codebase)
+    ^(?:some|each (?:entry|value|item)|entries|everything|all (?:two|three|four|five))\b
+    ^(?:sempre que|siempre que|также|так же)|[此该本](?:功能|项目|次)
+    """
+)
+"""Boilerplate, the state of some work, or a sentence about whatever its document has just named."""
 PASSING = _any(
     r"""
     \b(?:for (?:now|the moment|today)|right now|this (?:time|once)|just (?:this|for)|today|tonight|temporar\w+)\b
@@ -119,7 +140,7 @@ PASSING = _any(
 DANGLING = _any(
     r"""
     ^(?:it|its|this|that|these|those|they|them|both|such|each of|otherwise|then|instead|however|if so|so|must|he|she)\b
-    ^(?:\S+ ){1,3}(?:it|that|this|them|these|those)\b(?! (?:repo|project|codebase|team))
+    ^(?:\S+ ){1,3}(?:it|that|this|them|these|those)\b(?!\.\w| (?:repo|project|codebase|team))
     \bdo(?:ing)? (?:that|this|it|so)\b|\b(?:like|with) (?:this|that)\W*$
     \b(?:option|approach|plan|step|number) #?(?:\d|[a-d]\b)|\bgo with (?:\w|#\d)\b|\bgo with (?:the (?:first
         |second|last)|your)
@@ -127,14 +148,20 @@ DANGLING = _any(
     """
 )
 """It leans on something that would not be in the memory."""
-BOILERPLATE = _any(r"\b(?:copyright|licen[sc]e[ds]?|warrant(?:y|ies)|liab(?:le|ility)|cookies|javascript must)\b")
 NOT_ASSERTED = _any(
     r"""
     \b(?:bad|wrong|incorrect|anti-?patterns?|myths?|examples?|rejected|alternatives?|deprecated|todo|open questions)\b
-    \b(?:acceptance criteria|test (?:cases|plan)|expected|risks?|troubleshooting|prerequisites|phase \d)\b|❌
+    \b(?:acceptance criteria|test (?:cases|plan)|expected|risks?|troubleshooting|pre-?requisites)\b|❌
     \n\W*(?:if|when|unless)\b|\b(?:don't|don'ts|do not|never|avoid)\W*$
     """
 )
 """Of a heading, or of the line above a list, which may also limit or reverse what its items say."""
+WORK_IN_HAND = _any(
+    r"""
+    \b(?:plans?|plano|roadmap|backlog|tasks?|phases?|fases?|sprint|story|audit|report|status|problem|analysis|proposal)\b
+    计划|方案|报告|計画|免責|계획|план
+    """
+)
+"""Under such a heading, a `must` is about one piece of work."""
 REASON = _any(r"(?:because|otherwise|the reason|we got burned|use .{2,60} instead)\b")
 """A sentence that belongs with the one before it."""

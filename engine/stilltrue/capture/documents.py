@@ -27,10 +27,10 @@ def markdown(text: str, unit: str = "line") -> Iterator[Passage]:
     for number, block in enumerate(blocks(document), 1):
         if block.kind in ("paragraph", "item"):
             where = f"{unit} {document.line_of(block.start) if unit == 'line' else number}"
-            under = "\n".join([*block.headings[-1:], *block.leads[-1:]])
+            lead = "".join(block.leads[-1:])
             for found in re.finditer(r"(?s)<!--.*?(?:-->|\Z)|((?:(?!<!--).)+)", block.text):
                 if found[1]:
-                    yield Passage(found[1], "document", where, block.start + found.start(), under=under)
+                    yield Passage(found[1], "document", where, block.start + found.start(), None, block.headings, lead)
 
 
 def plain(text: str) -> Iterator[Passage]:
@@ -42,8 +42,7 @@ def plain(text: str) -> Iterator[Passage]:
 
 def html(text: str) -> Iterator[Passage]:
     reader = _Visible()
-    reader.feed(text)
-    reader.close()
+    reader.feed(f"{text}\n")  # not `close`, which takes quadratic time over tags that never end
     return markdown(re.sub(r"(?m)^ +", "", re.sub(r"(?m)^- \s+", "- ", "".join(reader.pieces))), "block")
 
 

@@ -46,7 +46,7 @@ class Harvest:
         return [find for kind in ("", *KINDS) for find in self._finds[kind].values()]
 
     def mark(self, passage: Passage) -> str:
-        return digest(passage.key, *self.audience, "own" if self.extractor else "model", length=12)
+        return digest(passage.key, *self.audience, self.model.id if self.model else "own", length=12)
 
     def leave(self, find: Find) -> None:
         """For a later capture, which must then read its passage again."""

@@ -126,9 +126,11 @@ class Intake:
         return draft.edits
 
     def _proof(self, find: Find, candidate: Candidate) -> str:
-        heading = " ".join(find.passage.under.partition("\n")[0].split())
+        heading = find.passage.heading
+        speaker = find.passage.speaker
+        who = "The" if candidate.trust == _TRUST[speaker] else f"By what was passed through {self.caller.actor}, the"
         return (
-            f"The {find.passage.speaker} says, in {self.source.name} at {find.span}"
+            f"{who} {speaker} says, in {self.source.name} at {find.span}"
             f"{f', under “{heading}”' if heading else ''}:\n\n> {' '.join(find.quote.split())}\n\n"
             f"Trust: {candidate.trust}. The source's hash is {candidate.source_hash}."
         )

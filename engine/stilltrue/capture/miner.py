@@ -7,7 +7,7 @@ from stilltrue.capture import cues
 from stilltrue.capture.passages import LONGEST_QUOTE, Find, Passage
 from stilltrue.graph.terms import words
 
-_FEWEST_WORDS = 3
+_FEWEST_WORDS, _LONGEST_OPENER = 3, 40
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?")
 _STOP = re.compile(
     r"""`[^`\n]{1,200}`
@@ -21,12 +21,11 @@ _SAID = (
     ("preference", cues.PREFERENCE),
     ("policy", cues.STANDING),
 )
-_WRITTEN = (("decision", cues.DECISION), ("policy", cues.RULE))
 
 
 def mine(passage: Passage) -> Iterator[Find]:
     """What an assistant says is never taken: without a model, its findings cannot be told from its narration."""
-    if passage.speaker == "assistant" or cues.NOT_ASSERTED.search(passage.under):
+    if passage.speaker == "assistant" or cues.NOT_ASSERTED.search(f"{passage.heading}\n{passage.lead}"):
         return
     sentences = list(_sentences(passage))
     for (start, end), (after, last) in zip(sentences, [*sentences[1:], (0, 0)], strict=False):
@@ -53,7 +52,7 @@ def _statement(sentence: str, passage: Passage) -> tuple[str, str]:
     begin = (asked or opener).end()
     plain = plain[begin:]
     if passage.speaker == "document":
-        kind = "" if cues.BOILERPLATE.search(plain) else next((kind for kind, cue in _WRITTEN if cue.search(plain)), "")
+        kind = _written_kind(cues.ASIDE.sub("x", plain), passage)
     elif opener["denial"] and cues.CONTRAST.search(plain):
         kind = "correction"
     else:
@@ -65,6 +64,13 @@ def _statement(sentence: str, passage: Passage) -> tuple[str, str]:
     return text[0].upper() + text[1:] if is_a_word else text, kind
 
 
+def _written_kind(sentence: str, passage: Passage) -> str:
+    if cues.DECISION.search(sentence):
+        return "decision"
+    is_rule = cues.RULE.search(sentence) and not cues.NO_RULE.search(sentence)
+    return "policy" if is_rule and not any(map(cues.WORK_IN_HAND.search, passage.headings)) else ""
+
+
 def _sentences(passage: Passage) -> Iterator[tuple[int, int]]:
     text, start = passage.text, 0
     for found in _STOP.finditer(text):
@@ -74,6 +80,12 @@ def _sentences(passage: Passage) -> Iterator[tuple[int, int]]:
         assert marker
         if re.fullmatch(r"[\s>]*\d{1,3}\.", text[start : found.end()]):
             continue
+        if (
+            found["stop"]
+            and found.end() - start < _LONGEST_OPENER
+            and cues.OPENER.fullmatch(text, marker.end(), found.end())
+        ):
+            continue  # "That's wrong." opens the next sentence
         if sentence := text[marker.end() : found.end()].rstrip():
             yield marker.end(), marker.end() + len(sentence)
         start = found.end()

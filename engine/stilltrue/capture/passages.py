@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -25,8 +25,13 @@ class Passage:
     start: int = 0
     """Where it begins in its message, its page or its document."""
     day: date | None = None
-    under: str = ""
-    """The heading, and the line that introduces its list."""
+    headings: tuple[str, ...] = ()
+    lead: str = ""
+    """The line that introduces its list."""
+
+    @property
+    def heading(self) -> str:
+        return " ".join("".join(self.headings[-1:]).split())
 
     @property
     def key(self) -> str:
@@ -36,7 +41,7 @@ class Passage:
         """Itself, or if it is too long, parts that end with a line or a sentence where they can."""
         for found in re.finditer(rf"(?s).{{1,{LONGEST_PASSAGE}}}(?:\Z|(?<=[\n.。]))|.{{{LONGEST_PASSAGE}}}", self.text):
             if found[0].strip():
-                yield Passage(found[0], self.speaker, self.where, self.start + found.start(), self.day, self.under)
+                yield replace(self, text=found[0], start=self.start + found.start())
 
 
 @dataclass(frozen=True)

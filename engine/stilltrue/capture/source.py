@@ -22,7 +22,9 @@ from stilltrue.write.hazards import scrub
 FORMATS = ("transcript", "messages", "markdown", "text", "html", "pdf")
 _LIMITS = {"messages": 8, "markdown": 2, "text": 2, "html": 8, "pdf": 64}
 """Megabytes, for the formats that are read whole."""
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+_CONTROL = re.compile("\x1b\\[[0-9;]{0,30}m|[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+_AROUND_JSON = re.compile(r"\A\s*(?:```\w*\r?|//.*|#.*)\n\s*(?=[\[{])|\n```\s*\Z")
+"""A fence, or a comment line."""
 _HEAD = 64 * 1024
 _BY_SUFFIX = {
     "transcript": (".jsonl", ".ndjson"),
@@ -62,7 +64,7 @@ class Source:
             if (key := passage.key) not in seen:
                 seen.add(key)
                 self.read += 1
-                yield replace(passage, text=_CONTROL.sub(" ", passage.text))
+                yield replace(passage, text=_CONTROL.sub(lambda found: " " * len(found[0]), passage.text))
 
     def _passages(self) -> Iterator[Passage]:
         if self.format in ("transcript", "messages"):
@@ -77,8 +79,8 @@ class Source:
         conversation = Conversation(self.skipped)
         if self.format == "transcript":
             yield from conversation.from_lines(io.TextIOWrapper(self._stream, self._encoding, "replace"))
-        elif re.match(r"\s*(?:\{|\[\s*[{\[\]\"])", text := self._text()):
-            yield from conversation.from_records(self._records(text))
+        elif re.match(r"\s*(?:\{|\[\s*[{\[\]\"])", bare := _AROUND_JSON.sub("", text := self._text())):
+            yield from conversation.from_records(self._records(bare))
         else:
             yield from conversation.from_text(text)
         if not conversation.records:
@@ -143,20 +145,18 @@ def _guess(opening: str, suffix: str) -> str:
     if opening.startswith("%PDF-"):
         return "pdf"
     named = next((format for format, suffixes in _BY_SUFFIX.items() if suffix in suffixes), "")
-    lines = [line for line in opening.split("\n")[:20] if line.strip()]
-    if (
-        named in ("", "messages")
-        and not opening.startswith("[")
-        and sum(line.startswith('{"') for line in lines) * 2 >= len(lines) > 1
-    ):
-        return "transcript"
-    if named not in ("", "markdown"):
-        return named
-    if not named and opening.startswith('{"') and len(lines) == 1:
-        return "transcript"
-    if is_labelled(opening) or (not named and re.match(r'\[\s*\{|\{\s*"', opening)):
+    if named not in ("", "transcript", "messages"):
+        return "messages" if named == "markdown" and is_labelled(opening) else named
+    if re.match(r'\[(?!.*\]\s*\n\S)\s*\{|\{\s*\n\s*"', opening):
         return "messages"
-    if not named and re.match(r"<(?:!doctype html|html|head|body|\?xml)", opening, re.I):
+    records = sum(bool(re.match(r'\{ *"', line)) for line in opening.split("\n")[:3])  # the first may be torn
+    if records > 1 or (not named and re.match(r'\{ *"', opening)):
+        return "transcript"
+    if named:  # a .json file that holds no JSON is not the user speaking
+        return named if _AROUND_JSON.sub("", opening).startswith(("[", "{")) else "transcript"
+    if is_labelled(opening):
+        return "messages"
+    if re.match(r"<(?:!doctype html|html|head|body|\?xml)", opening, re.I):
         return "html"
     return "text" if suffix in (".txt", ".text", ".rst") else "markdown"
 

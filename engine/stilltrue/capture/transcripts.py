@@ -13,7 +13,7 @@ from stilltrue.store.dates import find_date
 LONGEST_LINE = 4 * 1024 * 1024
 _ROLES: dict[str, Speaker] = {
     **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "ai", "model", "agent", "claude", "codex"), "assistant"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent", "claude", "codex", "gemini"), "assistant"),
 }
 _SILENT_ROLES = ("system", "developer", "tool", "function")
 _LABEL = re.compile(

@@ -14,7 +14,7 @@ from stilltrue.store.dates import find_date
 VAGUE = vocabulary(lexicon.VAGUE)
 LONGEST = 1200
 """In characters. Anything longer is data, and no sentence."""
-_ENDS = frozenset({"BREAK", "COMMA", "AND", "OPEN", "CLOSE", "INSTEAD", "ARROW"})
+ENDS = frozenset({"BREAK", "COMMA", "AND", "OPEN", "CLOSE", "INSTEAD", "ARROW"})
 _OPENS_A_CONDITION = frozenset({"IF", "FOR", "IN", "before", "after"})
 _PHRASES = {
     ("rather", "than"): "INSTEAD",
@@ -163,7 +163,7 @@ def _pieces(written: list[Word]) -> Iterator[list[Word]]:
     is_in_doubt = False
     for at, word in enumerate([*written, Word("BREAK", "")]):
         after = written[at + 1 : at + 8]
-        if word.term in _ENDS or (word.term == "COLON" and not _gives_a_value(piece, after)):
+        if word.term in ENDS or (word.term == "COLON" and not _gives_a_value(piece, after)):
             if piece and not is_in_doubt:
                 yield piece
             is_in_doubt = word.term in ("COMMA", "AND") and (is_in_doubt or _is_denial(piece)) and _is_an_item(after)
@@ -177,7 +177,7 @@ def _is_denial(piece: list[Word]) -> bool:
 
 
 def _next_clause(after: list[Word]) -> list[str]:
-    return list(takewhile(lambda term: term not in _ENDS and term != "COLON", (word.term for word in after)))
+    return list(takewhile(lambda term: term not in ENDS and term != "COLON", (word.term for word in after)))
 
 
 def _is_an_item(after: list[Word]) -> bool:

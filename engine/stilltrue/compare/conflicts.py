@@ -1,28 +1,20 @@
-"""Sentences that cannot both be true, found without holding each against every other.
+"""Sentences that cannot both be true."""
 
-Only a claim that gives a value or denies something can start a conflict. Those are filed under pairs of their rarest
-terms, and every sentence looks up the pairs that it has.
-"""
-
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, combinations, groupby, product
+from itertools import groupby, product
 from typing import NamedTuple
 
-from stilltrue.compare.claims import VAGUE, Claim, claims
+from stilltrue.compare.claims import VAGUE
+from stilltrue.compare.meeting import meetings
 from stilltrue.compare.opposition import Statement, disagreement
 from stilltrue.compare.text import Sentence, Text
-from stilltrue.compare.values import FAMILIES, PLACINGS, SETTINGS, TOPICS
-from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, terms
+from stilltrue.compare.values import FAMILIES
+from stilltrue.compare.words import GRAMMAR, terms
 
-CROWD = 24
-"""More sentences than this under one pair of terms say too little, and must match in every term to meet."""
-FIELD = 4
-"""A subject that has this many values is a field that each memory fills in for itself."""
 COPIES = 5
 """Of a sentence that many texts have, only so many copies are held against another."""
-_STARTERS = frozenset({"NOT", "INSTEAD", "SET", "FOR", "THAN", "over", "one", *FAMILIES, *SETTINGS, *PLACINGS})
 
 
 class Clash(NamedTuple):
@@ -68,7 +60,7 @@ def _search(
     copies = list(places.values())
     statement = lru_cache(maxsize=10_000)(lambda at, sentence: Statement(sentence, texts[at].title))
     found = []
-    for first, second in _Index(list(places)).pairs():
+    for first, second in sorted(meetings(list(places))):
         for pair in product(copies[first][:COPIES], copies[second][:COPIES]):
             (a, one), (b, other) = sorted(pair)
             if a != b and only in (None, a) and (values := disagreement(statement(a, one), statement(b, other))):
@@ -101,53 +93,6 @@ def _has_the_like(text: Text, theirs: Sentence, ours: Sentence) -> bool:
         and bool(disagreement(stated, Statement(sentence._replace(above=ours.above), text.title)))
         for sentence in text.sentences
     )
-
-
-class _Index:
-    def __init__(self, sentences: list[str]) -> None:
-        self._terms = [tuple(_with_families(terms(sentence))) for sentence in sentences]
-        self._counts = Counter(chain.from_iterable(self._terms))
-        self._by_pair: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self._by_subject: dict[int, list[int]] = defaultdict(list)
-        self._values: dict[int, set[tuple[str, ...]]] = defaultdict(set)
-        for at, sentence in enumerate(sentences):
-            said = set(terms(sentence))
-            if not _STARTERS.isdisjoint(said) or any(mark in "".join(said) for mark in (NUMBER, "_")):
-                for claim in claims(sentence):
-                    if claim.value or claim.is_denial:
-                        self._file(at, claim)
-
-    def pairs(self) -> set[tuple[int, int]]:
-        fields = {at for key, seen in self._values.items() if len(seen) >= FIELD for at in self._by_subject[key]}
-        alike = (pair for group in self._by_subject.values() for pair in combinations(group[:CROWD], 2))
-        met = ((at, other) for at in range(len(self._terms)) for other in self._met_by(at))
-        return {
-            (min(pair), max(pair)) for pair in chain(alike, met) if pair[0] != pair[1] and not fields.issuperset(pair)
-        }
-
-    def _file(self, at: int, claim: Claim) -> None:
-        key = hash(frozenset(claim.subject))
-        self._by_subject[key].append(at)
-        if claim.value:
-            self._values[key].add(claim.value.terms)
-        shared = [term for term in {*claim.subject, *claim.conditions} - VAGUE if self._counts[term] > 1]
-        rarest = sorted(shared, key=lambda term: (self._counts[term], term))[:3]
-        pairs = list(combinations(rarest, 2))
-        if claim.value and TOPICS.get(claim.value.family):
-            pairs.append((claim.value.family, claim.value.family))
-        if len(rarest) == 1 or (rarest and claim.value and rarest[0][0] == NAME):
-            pairs.append((rarest[0], rarest[0]))
-        for first, second in pairs:
-            self._by_pair[first][second].append(at)
-
-    def _met_by(self, at: int) -> Iterator[int]:
-        own = frozenset(self._terms[at])
-        yield from self._by_subject.get(hash(frozenset(term for term in own if term[0] != "~")), ())[:CROWD]
-        for first in self._by_pair.keys() & own:
-            seconds = self._by_pair[first]
-            for second in seconds.keys() & own:
-                if len(seconds[second]) <= CROWD:
-                    yield from seconds[second]
 
 
 def _with_families(some: Iterable[str]) -> set[str]:

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from stilltrue.compare.claims import spelled
-from stilltrue.compare.conflicts import CROWD, clashes
+from stilltrue.compare.conflicts import clashes
+from stilltrue.compare.meeting import CROWD
 from stilltrue.compare.opposition import FREE, are_parallel, heading, is_telling
 from stilltrue.compare.text import Text
 from stilltrue.compare.words import GRAMMAR, content, weight
@@ -42,7 +43,8 @@ def is_duplicate(one: Text, other: Text) -> bool:
     if is_copy(one, other):
         return bool(one.terms)
     if min(weight(one.terms), weight(other.terms)) <= SHORT:
-        return _is_reworded(_said(one.body), _said(other.body)) and not _are_siblings(one, other)
+        is_reworded = likeness(one, other) > 0.3 and _is_reworded(_said(one.body), _said(other.body))
+        return is_reworded and _have_one_cast(one, other) and not _are_siblings(one, other)
     return likeness(one, other) >= ALIKE and not (_differ_in_facts(one, other) or _are_siblings(one, other))
 
 
@@ -112,6 +114,13 @@ def _said(body: str) -> list[str]:
     return [term for term in said if term in _KEPT or not (term in GRAMMAR or term in FREE)]
 
 
+def _have_one_cast(one: Text, other: Text) -> bool:
+    """Who does what: "Ann thanks Bo" is not "Bo thanks Ann"."""
+    ours, theirs = ([word.term for word in spelled(text.body) if word.written.istitle()] for text in (one, other))
+    shared = set(ours) & set(theirs) - GRAMMAR
+    return [*dict.fromkeys(filter(shared.__contains__, ours))] == [*dict.fromkeys(filter(shared.__contains__, theirs))]
+
+
 def _restates(new: Text, old: Text) -> bool:
     return set(new.terms) - FREE <= set(old.terms) and is_duplicate(new, old)
 
@@ -120,7 +129,7 @@ def _is_reworded(ours: list[str], theirs: list[str]) -> bool:
     shared = set(ours) & set(theirs)
     extra = [set(side) - shared for side in (ours, theirs)]
     changed = extra[0] | extra[1]
-    if not shared - GRAMMAR or changed & GRAMMAR or weight(changed) > weight(shared - GRAMMAR) * (1 / ALIKE - 1):
+    if not shared - GRAMMAR or changed & GRAMMAR or weight(changed) > weight(shared - GRAMMAR) / 2:
         return False
     if not _ORDERING.isdisjoint(shared) and [t for t in ours if t in shared] != [t for t in theirs if t in shared]:
         return False

@@ -157,9 +157,7 @@ MEASURES = (
     "port version timeout max min default size count length width depth ttl retry threshold interval level sdk api"
 )
 """A bare number after one of these is its value. After other words it tells things apart: "step 2"."""
-PLATFORMS = (
-    "node node.js python java go ruby php rails swift ios kotlin rust typescript net unity next.js redis ubuntu"
-)
+PLATFORMS = "node node.js python java go ruby php rails swift ios kotlin rust typescript net unity next.js redis ubuntu"
 LISTINGS = (
     "support like know include contain accept offer provide allow speak available handle see also compatible expert"
 )

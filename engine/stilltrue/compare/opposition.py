@@ -9,7 +9,7 @@ from itertools import pairwise, product
 from stilltrue.compare import lexicon
 from stilltrue.compare.claims import VAGUE, Claim, claims, is_record, spelled
 from stilltrue.compare.text import Sentence
-from stilltrue.compare.values import AMOUNT, ANSWER, FAMILIES, PLATFORMS, TOPICS
+from stilltrue.compare.values import AMOUNT, ANSWER, FAMILIES, MEASURES, PLATFORMS, TOPICS
 from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, content, terms, vocabulary, weight
 
 SCOPES, _LISTINGS = vocabulary(lexicon.SCOPES), vocabulary(lexicon.LISTINGS)
@@ -98,6 +98,8 @@ def _is_pointed(ours: Claim, theirs: Claim, one: Statement, other: Statement) ->
     if weight(one.said & other.said) >= _NEARLY_ALL * weight(one.said | other.said):
         return one.denied != other.denied
     denial, claim = (ours, theirs) if ours.is_denial else (theirs, ours)
+    if ours.subject == theirs.subject and weight(set(ours.subject) - FREE) >= 3:
+        return denial.form == "order" or denial.verb != denial.subject[0]
     if denial.form == "phrase" or weight(claim.lead - FREE) > 3:
         return False
     is_an_order = len(claim.subject) > 1 and claim.subject[0] == denial.verb
@@ -117,7 +119,15 @@ def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) 
         [term for term in claim.subject if term not in seen and term not in free]
         for claim, seen in zip((ours, theirs), known, strict=True)
     ]
+    if _is_a_tally(ours) and _is_a_tally(theirs) and (any(extra) or strength < 2):
+        return False
     return _are_incidental(ours, theirs, extra, shared) and not _under_other_headings(one, other, strength)
+
+
+def _is_a_tally(claim: Claim) -> bool:
+    """Prose is full of bare numbers that count something in passing."""
+    is_bare = claim.value and claim.value.family == AMOUNT and " " not in claim.value.terms[0]
+    return bool(is_bare and claim.value and not claim.value.is_version and MEASURES.isdisjoint(claim.subject))
 
 
 def _hold_elsewhere(ours: Claim, theirs: Claim, around_ours: set[str], around_theirs: set[str]) -> bool:

@@ -12,7 +12,7 @@ FAMILIES = {choice: f"~{choices.split()[0]}" for choices in lexicon.RIVALS for c
 TOPICS = {f"~{choices.split()[0]}": vocabulary(topic) for choices, topic in lexicon.RIVALS.items()}
 SETTINGS, PLACINGS = vocabulary(lexicon.SETTINGS), vocabulary(lexicon.PLACINGS)
 PLATFORMS = vocabulary(lexicon.PLATFORMS) | {choice for choice, family in FAMILIES.items() if TOPICS[family]}
-_MEASURES = vocabulary(lexicon.MEASURES) | PLATFORMS
+MEASURES = vocabulary(lexicon.MEASURES) | PLATFORMS
 _COUNTED = vocabulary("times spaces lines chars items rows retries attempts workers threads files requests tests")
 _OF_ONE = vocabulary("default favorite primary name level mode format region timezone")
 _LAST_IN_ITS_CLAUSE = ("住ん", "살고", "삽니다", "산다", "거주")
@@ -83,7 +83,7 @@ def _unit(unit: str, word: Word) -> tuple[str, float] | None:
 
 def _is_a_value(number: Word, before: str, after: list[Word]) -> bool:
     """In "step 2" and "ticket 40" the number says which one."""
-    if " " in number.term or before in GRAMMAR or before in _MEASURES or "." in number.term or not before.isascii():
+    if " " in number.term or before in GRAMMAR or before in MEASURES or "." in number.term or not before.isascii():
         return True
     counted = list(takewhile(lambda word: word.term not in GRAMMAR, after))
     is_plural = bool(counted) and counted[-1].written.endswith("s") and len(after) == len(counted)

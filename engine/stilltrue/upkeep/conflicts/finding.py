@@ -14,7 +14,6 @@ from stilltrue.store.links import Directory
 from stilltrue.upkeep.conflicts.holdings import Held, excerpt
 from stilltrue.upkeep.conflicts.report import Conflict, Kind, Side
 from stilltrue.verify.watched import Watched
-from stilltrue.write.hazards import secret_in
 
 
 def find(stores: list[Watched], held: list[Held]) -> list[Conflict]:
@@ -41,7 +40,9 @@ def _by_sentences(current: list[Held]) -> Iterator[Conflict]:
             one, other = group[a], group[b]
             if one.is_beside(other) and may_disagree(one.memory, other.memory) and not _are_steps(one, other):
                 sides = _side(one, clash.one, clash.values[0]), _side(other, clash.other, clash.values[1])
-                is_safe = not any(secret_in(side._sentence.text) for side in sides)  # a value may be a secret
+                is_safe = not any(
+                    "[redacted]" in side.sentence or side.sentence.endswith("…") for side in sides
+                )  # a value may be a secret
                 yield _conflict("sentences", clash.reason if is_safe else "they give different values", sides)
 
 

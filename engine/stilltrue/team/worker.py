@@ -12,7 +12,7 @@ from itertools import count
 
 from stilltrue.errors import StilltrueError
 from stilltrue.extras import needing
-from stilltrue.postgres import Unreachable, explained
+from stilltrue.postgres import PostgresError, explained
 from stilltrue.review.forges.project import check_forge
 from stilltrue.settings import Settings
 from stilltrue.team import jobs, nights, stores
@@ -66,9 +66,10 @@ class Worker:
                     await asyncio.to_thread(jobs.prepare, self.settings.graph)
                     said = ""
                     await self._shift(stopping, once)
-            except (Unreachable, ConnectorException) as error:
+            except (PostgresError, ConnectorException) as error:
                 if not said:
-                    self.warn(said := f"waiting for Postgres ({' '.join(str(error).split())})")
+                    said = str(error.__cause__ or error).partition("\n")[0]  # procrastinate's own says nothing
+                    self.warn(f"waiting for Postgres ({said})")
                 await _pause(stopping)
 
     async def _shift(self, stopping: asyncio.Event, once: bool) -> None:

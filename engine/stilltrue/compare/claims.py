@@ -212,6 +212,7 @@ def _is_a_label(clause: list[Word]) -> bool:
 
 def _is_not_now(clause: list[Word]) -> bool:
     said = [word.term for word in clause]
+    said = said[: _first_of(said, ("IF",))]
     if "PAST" in said or "MAYBE" in said or find_date(" ".join(word.written for word in clause)):
         return True
     if any(first == "IN" and _YEAR.fullmatch(second) for first, second in pairwise(said)):

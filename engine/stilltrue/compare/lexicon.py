@@ -28,7 +28,7 @@ MEANINGS = """
     SKIP instead
     INSTEAD statt 而不是 而非
     PAST was were had did previously formerly originally earlier ago yesterday initially took went became got saw ran
-    PAST said found made broke gave came tried war waren früher era fue antes était avant был была было раньше
+    PAST green passing said found made broke gave came tried war waren früher era fue antes était avant был была было раньше
     PAST 以前 之前 曾经 原来 原先 过去 当时 已 かつて った した でした 이전 예전 했 였 었
     MAYBE will would could might maybe perhaps possibly probably sometimes often usually typically todo tbd planned
     MAYBE proposed proposal consider considering eventually later soon someday future tomorrow wants yet
@@ -76,6 +76,8 @@ MEANINGS = """
     edit edits edited editing modify modifies modified
     delete deletes remove removes
     retri retry retries retried times
+    concise terse brief succinct
+    verbose lengthy wordy
     before vor
     after nach
 """
@@ -126,6 +128,7 @@ RIVALS = {
     "dark light": "",
     "single double": "",
     "true false": "",
+    "first last": "",
     "before after": "",
     "ascending descending": "",
     "synchronous asynchronous": "",
@@ -157,7 +160,11 @@ MEASURES = (
     "port version timeout max min default size count length width depth ttl retry threshold interval level sdk api"
 )
 """A bare number after one of these is its value. After other words it tells things apart: "step 2"."""
-PLATFORMS = "node node.js python java go ruby php rails swift ios kotlin rust typescript net unity next.js redis ubuntu"
+PLATFORMS = """
+    node node.js python java go ruby php rails swift ios kotlin rust typescript net unity
+    eslint tailwind css storybook xcode expo deno dart flutter elixir jdk laravel spring kubernetes terraform next.js redis ubuntu
+"""
+"""A number after one of these is its version."""
 LISTINGS = (
     "support like know include contain accept offer provide allow speak available handle see also compatible expert"
 )
@@ -165,14 +172,14 @@ LISTINGS = (
 SCOPES = """
     dev prod staging test ci local remote sandbox preview debug release windows linux macos mac ios android web mobile
     desktop frontend backend client server read write upload download inbound outbound input output request response
-    min max free paid pro admin guest internal external legacy old new first last next unit integration e2e primary
+    min max free paid pro admin guest internal external legacy first last next unit integration e2e primary
     replica soft hard idle connect total average
 """
 """Words that narrow a subject, so that it is no longer the same one."""
 VAGUE = """
     project repo codebase user feedback reference memory note policy convention guideline guide overview decision update
     config setting set value current standard info information detail general summary way thing number time happen
-    md claude agent instruction context tech stack team app tool pinned target
+    md claude agent instruction context tech stack team app tool pinned target old new
 """
 """Words that add nothing to a subject."""
 RECORDS = """

@@ -1,10 +1,10 @@
 """Which memories can be held against each other at all, going by their frontmatter and their place."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
-from stilltrue.compare.claims import is_record
 from stilltrue.store.dates import find_date
 from stilltrue.store.facets import Facets
 from stilltrue.store.links import Directory
@@ -14,6 +14,7 @@ _LOGS = frozenset(
     "log logs changelog journal journals diary worklog devlog history sessions archive archived progress plans "
     "reflection episodes".split()
 )
+_PLANS = frozenset({"plan", "todo", "roadmap", "backlog", "proposal", "handoff", "checkpoint", "reflection", "archive"})
 _PAST_KINDS = ("episode", "episodic", "event", "outcome", "observation", "plan")
 _RETIRED = ("superseded", "deprecated", "archived", "obsolete", "rejected")
 _FILE_LIMITS = ("globs", "paths", "applyto", "scope")
@@ -42,7 +43,7 @@ def is_a_record(memory: Memory) -> bool:
         return True
     if memory.description:  # its writer keeps it as a memory, whatever it began as
         return False
-    return bool(find_date(memory.path.replace("_", "-"))) or is_record(parts[-1].replace("-", " "))
+    return bool(find_date(memory.path.replace("_", "-"))) or not _PLANS.isdisjoint(re.split(r"[\W_]+", parts[-1]))
 
 
 def outdated(memories: Sequence[Memory], today: date) -> set[str]:

@@ -3,6 +3,7 @@
 The second part is the hard one. Any word that one has and the other's surroundings lack may be what tells them apart.
 """
 
+import re
 from functools import cached_property, lru_cache
 from itertools import pairwise, product
 
@@ -16,6 +17,8 @@ SCOPES, _LISTINGS = vocabulary(lexicon.SCOPES), vocabulary(lexicon.LISTINGS)
 FREE = VAGUE | {"use", "run"}
 """Terms that one side may have and the other lack."""
 _DENIALS = ("NOT", "INSTEAD")
+_LETTER = re.compile("[a-z]")
+_RUNNING_TOTALS = vocabulary("tests assertions commits")
 _NEARLY_ALL = 0.65
 
 
@@ -33,7 +36,11 @@ class Statement:
     @cached_property
     def headings(self) -> list[tuple[str, ...]]:
         """Innermost first. A title's numbers only tell files apart."""
-        title = tuple(term for term in heading(self._title.replace("_", " ").replace("-", " ")) if term[0] != NUMBER)
+        title = tuple(
+            term
+            for term in heading(self._title.replace("_", " ").replace("-", " "))
+            if term[0] != NUMBER and not _LETTER.fullmatch(term)
+        )
         return [one for one in (*map(heading, reversed(self.sentence.above)), title) if one]
 
     @cached_property
@@ -90,6 +97,10 @@ def _are_opposed(ours: Claim, theirs: Claim) -> bool:
     if ours.is_denial != theirs.is_denial or not ours.value.rules_out(theirs.value):
         return False
     is_a_limit = ours.value.family == AMOUNT and "max" in ours.subject
+    if not is_a_limit and _RUNNING_TOTALS.intersection(ours.value.counted, theirs.value.counted):
+        return False
+    if ours.value.family == ANSWER and "run" in ours.subject and SCOPES.intersection(ours.value.terms):
+        return False  # it runs on Linux, and on Windows too
     return is_a_limit or (not ours.is_denial and _LISTINGS.isdisjoint((*ours.subject, *theirs.subject)))
 
 
@@ -120,6 +131,12 @@ def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) 
         for claim, seen in zip((ours, theirs), known, strict=True)
     ]
     if _is_a_tally(ours) and _is_a_tally(theirs) and (any(extra) or strength < 2):
+        return False
+    if (
+        ours.value
+        and ours.value.family == ANSWER
+        and {*ours.subject, *ours.conditions} - free != {*theirs.subject, *theirs.conditions} - free
+    ):
         return False
     return _are_incidental(ours, theirs, extra, shared) and not _under_other_headings(one, other, strength)
 
@@ -205,7 +222,10 @@ def _under_other_headings(one: Statement, other: Statement, strength: float) -> 
     if strength < least or all(any(term in SCOPES for term in side) for side in own):
         return True
     return any(
-        are_parallel(a, b) and own[0].intersection(a) and own[1].intersection(b)
+        are_parallel(a, b)
+        and own[0].intersection(a)
+        and own[1].intersection(b)
+        and (a[-1] == b[-1] or a[0] not in one.said)
         for a, b in product(one.headings, other.headings)
     )
 

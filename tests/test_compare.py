@@ -1,0 +1,103 @@
+import random
+
+import pytest
+
+from stilltrue.compare.conflicts import clashes, clashes_among, clashes_with
+from stilltrue.compare.duplicates import duplicates_among, is_duplicate, repeats
+from stilltrue.compare.meeting import meetings
+from stilltrue.compare.text import Text
+
+CONFLICTS = [
+    ("The API timeout is 30 seconds.", "The API timeout is 60 seconds."),
+    ("Access tokens expire after 15 minutes.", "Access tokens are valid for one hour."),
+    ("Use pnpm.", "Use npm, never pnpm."),
+    ("The user lives in Paris.", "The user lives in Berlin."),
+    ("The default branch is main.", "The default branch is develop."),
+    ("Always squash commits when merging a PR.", "Never squash commits when merging PRs."),
+    ("Prefer named exports over default exports.", "Prefer default exports over named exports."),
+    ("Feature flags are enabled in staging.", "Feature flags are disabled in staging."),
+    ("`LOG_FORMAT` is `json`.", "`LOG_FORMAT` is `text`."),
+    ("The timeout for uploads is 60 s (it was 10 s).", "The timeout for uploads is 10 s."),
+    ("接口超时时间是30秒。", "接口超时时间是60秒。"),
+    ("用户住在北京。", "用户住在上海。"),
+    ("ユーザーは東京に住んでいる。", "ユーザーは大阪に住んでいる。"),
+    ("캐시 만료 시간은 10분입니다.", "캐시 만료 시간은 30분입니다."),
+]
+DIFFERENT_FACTS = [
+    ("The dev server listens on port 3000.", "The prod server listens on port 8080."),
+    ("The API timeout is 30 seconds.", "The upload API timeout is 60 seconds."),
+    ("The cache TTL is 5 minutes.", "The cache TTL was 1 minute until March."),
+    ("The pool has 4 threads.", "The pool will have 16 threads."),
+    ("The SDK supports Node 18.", "The SDK supports Node 20."),
+    ("Mia lives in Rome.", "Tom lives in Oslo."),
+    ("Step 1 builds the image.", "Step 2 builds the image."),
+    ("The gateway calls the ledger.", "The ledger calls the gateway."),
+    ("Ann thanks Bo for the review.", "Bo thanks Ann for the review."),
+    ("Don't mock the database in integration tests.", "Mock the database in unit tests."),
+    ("Run `make lint` before committing.", "Run `make test` before committing."),
+    ("No edge labels.", "The review covers renderers, edge labels and sizes."),
+    ("# Payments service\n\nThe retry limit is 3.", "# Search service\n\nThe retry limit is 5."),
+    ("## 2026-03-01\n\nThe suite takes 40 seconds.", "## 2026-04-11\n\nThe suite takes 55 seconds."),
+    ("The API timeout is 30 seconds.", "```\nThe API timeout is 60 seconds.\n```"),
+    ("开发环境端口是3000。", "生产环境端口是8080。"),
+]
+DUPLICATES = [
+    ("The session timeout is 60 seconds.", "The session timeout is 1 minute."),
+    ("Never commit .env files to the repository.", "Do not commit .env files."),
+    ("Sentry alerts go to the #oncall channel.", "SENTRY alerts go to\r\nthe #oncall channel."),
+    ("所有接口必须返回统一的错误格式。", "所有接口都要返回统一的错误格式。"),
+]
+
+
+def relation(one, other):
+    one, other = Text(one), Text(other)
+    return bool(clashes(one, other)), bool(duplicates_among([one, other]))
+
+
+@pytest.mark.parametrize(
+    ("pairs", "expected"), [(CONFLICTS, (True, False)), (DIFFERENT_FACTS, (False, False)), (DUPLICATES, (False, True))]
+)
+def test_pairs_are_told_apart_in_either_order(pairs, expected):
+    assert [pair for pair in pairs if {relation(*pair), relation(*pair[::-1])} != {expected}] == []
+
+
+def test_a_sentence_is_found_inside_a_long_note_with_its_line():
+    note = Text("# Mail\n\nWe send through a relay.\nIt is slow. The relay timeout\nis 30 seconds. Ask Bo.\n")
+    ((at, clash),) = clashes_with(Text("The relay timeout is 2 minutes."), [Text("Be kind."), note])
+    assert (at, clash.other.line, clash.reason) == (1, 4, "2 minutes against 30 seconds")
+
+
+def test_a_long_note_repeats_a_sentence_but_not_its_denial():
+    note = Text("# Style\n\n- Use semicolons in scripts.\n- Keep functions short.\n")
+    assert repeats(Text("Always use semicolons in scripts."), note)
+    assert not repeats(Text("Never use semicolons in scripts."), note)
+
+
+def test_a_copy_with_one_value_changed_is_a_conflict_and_no_duplicate():
+    note = " ".join(f"The {word} module is documented in its own header." for word in "ash elm fir oak yew".split())
+    note += " Workers drain queues, rotate journals, compress archives and publish hourly digests to subscribers."
+    one, other = (Text(f"{note} The drain timeout is {seconds} seconds.") for seconds in (5, 9))
+    assert clashes(one, other)
+    assert not is_duplicate(one, other)
+    assert is_duplicate(one, Text(f"{one.body} Ask the maintainers first."))
+
+
+def test_a_field_that_every_memory_fills_in_is_no_conflict():
+    assert clashes_among([Text(f"The review timeout is {days} days.") for days in range(2, 12)]) == []
+
+
+def test_shared_boilerplate_makes_no_pairs_of_all_with_all():
+    assert len(meetings([f"Never restart the worker of shard{number} at noon." for number in range(1500)])) < 1500
+    assert len(duplicates_among([Text("Always run the tests first.") for _ in range(300)])) == 299
+
+
+def test_no_text_breaks_it_and_lines_stay_true():
+    chance = random.Random(8)
+    pieces = "not use is was for in one 3 1.2.3 9s ( ) : , | - # ``` > ~~ → = 不 住在 は 은 않 port npm bun over \n \n\n .".split(
+        " "
+    )
+    for _ in range(400):
+        one, other = (Text(" ".join(chance.choices(pieces, k=chance.randrange(14)))) for _ in range(2))
+        assert bool(clashes(one, other)) == bool(clashes(other, one))
+        assert is_duplicate(one, other) == is_duplicate(other, one)
+        assert all(found.text.split()[0] in one.body.split("\n")[found.line - 1] for found in one.sentences)

@@ -1,6 +1,7 @@
 """Which memories have expired or gone unused, and nothing else depends on."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from stilltrue.changes.edits import FileEdit
 from stilltrue.files import Edit
@@ -48,12 +49,14 @@ def _unused_days(shelf: Shelf, memory: Memory) -> int:
 
 
 def _archive(shelf: Shelf, memory: Memory, state: str, proof: str) -> Idea:
-    edits, linking = [FileEdit(memory.path, memory.file.raw, None)], {link.path for link in shelf.inbound[memory.path]}
-    for other in (other for other in shelf.memories if other.is_index or other.path in linking):
-        raw = _without(other, memory, shelf.directory).file.raw
-        edits += [FileEdit(other.path, other.file.raw, raw)] * (raw != other.file.raw)
-    title = f"Archive {memory.path}, which {state}"
-    return Idea("archive", memory.path, title, f"{proof} History keeps its text.", (memory.path,), tuple(edits))
+    title, proof = f"Archive {memory.path}, which {state}", f"{proof} History keeps its text."
+    return Idea("archive", memory.path, title, proof, (memory.path,), partial(_edits, shelf, memory))
+
+
+def _edits(shelf: Shelf, memory: Memory) -> list[FileEdit]:
+    others = ((other, _without(other, memory, shelf.directory)) for other in shelf.leading_to([memory]))
+    relinked = (FileEdit(old.path, old.file.raw, new.file.raw) for old, new in others if new.file.raw != old.file.raw)
+    return [FileEdit(memory.path, memory.file.raw, None), *relinked]
 
 
 def _without(other: Memory, memory: Memory, directory: Directory) -> Memory:

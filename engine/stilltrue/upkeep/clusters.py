@@ -12,10 +12,10 @@ from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
 
 LARGEST = 8
-_ALIKE = 0.14
+_ALIKE = 0.12
 """The least mean cosine between two groups that join."""
 _LINKED = 0.08
-_TERMS, _HEAD_WEIGHT, _MOST_POSTINGS = 40, 3, 40
+_TERMS, _HEAD_WEIGHT, _MOST_POSTINGS = 120, 3, 30
 Vector = dict[str, float]
 
 
@@ -85,5 +85,9 @@ def _topic(members: list[tuple[Memory, Vector]]) -> str:
     spelled: dict[str, str] = {}
     for word in "".join(char if char.isalnum() else " " for char in text.lower()).split():
         spelled.setdefault(" ".join(words(word)), word)
-    best = sorted((term for term in scores if len(term) > 1), key=lambda term: (-scores[term], term))
-    return ", ".join(spelled.get(term, term) for term in best[:4])
+    named = set(words(" ".join(_head(memory) for memory, _ in members)))
+    best = sorted(
+        (term for term in scores if len(term) > 1 and term in spelled),
+        key=lambda term: (term not in named, -scores[term], term),
+    )
+    return ", ".join(spelled[term] for term in best[:4])

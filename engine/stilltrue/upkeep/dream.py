@@ -98,6 +98,7 @@ class _Dreamer:
         except NoAnswer as failure:
             self.passed[f"not answered: {failure}"] += 1
             return
+        left = self.offering.left.total()
         with self.offering.at(shelf.desk):
             for field_name, make in (("text", self._new_memory), ("misfiled", _refile)):
                 try:
@@ -105,7 +106,8 @@ class _Dreamer:
                         self.offering.offer(shelf.desk, idea, _WHY, is_capped=field_name == "text")
                 except (Unfounded, FileError) as error:
                     self.passed[f"dropped: {error}"] += 1
-            shelf.ledger.append(Dreamed(musing.key))
+            if self.offering.left.total() == left:  # what was left for later has to be asked again
+                shelf.ledger.append(Dreamed(musing.key))
 
     def _new_memory(self, shelf: Shelf, musing: Musing, answer: dict[str, str], model: str) -> Idea:
         cited, home = musing.cited(answer), shelf.desk.home
@@ -132,7 +134,7 @@ class _Dreamer:
         assert memory
         draft.put(path, set_keys(memory, {"derived_from": paths}))
         title, proof = f"New {musing.kind}: {summary(candidate.text)}", f"{model} drew it from {', '.join(origins)}."
-        return Idea(musing.kind, "\n".join(origins), title, proof, (*paths,) or (path,), tuple(draft.edits), (), model)
+        return Idea(musing.kind, "\n".join(origins), title, proof, (*paths,) or (path,), draft.edits.copy, (), model)
 
 
 def _refile(shelf: Shelf, musing: Musing, answer: dict[str, str], model: str) -> Idea | None:
@@ -147,7 +149,7 @@ def _refile(shelf: Shelf, musing: Musing, answer: dict[str, str], model: str) ->
     beside = ", ".join(one.memory.path for one in musing.sources if one.memory and one.memory is not memory)
     title, proof = f"Give {memory.path} a better {' and '.join(sorted(keys))}", f"{model} read it beside {beside}."
     edit = FileEdit(memory.path, memory.file.raw, set_keys(memory, keys))
-    return Idea("refile", memory.path, title, proof, (memory.path,), (edit,), (), model)
+    return Idea("refile", memory.path, title, proof, (memory.path,), [edit].copy, (), model)
 
 
 def _first_hand(shelf: Shelf) -> list[Memory]:

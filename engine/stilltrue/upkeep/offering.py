@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from stilltrue.changes.carrying import carry
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.proposals import Proposal, Proposals
+from stilltrue.errors import StilltrueError
 from stilltrue.garden.index_limit import overflow
 from stilltrue.ledger.events import Proposed
 from stilltrue.review.offers import why_outdated
@@ -23,7 +24,8 @@ class Idea:
     title: str
     proof: str
     subjects: tuple[str, ...]
-    edits: tuple[FileEdit, ...] = ()
+    edits: Callable[[], list[FileEdit]] = list
+    """Worked out only if there is room for it."""
     tiers: tuple[str, ...] = ()
     drafted_by: str = ""
 
@@ -56,23 +58,31 @@ class Offering:
 
     def offer(self, desk: Proposals, idea: Idea, why: str, *, is_capped: bool = True) -> None:
         """`why` says what makes it wait for a person."""
-        edits = list(idea.edits)
-        paths = tuple(edit.path for edit in edits) or idea.subjects
-        if not (proposed := desk.draft_offer(idea.kind, idea.cause, idea.title, idea.proof, paths, why)):
+        if not (proposed := desk.draft_offer(idea.kind, idea.cause, idea.title, idea.proof, idea.subjects, why)):
             return
-        proposed = proposed._replace(subjects=idea.subjects, tiers=idea.tiers, drafted_by=idea.drafted_by)
-        reason = self.why_no_room(desk, idea.kind) * is_capped or overflow(edits) or self._why_not_yet(desk, edits)
-        if not (reason or self.dry_run or desk.submit(proposed, edits)):
-            reason = f"the branch {proposed.branch} exists, and is not ours"
-        if reason:
+        if reason := self.why_no_room(desk, idea.kind) * is_capped or self._make(desk, proposed, idea):
             self.left[reason] += 1
-            return
-        self.room -= is_capped
-        self.pending += edits
-        self.proposals.append(desk.describe(proposed, edits))
+        else:
+            self.room -= is_capped
 
     def notes(self) -> list[str]:
         return [f"{count} left for later: {reason}" for reason, count in self.left.items()]
+
+    def _make(self, desk: Proposals, proposed: Proposed, idea: Idea) -> str:
+        """Returns why no proposal was made, if none was."""
+        try:
+            edits = idea.edits()
+        except StilltrueError as error:
+            return str(error)
+        paths = tuple(edit.path for edit in edits) or idea.subjects
+        proposed = proposed._replace(paths=paths, tiers=idea.tiers, drafted_by=idea.drafted_by)
+        if reason := overflow(edits) or self._why_not_yet(desk, edits):
+            return reason
+        if not (self.dry_run or desk.submit(proposed, edits)):
+            return f"the branch {proposed.branch} exists, and is not ours"
+        self.pending += edits
+        self.proposals.append(desk.describe(proposed, edits))
+        return ""
 
     def _why_not_yet(self, desk: Proposals, edits: list[FileEdit]) -> str:
         for ours, theirs in ((ours, theirs) for ours in edits for theirs in self.pending if ours.path == theirs.path):

@@ -1,6 +1,8 @@
 """A store as tidying and dreaming see it: the text that proposals start from, and what is known of each memory."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -69,6 +71,10 @@ class Shelf:
         return [memory for memory in self._at_base if is_visible(memory, self.settings)]
 
     @cached_property
+    def indexes(self) -> list[Memory]:
+        return [memory for memory in self.memories if memory.is_index]
+
+    @cached_property
     def uncommitted(self) -> list[Memory]:
         """Those that say something else on disk than on the default branch."""
         if self._at_base is self.on_disk:
@@ -99,11 +105,14 @@ class Shelf:
                 found[target].add(Inbound(memory.path, type))
         return found
 
+    def leading_to(self, memories: Iterable[Memory]) -> list[Memory]:
+        """The indexes, and what links to any of these."""
+        linking = {link.path for memory in memories for link in self.inbound[memory.path]}
+        return [*self.indexes, *(memory for memory in self.memories if memory.path in linking)]
+
     def may_go(self, memory: Memory) -> bool:
         """Not if a host finds it by its name, or it is being edited, or a link to it is out of our reach."""
-        is_named = self.store.is_file or self.store.location.name == "memory-bank"
-        is_named |= memory.is_index or memory.stem.lower() in _READ_BY_NAME
-        return not is_named and memory.path not in self._held_in_place
+        return not self._is_found_by_name(memory) and memory.path not in self._held_in_place
 
     def has_room_for(self, path: str) -> bool:
         """Whether a new file can go there, also where names differ in case alone."""
@@ -146,10 +155,20 @@ class Shelf:
         use, moved = self.use(memory), (day_of(move.time) for move in self.moves[memory.path])
         return self.usage.days_since(max(filter(None, (since, use.last_recalled, use.last_used, *moved))))
 
+    def _is_found_by_name(self, memory: Memory) -> bool:
+        """A name in capitals, such as CRUSH.md, is some host's."""
+        is_fixed = self.store.is_file or "memory-bank" in (self.store.root / memory.path).parts
+        return (
+            is_fixed
+            or memory.is_index
+            or memory.stem.lower() in _READ_BY_NAME
+            or bool(re.fullmatch("[A-Z]{4,}", memory.stem))
+        )
+
     def _is_read_by_the_host(self, memory: Memory) -> bool:
         place = (self.store.root / memory.path).as_posix().lower()
-        in_its_folder = any(f"/{name}/" in place for name in (".claude/rules", ".serena/memories", "memory-bank"))
-        return in_its_folder or place.endswith(".mdc") or self.store.is_file or memory.stem.lower() in _READ_BY_NAME
+        in_its_folder = any(f"/{name}/" in place for name in (".claude/rules", ".cursor/rules", ".serena/memories"))
+        return in_its_folder or place.endswith(".mdc") or self._is_found_by_name(memory)
 
     @cached_property
     def _at_base(self) -> list[Memory]:

@@ -25,7 +25,7 @@ _FILL = 0.9
 """So that the next few pointers fit."""
 _TOP_LINES = 30
 """Where people put what the agent must always see."""
-_LONG_LINE, _HOOK, _TOPICS = 240, 100, 300
+_LONG_LINE, _HOOK, _TOPICS = 240, 100, 600
 _POINTER = re.compile(r"\s*(?:[-*+]|\d+\.) +\**(?:\[[^\[\]\n]*\]\([^()\n]*\.mdc?\)|\[\[[^\[\]\n]*\]\])\**", re.I)
 
 
@@ -36,18 +36,24 @@ class _Entry:
     piece: Piece
 
 
+def overfull(shelf: Shelf) -> list[Memory]:
+    """A `memory.md` in a subfolder is more likely a page about memory."""
+    indexes = (one for one in shelf.indexes if one.stem.isupper() or "/" not in one.path)
+    return [index for index in indexes if last_loaded_line(index) is not None]
+
+
 def shortenings(shelf: Shelf, leaving: Collection[str]) -> Iterator[Idea]:
     """Lines that link to the `leaving` stay, since other proposals change them."""
-    for index in (memory for memory in shelf.memories if memory.is_index and not shelf.store.is_file):
-        if (last := last_loaded_line(index)) is not None and (edits := _Shortening(shelf, index, leaving).edits()):
+    for index in () if shelf.store.is_file else overfull(shelf):
+        if edits := _Shortening(shelf, index, leaving).edits():
             lines, size = _measure(index.text)
+            last, pages = last_loaded_line(index), " or ".join(edit.path for edit in edits[1:])
             proof = (
-                f"It has {lines} lines and {size / 1000:.1f} KB. The host loads {INDEX_LINES} lines or "
-                f"{INDEX_BYTES // 1000} KB, so the agent sees nothing after line {last}.\nEvery line that is shortened "
-                f"or removed stands in full in {' or '.join(edit.path for edit in edits[1:])}, which it points to."
+                f"It has {lines} lines and {size / 1000:.1f} KB, and the host loads nothing after line {last}.\n"
+                f"Every line that is shortened or removed stands in full in {pages}, which it points to."
             )
             title = f"Bring {index.path} under the host's limit"
-            yield Idea("index", index.path, title, proof, (index.path,), tuple(edits))
+            yield Idea("index", index.path, title, proof, (index.path,), edits.copy)
 
 
 class _Shortening:
@@ -127,7 +133,7 @@ class _Shortening:
         gone = {entry.piece for entry, text in self._left.items() if not text}
         edits = [Edit(entry.piece.start, entry.piece.end, text) for entry, text in self._left.items() if text]
         shorter = edited(self._index, self._index.file.splice([*edits, *_removals(self._index, gone)]))
-        end, pointers = len(shorter.text.rstrip()), "\n".join(_pointer(self._index, page) for page in pages)
+        end, pointers = len(shorter.text.rstrip()), "\n".join(_pointer(self._index, page, len(pages)) for page in pages)
         more = "\n\n" * bool(end) + f"## More\n\n{pointers}\n"
         return edited(shorter, shorter.file.splice([Edit(end, len(shorter.text), more)]))
 
@@ -181,12 +187,12 @@ def _laid_out(entries: list[_Entry]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _pointer(index: Memory, page: Memory) -> str:
+def _pointer(index: Memory, page: Memory, pages: int) -> str:
     """It names the page's topics, or else its first pointers, so that the agent can tell when to open it."""
     sections = [section for section in outline(page) if section.passages]
     topics = [section.titles[-1] for section in sections if len(section.titles) > 1]
     topics = topics if len(topics) > 1 else [*topics, *re.findall(r"\[([^\[\]\n]+)\]\(", page.text)]
     about = re.sub(r"[\[\]`*]", "", "; ".join(dict.fromkeys(topics))) or "notes that did not fit here"
-    cut = about.encode()[:_TOPICS].decode(errors="ignore")
+    cut = about.encode()[: _TOPICS // pages].decode(errors="ignore")
     target = posixpath.relpath(f"/{page.path}", f"/{posixpath.dirname(index.path)}")
     return f"- [The rest of this index]({target}) — {cut}{'…' * (cut != about)}"

@@ -6,11 +6,10 @@ from functools import partial
 
 from stilltrue.changes.proposals import Proposal
 from stilltrue.ledger.events import Proposed
-from stilltrue.store.lint import last_loaded_line
 from stilltrue.upkeep.archiving import UNUSED_DAYS, archives
 from stilltrue.upkeep.offering import Idea, Offering
 from stilltrue.upkeep.shelf import Shelf
-from stilltrue.upkeep.shortening import shortenings
+from stilltrue.upkeep.shortening import overfull, shortenings
 from stilltrue.upkeep.tiers import IDLE_DAYS, tier_moves
 from stilltrue.upkeep.twins import Twins
 from stilltrue.verify.watched import Watched
@@ -52,9 +51,11 @@ def _tidy(shelf: Shelf, offering: Offering) -> Iterator[str]:
     desk, twins = shelf.desk, Twins(shelf)
     archived = {path for one in desk.merged() if one.kind == "archive" for path in one.subjects}
     removals = [*twins.merges(), *(idea for idea in archives(shelf) if idea.cause not in archived)]
-    leaving = {edit.path for idea in removals for edit in idea.edits if edit.after is None}
+    leaving = {
+        path for idea in removals for path in idea.subjects[idea.kind == "merge" :]
+    }  # of a merge, the first stays
     moves = list(tier_moves(shelf, leaving))
-    over = [memory.path for memory in shelf.memories if memory.is_index and last_loaded_line(memory) is not None]
+    over = [index.path for index in overfull(shelf)]
     with offering.at(desk, partial(_why_unwanted, shelf, [*removals, *moves], over)):
         for idea in removals:
             offering.offer(desk, idea, _WHY[idea.kind])

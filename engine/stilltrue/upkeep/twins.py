@@ -1,31 +1,27 @@
 """Which near duplicates are safe to merge, and which of them stays."""
 
 import posixpath
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher
-from itertools import islice, permutations, product
+from itertools import permutations
 
+from stilltrue.changes.edits import FileEdit
 from stilltrue.compare.conflicts import clashes
 from stilltrue.compare.duplicates import duplicates_among, is_copy, is_duplicate
 from stilltrue.compare.text import Text
-from stilltrue.errors import StilltrueError
-from stilltrue.graph.terms import words
 from stilltrue.ledger.events.conflicts import Disputed
 from stilltrue.ledger.events.tiers import TIERS
-from stilltrue.store.dates import find_date
 from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import find_secrets
 from stilltrue.upkeep.merging import merge
 from stilltrue.upkeep.offering import Idea
 from stilltrue.upkeep.shelf import Shelf
+from stilltrue.upkeep.templates import share_a_template
 
 MOST_AT_ONCE = 10
-_GOVERNING = ("scope", "globs", "paths", "alwaysapply", "applyto")
-"""With the facets, the keys that say where a memory applies."""
-_FEWEST_WORDS = 3
-_MOST_PAIRS = 2500
+_GOVERNING = ("scope", "globs", "paths", "alwaysapply", "applyto", "lang", "language", "status")
+"""With the facets, the keys that say where and whether a memory applies."""
+_UNLIKE = "they differ in folder, type, trust, audience, dates or where they apply"
 
 
 class Twins:
@@ -38,18 +34,23 @@ class Twins:
 
     def merges(self) -> Iterator[Idea]:
         for family in self._families():
-            waiting = sorted(family, key=self._standing, reverse=True)
-            while len(waiting) > 1:
-                group, reasons = waiting[:1], []
-                for other in waiting[1:]:
-                    if len(group) < MOST_AT_ONCE:
-                        reasons.append(self._why_apart(group, other))
-                        group += [] if reasons[-1] else [other]
-                waiting = [memory for memory in waiting if memory not in group]
-                if len(group) > 1:
-                    yield from self._idea(*group)
-                else:
-                    self.left[reasons[0]] += 1
+            by_reach = defaultdict(list)
+            for memory in sorted(family, key=self._standing, reverse=True):
+                by_reach[_reach(memory)].append(memory)
+            self.left.update([_UNLIKE] * (len(by_reach) - 1))
+            yield from (self._idea(*group) for waiting in by_reach.values() for group in self._groups(waiting))
+
+    def _groups(self, waiting: list[Memory]) -> Iterator[list[Memory]]:
+        """Each member is fit to merge with every other, since A like B and B like C does not make A like C."""
+        while len(waiting) > 1:
+            group, passed, reason = waiting[:1], list[Memory](), ""
+            for other in waiting[1:MOST_AT_ONCE]:
+                (passed if (reason := self._why_apart(group, other)) else group).append(other)
+            waiting = passed + waiting[MOST_AT_ONCE:]
+            if len(group) > 1:
+                yield group
+            else:
+                self.left[reason] += 1
 
     def _families(self) -> list[list[Memory]]:
         memories = self._shelf.current
@@ -71,8 +72,8 @@ class Twins:
         kept, text = group[0], self._texts[other.path]
         if any((member.path, other.path) in self._apart for member in group):
             return "you kept them apart, or they are in dispute"
-        if _reach(kept) != _reach(other) or len({memory.type for memory in (*group, other)} - {""}) > 1:
-            return "they differ in folder, type, trust, audience, dates or where they apply"
+        if len({memory.type for memory in (*group, other)} - {""}) > 1:
+            return _UNLIKE
         if not self._shelf.may_go(other) or kept in self._shelf.uncommitted:
             return "one is being edited, or is found by its name"
         if any(next(find_secrets(memory.text), None) for memory in (kept, other)):
@@ -83,57 +84,18 @@ class Twins:
             return "they are alike in form, and about different things"
         return ""
 
-    def _idea(self, kept: Memory, *others: Memory) -> Iterator[Idea]:
-        linking = {link.path for other in others for link in self._shelf.inbound[other.path]}
-        concerned = [one for one in self._shelf.memories if one.is_index or one.path in linking]
-        try:
-            edits = merge(concerned, kept, *others, directory=self._shelf.directory)
-        except StilltrueError as error:
-            self.left[str(error)] += len(others)
-            return
+    def _idea(self, kept: Memory, *others: Memory) -> Idea:
+        def edits() -> list[FileEdit]:
+            return merge(self._shelf.leading_to(others), kept, *others, directory=self._shelf.directory)
+
+        def likeness(other: Memory) -> str:
+            is_exact = is_copy(self._texts[kept.path], self._texts[other.path])
+            return f"{other.path} {'is a copy of' if is_exact else 'says nearly the same as'} {kept.path}.\n"
+
         paths = (kept.path, *(other.path for other in others))
         what = others[0].path if len(others) == 1 else f"{len(others)} near duplicates"
-        likeness = {True: "is a copy of", False: "says nearly the same as"}
-        proof = [
-            f"{o.path} {likeness[is_copy(self._texts[kept.path], self._texts[o.path])]} {kept.path}." for o in others
-        ]
-        proof.append(f"What {kept.path} lacks is added to it, and links now lead there. History keeps every text.")
-        yield Idea(
-            "merge", "\n".join(sorted(paths)), f"Merge {what} into {kept.path}", "\n".join(proof), paths, tuple(edits)
-        )
-
-
-def share_a_template(one: Memory, other: Memory) -> bool:
-    """Whether the two are one form, filled in for two subjects or on two days."""
-    days = {find_date(memory.stem) or find_date(memory.title) for memory in (one, other)} - {None}
-    if len(days) > 1 or len(words(re.sub(r"(?m)^#.*", "", other.body))) < _FEWEST_WORDS:
-        return True
-    swaps = set(_swaps(one, other))
-    ours, theirs = _subject(one), _subject(other)
-    return any(not (ours.isdisjoint(old) or theirs.isdisjoint(new)) for old, new in swaps)
-
-
-def _swaps(one: Memory, other: Memory) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
-    """Where a sentence of each differs in a word or two, those of the words that the other memory has nowhere."""
-    ours, theirs = (_sentences(memory) for memory in (one, other))
-    our_words, their_words = ({word for sentence in side for word in sentence} for side in (ours, theirs))
-    pairs = product(sorted(ours - theirs), sorted(theirs - ours))
-    for old, new in islice(pairs, _MOST_PAIRS):
-        matcher = SequenceMatcher(None, old, new, autojunk=False)
-        for tag, a, b, c, d in matcher.get_opcodes() if matcher.quick_ratio() >= 0.5 else ():
-            if tag == "replace":
-                yield frozenset(old[a:b]) - their_words, frozenset(new[c:d]) - our_words
-
-
-def _sentences(memory: Memory) -> set[tuple[str, ...]]:
-    parts = re.split(r"(?<=[.!?])\s+|[。！？\n]", f"{memory.description}\n{memory.body}")
-    return {tuple(words(part)) for part in parts}
-
-
-def _subject(memory: Memory) -> set[str]:
-    """The words that may say what it is about: those of its name and title, and those that it repeats."""
-    counts = Counter(words(memory.body))
-    return {*words(f"{memory.stem} {memory.slug} {memory.title}"), *(word for word in counts if counts[word] > 1)}
+        proof = "".join(map(likeness, others)) + f"{kept.path} gains what it lacks. History keeps every text."
+        return Idea("merge", "\n".join(sorted(paths)), f"Merge {what} into {kept.path}", proof, paths, edits)
 
 
 def _reach(memory: Memory) -> tuple[object, ...]:
@@ -143,7 +105,7 @@ def _reach(memory: Memory) -> tuple[object, ...]:
 
 
 def _is_listed(shelf: Shelf, memory: Memory) -> bool:
-    return any(index.is_index and posixpath.basename(memory.path) in index.text for index in shelf.memories)
+    return any(posixpath.basename(memory.path) in index.text for index in shelf.indexes)
 
 
 def _kept_apart(shelf: Shelf) -> Iterator[tuple[str, str]]:

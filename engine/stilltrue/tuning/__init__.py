@@ -1,0 +1,1 @@
+"""Testing recall against contracts and feedback, and fitting its numbers to them."""

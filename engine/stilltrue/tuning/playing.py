@@ -1,0 +1,92 @@
+"""From contracts to cases, each over the store that it is about."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.recall.corpus import open_corpus
+from stilltrue.recall.serving import NOW, Filters
+from stilltrue.settings import Settings
+from stilltrue.store.secrets import redact
+from stilltrue.store.store import Store
+from stilltrue.tuning.cases import Case, Library
+from stilltrue.tuning.contract import Contract, Query, Write
+from stilltrue.tuning.misses import Miss
+from stilltrue.tuning.scratch import Opener, Scratch
+
+
+@dataclass(frozen=True)
+class Played:
+    contract: Contract
+    cases: dict[int, Case] = field(default_factory=dict)
+    """By the number of the step."""
+    misses: list[Miss] = field(default_factory=list)
+    """Of its writes, which no profile can change."""
+
+
+class Player(ExitStack):
+    """Its cases can be judged until it is closed."""
+
+    def __init__(self, stores: Sequence[Store], settings: Settings) -> None:
+        super().__init__()
+        self._stores, self._settings, self._filters = stores, settings, NOW
+        self._libraries: list[Library] = []
+
+    @cached_property
+    def library(self) -> Library:
+        """Of the user's own stores."""
+        corpus = self.enter_context(open_corpus(self._stores, self._settings, self._filters))
+        if not any(shelf.totals.size for shelf in corpus.shelves):
+            names = ", ".join(store.name for store in self._stores)
+            raise StilltrueError(f"no memories in {names}; a memory is a .md or .mdc file")
+        self._libraries.append(Library(corpus))
+        return self._libraries[-1]
+
+    @property
+    def why_no_vectors(self) -> str:
+        """Empty if every search had them."""
+        return next((one.corpus.why_no_vectors for one in self._libraries if not one.corpus.embedder), "")
+
+    @property
+    def notes(self) -> list[str]:
+        return self.library.corpus.notes if "library" in vars(self) else []
+
+    def play(self, contracts: Sequence[Contract], opener: Opener) -> list[Played]:
+        """Those without writes must come before any other use of `library`, which is opened to suit them."""
+        self._filters = _widest(step for contract in contracts if not contract.writes for step in contract.steps)
+        played = [Played(contract) for contract in contracts]
+        for one in played:
+            if one.contract.writes:
+                with TemporaryDirectory(prefix="stilltrue-") as folder:
+                    self._in_scratch(one, Scratch(Path(folder), self._settings, opener))
+            else:
+                _take(one, enumerate(one.contract.steps, 1), self.library)
+        return played
+
+    def _in_scratch(self, played: Played, scratch: Scratch) -> None:
+        for kind, stretch in groupby(enumerate(played.contract.steps, 1), lambda pair: type(pair[1])):
+            steps = list(stretch)
+            if kind is Query:
+                self._libraries.append(scratch.library(_widest(step for _, step in steps), self))
+            _take(played, steps, self._libraries[-1] if kind is Query else scratch)
+
+
+def _take(played: Played, steps: Iterable[tuple[int, Query | Write]], stage: Library | Scratch) -> None:
+    for number, step in steps:
+        try:
+            if isinstance(step, Query) and isinstance(stage, Library):
+                played.cases[number] = stage.case(step)
+            elif isinstance(step, Write) and isinstance(stage, Scratch):
+                played.misses.extend(Miss(number, "", redact(name), *loss) for name, loss in stage.perform(step))
+        except UsageError as error:
+            raise played.contract.fault(number, error) from None
+
+
+def _widest(steps: Iterable[Query | Write]) -> Filters:
+    """A graph holds the texts that were corrected only once a search has asked for them."""
+    return Filters(history=any(isinstance(step, Query) and step.filters.wants_former_texts for step in steps))

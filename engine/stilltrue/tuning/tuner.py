@@ -1,0 +1,145 @@
+"""Tune: search on half of the queries, and promote only what then wins on the other half and breaks no contract."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Literal
+
+from stilltrue.errors import StilltrueError
+from stilltrue.files import digest
+from stilltrue.ledger.events.tuning import Tried
+from stilltrue.recall.profile import Profile
+from stilltrue.settings import Settings
+from stilltrue.store.store import Store
+from stilltrue.tuning.cases import Case
+from stilltrue.tuning.climb import climb
+from stilltrue.tuning.contest import Contest, contest, luck
+from stilltrue.tuning.contract import FOLDER, Contract, builtin
+from stilltrue.tuning.feedback import MOST_QUERIES, Feedback
+from stilltrue.tuning.generated import known_items
+from stilltrue.tuning.playing import Played, Player
+from stilltrue.tuning.record import Record, Rollback, changes
+from stilltrue.tuning.scratch import Opener
+from stilltrue.tuning.topics import Topic, topics
+from stilltrue.tuning.watch import has_embedder, watch
+
+LEAST_QUERIES = 10
+"""On each side of the split."""
+_CHANCE, _LEAST_GAIN = 0.05, 0.02
+_GENERATED, _GENERATED_FALL = 40, 0.1
+_PARKED_DAYS = 30
+
+
+@dataclass(frozen=True)
+class TuneReport:
+    outcome: Literal["promoted", "would-promote", "refused", "kept", "too-few"]
+    reason: str
+    before: dict[str, float]
+    """The profile that was in force. Like `candidate`, it holds only what differs from the defaults."""
+    candidate: dict[str, float] | None = None
+    search: Contest | None = None
+    held_out: Contest | None = None
+    broken: tuple[str, ...] = ()
+    """The contracts' steps that pass now, and would not."""
+    rolled_back: Rollback | None = None
+    """What the watch did first."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tuner:
+    stores: Sequence[Store]
+    settings: Settings
+    actor: str
+    dry_run: bool = False
+
+    def tune(self, contracts: Sequence[Contract], opener: Opener) -> TuneReport:
+        rolled_back = None if self.dry_run else watch(self.stores, self.settings)
+        record, feedback = Record(self.stores, self.settings), Feedback(self.stores, self.settings)
+        with Player(self.stores, self.settings) as player:
+            played, library = player.play(contracts, opener), player.library
+            own = [case for one in played for case in one.cases.values()]
+            found = topics(library, feedback, feedback.asked[-MOST_QUERIES:], own)
+            if not (report := _too_few(found, record.profile)):
+                played += player.play(builtin(), opener)
+                generated = known_items(library, _GENERATED)
+                if player.why_no_vectors and has_embedder(self.settings):
+                    raise StilltrueError(f"weights cannot be tuned while a lane is missing: {player.why_no_vectors}")
+                report = self._attempt(record, found, played, generated)
+            notes = tuple(player.notes)
+        if report.outcome == "would-promote" and not self.dry_run:
+            record.promote(Profile(**report.candidate or {}), self.actor, report.reason)
+            report = replace(report, outcome="promoted")
+        return replace(report, rolled_back=rolled_back, notes=notes)
+
+    def _attempt(self, record: Record, found: list[Topic], played: list[Played], generated: list[Case]) -> TuneReport:
+        old, (seen, unseen) = record.profile, _split(found)
+        binding, hidden = dict(_binding(played, old)), {case.query for topic in unseen for case in topic.cases}
+        new = climb(old, seen, [case for case in binding if case.query not in hidden])
+        if new == old:
+            return TuneReport("kept", f"no profile does clearly better on the {len(seen)} search queries", changes(old))
+        broken = [step for case, step in binding.items() if not case.passes(new)]
+        result = contest(unseen, old, new)
+        objection = (
+            _no_win(result, self._count_look(record, result, new))
+            or (broken and f"it breaks a contract ({broken[0]})")
+            or _loses_known_items(generated, old, new)
+            or _parked(record, new)
+        )
+        reason = objection or f"it was {result} held-out queries, and broke no contract"
+        figures = changes(old), changes(new), contest(seen, old, new), result, tuple(broken)
+        return TuneReport("refused" if objection else "would-promote", reason, *figures)
+
+    def _count_look(self, record: Record, result: Contest, new: Profile) -> int:
+        """Which look at much the same held-out queries this is. A dry run counts, and a repeated run does not."""
+        id, earlier = digest(repr((record.profile, new, result))), record.looks()
+        if id not in (ids := [tried.id for tried in earlier]):
+            record.note(Tried(id, result.queries, self.actor))
+        before = earlier[: ids.index(id)] if id in ids else earlier
+        return 1 + sum(2 * tried.queries > result.queries for tried in before)
+
+
+def _binding(played: list[Played], old: Profile) -> Iterator[tuple[Case, str]]:
+    """The steps that must still pass, each with its name. A built-in one binds even if `old` has broken it."""
+    for one in played:
+        for number, case in one.cases.items():
+            if case.passes(old) or (one.contract.is_builtin and case.passes(Profile())):
+                yield case, f"{one.contract.name}, step {number}"
+
+
+def _split(found: list[Topic]) -> tuple[list[Topic], list[Topic]]:
+    return [topic for topic in found if not topic.is_held_out], [topic for topic in found if topic.is_held_out]
+
+
+def _too_few(found: list[Topic], profile: Profile) -> TuneReport | None:
+    """Only the queries that want an answer count, since a profile that finds nothing passes all the others."""
+    seen, unseen = map(len, _split([topic for topic in found if any(case.wanted for case in topic.cases)]))
+    if min(seen, unseen) >= LEAST_QUERIES:
+        return None
+    reason = (
+        f"there are too few distinct queries with a known answer: {seen} to search on and {unseen} to hold out, "
+        f"and each side needs {LEAST_QUERIES}. Add some with `stilltrue feedback --query`, or in {FOLDER}"
+    )
+    return TuneReport("too-few", reason, changes(profile))
+
+
+def _no_win(result: Contest, look: int) -> str:
+    if result.after <= result.before:
+        return f"it fits only its search queries: it was {result} held-out ones"
+    if result.after - result.before < _LEAST_GAIN:
+        return f"its gain on the held-out queries is under {_LEAST_GAIN}"
+    if luck(result.better, result.worse) > _CHANCE / look:
+        again = f" after {look} tries on much the same ones" * (look > 1)
+        return f"it was {result} held-out queries, which could be luck{again}"
+    return ""
+
+
+def _loses_known_items(generated: list[Case], old: Profile, new: Profile) -> str:
+    fall = fmean([case.score(old) - case.score(new) for case in generated] or [0])
+    return "it finds memories by their own words clearly less often" if fall > _GENERATED_FALL else ""
+
+
+def _parked(record: Record, profile: Profile) -> str:
+    is_parked = time.time() - record.failed_at(profile) < _PARKED_DAYS * 86_400
+    return f"it did worse in use, and was rolled back, within the last {_PARKED_DAYS} days" if is_parked else ""

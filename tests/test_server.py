@@ -1,5 +1,6 @@
 """The server as a team uses it. Who may not is in test_server_access.py."""
 
+import json
 import os
 import re
 import signal
@@ -8,6 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import httpx2
 import pytest
@@ -19,7 +21,7 @@ from conftest import NOTES, memory, write
 from serving import running
 from stilltrue.caller import Caller
 from stilltrue.errors import StilltrueError
-from stilltrue.team import stores
+from stilltrue.team import admin as admin_commands
 from stilltrue.web.indexer import index
 from stilltrue.web.porter import Limits
 from stilltrue.web.routes import ROUTES
@@ -101,6 +103,7 @@ def test_a_proposal_is_read_approved_and_undone(server, moved):
 
 
 def test_a_write_is_found_at_once_by_its_user_and_by_no_other(server, moved, home):
+    moved.write({".claude/memory/MEMORY.md": "- [Notes](notes.md) — where totals come from\n"})
     ann, bob = (server.token("write", name=name, user=name) for name in ("ann", "bob"))
     written = server.post("/v1/remember", ann, text=FACT, name="../../escape").json()
     assert (written["decision"], written["store"]) == ("admitted", "memory")
@@ -113,6 +116,15 @@ def test_a_write_is_found_at_once_by_its_user_and_by_no_other(server, moved, hom
     assert server.post("/v1/correct", ann, path=written["path"], text="tens", replace="whole", reason="law").is_success
     assert "to tens cents" in server.get("/v1/memory", ann, path=f"memory/{written['path']}").json()["text"]
     assert any(b'"http:ann"' in file.read_bytes() for file in home.rglob("*.jsonl"))
+
+
+def test_a_deferred_write_waits_for_an_admin(server):
+    admin = server.token("admin")
+    assert server.post("/v1/remember", admin, text=f"Maybe, I think: {FACT}").json()["decision"] == "deferred"
+    [waiting] = server.get("/v1/inbox", admin).json()["waiting"]
+    assert server.post(f"/v1/inbox/{waiting['id']}/admit", server.token("admin", "globex")).status_code == 404
+    written = server.post(f"/v1/inbox/{waiting['id']}/admit", admin).json()
+    assert paths(server.post("/v1/recall", admin, query="cents")) == [written["path"]]
 
 
 def test_an_agent_reads_and_writes_over_mcp(server, moved):
@@ -162,11 +174,23 @@ def test_size_and_rate_are_limited(moved):
         whole = server.post("/v1/recall", token, query="x" * 2000)
         chunked = server.send("POST", "/mcp", token, content=iter([b" " * 1500] * 2))
         assert (whole.status_code, chunked.status_code, "2,000 bytes" in whole.text) == (413, 413, True)
-        lone = server.send("POST", "/v1/recall", token, content=rb'{"\ud800": 1}')
-        assert lone.status_code == 422
+        assert server.send("POST", "/v1/recall", token, content=b'{"query": "totals"}').status_code == 415
         refusal = server.get("/ready", token)
         assert (refusal.status_code, 0 < int(refusal.headers["Retry-After"]) <= 60) == (429, True)
         assert server.get("/ready", server.token()).status_code == 200
+
+
+def test_text_that_postgres_or_utf8_cannot_hold_is_no_server_error(postgres, tmp_path):
+    write(tmp_path, {"notes/a.md": memory(FACT)})
+    with running("notes", graph=postgres) as server:
+        headers = {"Authorization": f"Bearer {server.token('admin')}", "Content-Type": "application/json"}
+        sound = {"path": "a.md", "rating": "helpful", "result": "success"}
+        for route in ROUTES:
+            fields = getattr(route.parameters[0].annotation, "model_fields", {})
+            required = {name: sound.get(name, "Totals round twice.") for name in fields if fields[name].is_required()}
+            for name, text in product(fields, ("\ud800", "a\0b")):
+                body = json.dumps(required | {name: [text] if fields[name].default == [] else text})
+                assert server.client.post(route.path, content=body, headers=headers).status_code < 500, (route, body)
 
 
 def test_a_crowd_of_two_tenants_on_postgres_is_never_mixed_up(postgres, tmp_path):
@@ -211,7 +235,7 @@ def test_a_registered_store_is_served_beside_a_local_one(machines, origin, moved
         stale = server.post("/v1/recall", admin, query="cents")
         assert (paths(stale), "shop could not be fetched" in stale.text) == ([written["path"]], True)
         assert str(tmp_path) not in stale.text + server.post("/v1/remember", admin, text="x y z", store="shop").text
-        stores.remove(machines.database, store, purge=False)
+        admin_commands.remove(machines.settings("operator"), store)
         server.refresh()
         assert server.post("/v1/recall", admin, query="cents", store="shop").status_code == 404
 

@@ -28,7 +28,7 @@ ASKED = {
 
 
 def repository(root, front):
-    """It has a memory that nobody here may hear of, with a finding and a proposal."""
+    """It has a memory that nobody here may hear of, with a finding and a proposal, and another that waits."""
     repo = Repository(root)
     repo.commit({"src/cart.py": source("cart"), "src/tax.py": source("tax")})
     repo.commit({"notes/hidden.md": memory(SENTENCE, PRIVATE.format(front)), "notes/open.md": "Totals are in euros.\n"})
@@ -36,6 +36,11 @@ def repository(root, front):
     workspace = stilltrue.open(root / "notes")
     workspace.verify()
     [proposal] = workspace.garden(now=True).proposals
+    audience = "user:ann" if "audience" in front else "everyone"
+    held = workspace.remember(
+        "Maybe the Zanzibar office moves soon, I think.", audience=audience, type=front[6:] * ("type" in front)
+    )
+    assert held.decision == "deferred"
     return repo, proposal.id
 
 
@@ -66,7 +71,7 @@ def requests(server, id, **changes):
             asked |= {name: changes[name] for name in ("store", "audience") if name in changes}
             for decision in ("approve", "undo", "reject") if "{decision}" in path else ("",):
                 options = {"json" if body else "params": asked}
-                yield method.upper(), path.format(id=id, decision=decision), about["tags"][0], options
+                yield method.upper(), path.format(id=id, decision=decision, ruling="admit"), about["tags"][0], options
 
 
 def calls(server, **changes):

@@ -103,13 +103,12 @@ class _Checkout:
 
 
 def _copy(hint: Hint, folder: Path) -> None:
-    """Its file time is what dates its references. Copies that were not renewed for a month go."""
+    """Its file time is what dates its references. Copies that were not named for a month go."""
     file, text = folder / hint.path, hint.text.encode(errors="replace")
-    if file.is_file() and file.read_bytes() == text:
-        return
-    for old in folder.rglob("*"):
-        if old.is_file() and time.time() - old.stat().st_ctime > _KEPT_SECONDS:
-            old.unlink(missing_ok=True)
-    make_private_folder(file.parent)
-    write_atomically(file, text)
+    if not (file.is_file() and file.read_bytes() == text):
+        for old in folder.rglob("*"):
+            if old.is_file() and time.time() - old.stat().st_ctime > _KEPT_SECONDS:
+                old.unlink(missing_ok=True)
+        make_private_folder(file.parent)
+        write_atomically(file, text)
     os.utime(file, (hint.written, hint.written))

@@ -19,6 +19,7 @@ from stilltrue.web.visit import Visit
 
 _visit: ContextVar[Visit] = ContextVar("visit")
 _READING = {tool.__name__ for tool in tools.READING}
+_LANES: dict[str, Lane] = {"recall": "search", "context": "search", "read": "read", "explain": "read"}
 
 
 class Agents(Server):
@@ -45,7 +46,7 @@ class Agents(Server):
         return [tool for tool in await super().list_tools() if may_write or tool.name in _READING]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        lane: Lane = "search" if name in ("recall", "context") else "survey" if name in _READING else "change"
+        lane = _LANES.get(name, "survey") if name in _READING else "change"
         try:
             _visit.get().require("write" if lane == "change" else "read")
             async with self._lanes.turn(lane):

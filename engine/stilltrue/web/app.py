@@ -93,18 +93,22 @@ def _endpoint(route: Route, keeper: Keeper, lanes: Lanes) -> Callable[..., Any]:
         except Exception as error:
             return visit.refusal(error).response()
 
-    async def endpoint(visit: Visit, asked: shapes.Asked, **rest: Any) -> Response:
+    async def endpoint(request: Request, visit: Visit, asked: shapes.Asked, **rest: Any) -> Response:
         async with lanes.turn(route.lane):
+            if route.scope == "read" and await request.is_disconnected():  # as a hook does when the queue is long
+                return Response(status_code=499)
             return await anyio.to_thread.run_sync(answer, visit, asked, rest)
 
-    visiting = Annotated[Visit, _visiting(keeper, route.scope)]
-    first = inspect.Parameter("visit", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=visiting)
-    endpoint.__signature__ = inspect.Signature([first, *route.parameters])  # type: ignore[attr-defined]
+    ours = {"request": Request, "visit": Annotated[Visit, _visiting(keeper, route.scope)]}
+    first = (inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=ours[name]) for name in ours)
+    endpoint.__signature__ = inspect.Signature([*first, *route.parameters])  # type: ignore[attr-defined]
     return endpoint
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
     """FastAPI's own answer repeats the input, and fails on one that UTF-8 cannot hold."""
+    if isinstance(error.body, bytes):
+        return Refusal(415, "send the body as JSON, with `Content-Type: application/json`").response()
     faults = (f"{'.'.join(map(str, fault['loc']))[:100]}: {fault['msg']}" for fault in error.errors()[:5])
     return Refusal(422, "; ".join(faults)).response()
 

@@ -12,8 +12,8 @@ import anyio
 from stilltrue.web.metrics import Metrics
 from stilltrue.web.refusals import later
 
-Lane = Literal["token", "search", "survey", "change"]
-WIDTHS: dict[Lane, int] = {"token": 2, "search": 4, "survey": 2, "change": 2}
+Lane = Literal["token", "search", "read", "survey", "change"]
+WIDTHS: dict[Lane, int] = {"token": 2, "search": 4, "read": 2, "survey": 2, "change": 2}
 MOST_WAITING = 256
 
 

@@ -1,4 +1,4 @@
-"""A tenant's view of its stores and their proposals. What is withheld from the caller is not even counted."""
+"""A tenant's view of its stores and of what waits there. What is withheld from the caller is not even counted."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from stilltrue.web.refusals import absent
 
 if TYPE_CHECKING:
     from stilltrue.web.visit import Visit
+    from stilltrue.write.inbox import Waiting
 
 
 def overview(visit: Visit) -> Document:
@@ -43,6 +44,17 @@ def holding(visit: Visit, id: str) -> str:
         if any(proposed.id == id and _is_shown(proposed, desk, selection) for proposed in desk.all()):
             return served.name
     raise absent("proposal")
+
+
+def waiting(visit: Visit) -> list[Waiting]:
+    workspace = visit.workspace()
+    hidden = [name.lower() for name in workspace._settings.hide_types]
+    return [
+        held.shown(writer.store.name)
+        for writer, held in workspace._waiting()
+        if held.candidate.type.lower() not in hidden
+        and (not held.corrects or visit.may_name(writer.store.name, held.corrects))
+    ]
 
 
 def _counts(visit: Visit) -> Document:

@@ -110,7 +110,9 @@ class Porter:
 def _route(scope: Scope) -> str:
     """As we declared it. The address that was asked for may hold anything."""
     route = scope.get("route")
-    return f"{scope['method']} {route.path}" if route and scope["method"] in route.methods else "-"
+    if route and scope["method"] in route.methods:
+        return f"{scope['method']} {route.path}"
+    return scope["path"] if scope["path"] in ("/mcp", "/openapi.json") else "-"
 
 
 def _unknown(message: str) -> Refusal:

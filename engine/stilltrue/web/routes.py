@@ -11,7 +11,7 @@ from stilltrue.team.tokens.token import Scope
 from stilltrue.web import overview, shapes
 from stilltrue.web.hints import hints as find_hints
 from stilltrue.web.lanes import Lane
-from stilltrue.web.refusals import later
+from stilltrue.web.refusals import absent, later
 from stilltrue.web.visit import Visit
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
@@ -86,13 +86,13 @@ def hints(visit: Visit, asked: shapes.Prompt) -> object:
     return find_hints(visit, **_given(asked))
 
 
-@_route("GET /v1/memory", "read", "survey", shapes.Reading)
+@_route("GET /v1/memory", "read", "read", shapes.Reading)
 def read(visit: Visit, asked: OneMemory) -> object:
     """One memory's text, with warnings from a check made just now."""
     return tools.read(visit, **_given(asked))
 
 
-@_route("GET /v1/explain", "read", "survey", shapes.Explanation)
+@_route("GET /v1/explain", "read", "read", shapes.Explanation)
 def explain(visit: Visit, asked: OneMemory) -> object:
     """Each reference in one memory: where it was found, or the commit that broke it."""
     return tools.explain(visit, **_given(asked))
@@ -139,6 +139,21 @@ def decide(visit: Visit, asked: Where, id: str, decision: Literal["approve", "re
     """Merge a proposal, turn it down, or take back a merged one."""
     with visit.editing(overview.holding(visit, id), "") as workspace:
         return getattr(workspace, decision)(id)
+
+
+@_route("GET /v1/inbox", "admin", "survey", shapes.Page)
+def inbox(visit: Visit, asked: Paged) -> object:
+    """What the admission barrier deferred or quarantined."""
+    return tools.page("waiting", overview.waiting(visit), asked.offset)
+
+
+@_route("POST /v1/inbox/{id}/{ruling}", "admin", "change")
+def rule(visit: Visit, asked: Where, id: str, ruling: Literal["admit", "drop"]) -> object:
+    """Write what waits, or throw it away."""
+    if not (store := next((visit.named(one.store) for one in overview.waiting(visit) if one.id == id), "")):
+        raise absent("entry in their inbox")
+    with visit.editing(store, "Admit a memory") as workspace:
+        return getattr(workspace, ruling)(id)
 
 
 @_route("POST /v1/refresh", "admin", "change")

@@ -20,6 +20,7 @@ from stilltrue.settings import Settings
 from stilltrue.store.registry import root_commit
 from stilltrue.store.store import Store
 from stilltrue.team.names import DEFAULT_TENANT, check_name
+from stilltrue.web.refusals import later
 
 if TYPE_CHECKING:
     from stilltrue.team.mirror import Mirror
@@ -110,7 +111,7 @@ class Mirrored(Served):
 
     @contextmanager
     def editing(self, caller: Caller, title: str) -> Iterator[Edit]:
-        with self.mirror.changing(caller, title) as change:
+        with _unless_busy(), self.mirror.changing(caller, title) as change:
             yield (edit := Edit(change.selection))
         if change.proposal:
             edit.outcome |= {"proposal": change.proposal.id, "pull_request": change.pull_request or None}
@@ -119,8 +120,18 @@ class Mirrored(Served):
 
     @contextmanager
     def recording(self, caller: Caller) -> Iterator[Selection]:
-        with self.mirror.recording(caller) as selection:
+        with _unless_busy(), self.mirror.recording(caller) as selection:
             yield selection
+
+
+@contextmanager
+def _unless_busy() -> Iterator[None]:
+    from stilltrue.team.lease import Busy
+
+    try:
+        yield
+    except Busy as error:
+        raise later(str(error), 30) from None
 
 
 def local_stores(here: Path, settings: Settings, stores: Iterable[str], evidence: Iterable[str]) -> list[Local]:

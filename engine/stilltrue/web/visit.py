@@ -11,6 +11,7 @@ from stilltrue.api import Workspace
 from stilltrue.caller import Caller, Door
 from stilltrue.errors import FileError, StilltrueError, UsageError
 from stilltrue.mcp.reach import Document, Reach, with_strings
+from stilltrue.outcomes.words import Refused
 from stilltrue.selection import Selection
 from stilltrue.store.audience import Audience, parse_audience
 from stilltrue.store.memory import is_memory_name
@@ -25,8 +26,7 @@ from stilltrue.web.served import Served
 
 _CATCH_UP_SECONDS = 3
 """How long a change waits to be ingested, so that its caller's next search finds it."""
-_OURS = re.compile(r"stilltrue\.(git|postgres|graph|models|review\.forges)\b")
-"""The modules whose errors are about this machine. Not all can be imported without their extras."""
+_MACHINERY = re.compile(r"stilltrue\.(git|postgres|graph|models|review\.forges)\b")
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,8 @@ class Visit(Reach):
         if not self.stores:
             raise Refusal(404, "this token reaches no store; the server's operator adds one")
         ready = [served for served in self.stores if served.is_ready]
-        self.keeper.hurry(served for served in self.stores if not (served.is_ready or served.trouble))
+        if starting := [served for served in self.stores if not (served.is_ready or served.trouble)]:
+            self.keeper.hurry(starting)
         if not ready:
             raise later("; ".join(self.notes()))
         return ready
@@ -130,13 +131,11 @@ class Visit(Reach):
     def refusal(self, error: Exception) -> Refusal:
         if isinstance(error, Refusal):
             return error
-        if not isinstance(error, StilltrueError) or isinstance(error, FileError) or _OURS.match(error.__module__):
+        if not isinstance(error, StilltrueError) or _is_about_this_machine(error):
             log_failure(f"a call by {self.token.tenant}/{self.token.name}", error)
             return broken() if isinstance(error, StilltrueError | OSError) else bug()
         message = without_paths(self._names.publish(redact(str(error)), ""))
-        if type(error).__name__ == "Busy":
-            return later(message, 30)
-        return Refusal(422 if isinstance(error, UsageError) else 409, message)
+        return Refusal(422 if isinstance(error, UsageError | Refused) else 409, message)
 
     @property
     def _caller(self) -> Caller:
@@ -166,6 +165,11 @@ class Visit(Reach):
 
     def _named(self, slug: str, served: Served) -> list[str]:
         return [path for path in served.paths_named(slug) if self._has(served, path)]
+
+
+def _is_about_this_machine(error: StilltrueError) -> bool:
+    """By its module, since not all of those can be imported without their extras."""
+    return bool(_MACHINERY.match(error.__module__)) or (isinstance(error, FileError) and os.path.isabs(error.path))
 
 
 def _spellings(given: str, served: Served) -> set[str]:

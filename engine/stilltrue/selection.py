@@ -165,6 +165,7 @@ class Selection:
         every = [(watched, memory) for watched in stores for memory in watched.loaded[0] if self.reaches(memory)]
         found = [(watched, memory) for watched, memory in every if watched.store.root / memory.path == file]
         found = found or [(watched, memory) for watched, memory in every if name in (memory.path, memory.slug)]
+        found = found or [(watched, memory) for watched, memory in every if name == memory.stem]
         if len(found) > 1:
             raise UsageError(f"{path} could be {' or '.join(str(w.store.root / m.path) for w, m in found)}")
         if not found:

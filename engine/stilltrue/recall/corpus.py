@@ -101,7 +101,7 @@ def open_corpus(
     `fresh` says that the caller has just found the graphs in line with the files.
     """
     require_stores(stores)
-    corpus, ordered, now = Corpus(settings, filters), sorted(stores, key=_breadth), time.monotonic()
+    corpus, ordered, now = Corpus(settings, filters), sorted(stores, key=precedence), time.monotonic()
     catch_up_by = None if deadline is None else (now + deadline) / 2
     with Graphs(settings, wait=_WAIT_SECONDS) as opened:
         if fresh or not settings.catch_up:
@@ -127,7 +127,7 @@ def open_corpus(
         yield corpus
 
 
-def _breadth(store: Store) -> tuple[bool, int]:
+def precedence(store: Store) -> tuple[bool, int]:
     """Stores that govern the working folder come first, the deepest of them before the rest."""
     home = next((folder.parent for folder in (store.root, *store.root.parents) if folder.name[:1] == "."), store.root)
     governs = Path.cwd().is_relative_to(home)

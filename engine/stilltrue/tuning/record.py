@@ -12,7 +12,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.graph.standings import publish
 from stilltrue.ledger.events.tuning import Tried, Tuned
 from stilltrue.ledger.ledger import Ledger
-from stilltrue.recall.corpus import _breadth as breadth
+from stilltrue.recall.corpus import precedence
 from stilltrue.recall.profile import Profile
 from stilltrue.settings import Settings
 from stilltrue.store.registry import state_folder
@@ -35,7 +35,7 @@ def changes(profile: Profile) -> dict[str, float]:
 class Record:
     def __init__(self, stores: Sequence[Store], settings: Settings) -> None:
         self._settings = settings
-        self._ledgers = {store: Ledger(state_folder(store, settings.home)) for store in sorted(stores, key=breadth)}
+        self._ledgers = {store: Ledger(state_folder(store, settings.home)) for store in sorted(stores, key=precedence)}
 
     @property
     def standing(self) -> list[Tuned]:

@@ -10,6 +10,7 @@ from stilltrue.compare.text import Text
 CONFLICTS = [
     ("The API timeout is 30 seconds.", "The API timeout is 60 seconds."),
     ("Access tokens expire after 15 minutes.", "Access tokens are valid for one hour."),
+    ("| Setting | Value |\n|---|---|\n| Upload timeout | 30s |", "The upload timeout is 2 minutes."),
     ("Use pnpm.", "Use npm, never pnpm."),
     ("The user lives in Paris.", "The user lives in Berlin."),
     ("The default branch is main.", "The default branch is develop."),
@@ -29,6 +30,7 @@ DIFFERENT_FACTS = [
     ("The cache TTL is 5 minutes.", "The cache TTL was 1 minute until March."),
     ("The pool has 4 threads.", "The pool will have 16 threads."),
     ("The SDK supports Node 18.", "The SDK supports Node 20."),
+    ("Cluster: 12 nodes, 90 pods, 3 zones", "14 cluster nodes, 5 tenants"),
     ("Mia lives in Rome.", "Tom lives in Oslo."),
     ("Step 1 builds the image.", "Step 2 builds the image."),
     ("The gateway calls the ledger.", "The ledger calls the gateway."),
@@ -93,9 +95,8 @@ def test_shared_boilerplate_makes_no_pairs_of_all_with_all():
 
 def test_no_text_breaks_it_and_lines_stay_true():
     chance = random.Random(8)
-    pieces = "not use is was for in one 3 1.2.3 9s ( ) : , | - # ``` > ~~ → = 不 住在 は 은 않 port npm bun over \n \n\n .".split(
-        " "
-    )
+    pieces = ["\n", "\n\n", *"not use is was for in one 3 1.2.3 9s ( ) : , | - # ``` > ~~ → = .".split()]
+    pieces += ["不", "住在", "は", "은", "않", "port", "npm", "bun", "over"]
     for _ in range(400):
         one, other = (Text(" ".join(chance.choices(pieces, k=chance.randrange(14)))) for _ in range(2))
         assert bool(clashes(one, other)) == bool(clashes(other, one))

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Score the audit's conflicts and duplicates on real stores with some planted, and time it on large ones.
 
-`accuracy` copies each repository's stores, adds the memories that tools/data/plants.jsonl describes, and audits them with
-no model. A plant is found if a problem of the right rule joins it to its target. Any other conflict or duplicate that
-involves a plant is a false alarm. The baseline goes by word overlap. `untouched` prints what the audit says of the stores
-as they are, to be read. `speed` times whole processes beside a bare `python -c pass`.
+`accuracy` copies each repository's stores, adds the memories that tools/data/plants.jsonl describes, and audits them
+with no model. A plant is found if a problem of the right rule joins it to its target. Any other conflict or duplicate
+that involves a plant is a false alarm. The baseline goes by word overlap. `untouched` prints what the audit says of the
+stores as they are, to be read. `speed` times whole processes beside a bare `python -c pass`.
 """
 
 import argparse
@@ -110,9 +110,9 @@ def outcomes(rows, pairs, reported):
         own = [(label, files) for label, files in reported if file in files]
         found = any(label == row["label"] and target in files for label, files in own)
         about_it = [label for label, files in own if target in files and label != row["label"]]
-        # The same fact may stand in other files, and a whole copy is in whatever conflict its original is in.
+        # Two plants about one memory may meet, and a whole copy is in whatever conflict its original is in.
         same = (pair[0] for other, pair in zip(rows, pairs, strict=True) if other.get("memory", 0) == row.get("memory"))
-        expected = {target, *same, *(file.parents[1] / path for path in row.get("also", ()))} - {file}
+        expected = {target, *same} - {file}
         astray = [
             label for label, files in own if not files & expected and not (label == "conflict" and files & copies)
         ]
@@ -127,9 +127,8 @@ def show_score(name, scored):
         alarms = sum(label in (None, alarm) for _, _, wrong in scored for alarm in set(wrong))
         hits = sum(wanted)
         figures = f"precision {hits / (hits + alarms or 1):.2f} ({hits}/{hits + alarms})"
-        print(
-            f"  {name:<12}{label or 'both':<11}{figures:<28}recall {hits / (len(wanted) or 1):.2f} ({hits}/{len(wanted)})"
-        )
+        recall = f"{hits / (len(wanted) or 1):.2f} ({hits}/{len(wanted)})"
+        print(f"  {name:<12}{label or 'both':<11}{figures:<28}recall {recall}")
 
 
 def accuracy(options, scratch):

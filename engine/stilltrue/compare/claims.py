@@ -246,7 +246,7 @@ def _claims(clause: list[Word], conditions: frozenset[str], lead: frozenset[str]
     leans = said[0] in ("IT", "THAT") and said[1:3] != ["IS", "IN"] and VAGUE.isdisjoint(said[1:2])
     for value in (None, *(values(clause[: len(main)], bool(conditions)) if "OR" not in said else ())):
         own = value.terms if value else ()
-        about = said[: said.index(own[0])] if value and value.is_version else said
+        about = said[: said.index(value.terms[0])] if value and value.is_version else said
         subject = tuple(dict.fromkeys(term for term in about if term not in GRAMMAR and term not in own))
         yield Claim(subject, value, is_denial, conditions.difference(own), lead, names, verb, _form(clause), leans)
 

@@ -1,7 +1,6 @@
 """Sentences that cannot both be true."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, product
 from typing import NamedTuple
@@ -54,20 +53,26 @@ def clashes_among(texts: Sequence[Text]) -> list[tuple[int, int, Clash]]:
 def _search(
     texts: Sequence[Text], sentences: Iterable[tuple[int, Sentence]], only: int | None = None
 ) -> list[tuple[int, int, Clash]]:
-    places: dict[str, list[tuple[int, Sentence]]] = defaultdict(list)
-    for place in sentences:
-        places[place[1].text].append(place)
-    copies = list(places.values())
-    statement = lru_cache(maxsize=10_000)(lambda at, sentence: Statement(sentence, texts[at].title))
-    found = []
-    for first, second in sorted(meetings(list(places))):
-        for pair in product(copies[first][:COPIES], copies[second][:COPIES]):
-            (a, one), (b, other) = sorted(pair)
-            if a != b and only in (None, a) and (values := disagreement(statement(a, one), statement(b, other))):
-                found.append((a, b, Clash(one, other, values)))
-    found = [(a, b, clash) for a, b, clash in set(found) if not _is_one_of_several(texts[a], texts[b], clash)]
-    found.sort(key=lambda one: (one[:2], _descriptions(texts, *one), one[2]))
-    return [one for _, group in groupby(found, lambda one: one[:2]) for one in _plainest(texts, list(group))]
+    statement = lru_cache(maxsize=2000)(lambda at, sentence: Statement(sentence, texts[at].title))
+    found = set()
+    for (a, one), (b, other) in map(sorted, _pairs(list(sentences))):
+        if a != b and only in (None, a) and (values := disagreement(statement(a, one), statement(b, other))):
+            found.add((a, b, Clash(one, other, values)))
+    kept = [(a, b, clash) for a, b, clash in found if not _is_one_of_several(texts[a], texts[b], clash)]
+    kept.sort(key=lambda one: (one[:2], _descriptions(texts, *one), one[2]))
+    return [one for _, group in groupby(kept, lambda one: one[:2]) for one in _plainest(texts, list(group))]
+
+
+def _pairs(places: list[tuple[int, Sentence]]) -> Iterator[tuple[tuple[int, Sentence], ...]]:
+    """A sentence that many texts have is looked up once."""
+    distinct = list(dict.fromkeys(sentence.text for _, sentence in places))
+    pairs = [(distinct[a], distinct[b]) for a, b in sorted(meetings(distinct))]
+    copies: dict[str, list[tuple[int, Sentence]]] = {text: [] for pair in pairs for text in pair}
+    for place in places:
+        if place[1].text in copies:
+            copies[place[1].text].append(place)
+    for one, other in pairs:
+        yield from product(copies[one][:COPIES], copies[other][:COPIES])
 
 
 def _descriptions(texts: Sequence[Text], a: int, b: int, clash: Clash) -> int:

@@ -90,9 +90,9 @@ def _candidates(texts: Sequence[Text], places: list[int]) -> Iterator[tuple[int,
     groups: dict[object, list[int]] = defaultdict(list)
     for at in sorted(places, key=lambda at: len(texts[at].terms)):
         own = set(texts[at].terms) - FREE
-        shared = sorted((counts[term], term) for term in own if counts[term] > 1)
+        shared = sorted(sorted(term for term in own if counts[term] > 1), key=counts.__getitem__)
         if 2 * len(shared) >= len(own):
-            for key in (hash(tuple(shared)), *combinations((term for _, term in shared[:_RAREST]), 2)):
+            for key in (hash(tuple(shared)), *combinations(shared[:_RAREST], 2)):
                 groups[key].append(at)
     for group in groups.values():
         for step in range(1, min(len(group), NEIGHBOURS + 1)):

@@ -7,7 +7,8 @@ joined by `+` come together. Words in scripts without spaces are found inside lo
 MEANINGS = """
     SKIP a an the all any every each always also just still now currently really very please must should shall do does
     SKIP need needs have has can may we our ours us i my me you your he she his her their its here there then both ever
-    SKIP retain retains retained retention freely own make makes sure remember note important rule rules allowed permitted ok okay fine exactly strictly actually get
+    SKIP retain retains retained retention freely own make makes sure remember note
+    SKIP important rule rules allowed permitted ok okay fine exactly strictly actually get
     SKIP why how apply tip fact everything everywhere anything directly simply rather up out gets going keep keeps kept
     SKIP der die das den dem ein eine immer wir el la los las un una siempre le les une toujours os um uma sempre всегда
     SKIP 的 了 都 请 必须 应该 总是 始终 一律 需要 要 我们 一个 必ず 常に 항상 반드시
@@ -28,11 +29,13 @@ MEANINGS = """
     SKIP instead
     INSTEAD statt 而不是 而非
     PAST was were had did previously formerly originally earlier ago yesterday initially took went became got saw ran
-    PAST green passing said found made broke gave came tried war waren früher era fue antes était avant был была было раньше
+    PAST green passing said found made broke gave came tried war
+    PAST waren früher era fue antes était avant был была было раньше
     PAST 以前 之前 曾经 原来 原先 过去 当时 已 かつて った した でした 이전 예전 했 였 었
     MAYBE will would could might maybe perhaps possibly probably sometimes often usually typically todo tbd planned
     MAYBE proposed proposal consider considering eventually later soon someday future tomorrow wants yet
-    MAYBE example examples e.g eg suppose imagine wird werden geplant será ejemplo exemplo exemple beispiel например будет
+    MAYBE example examples e.g eg suppose imagine wird
+    MAYBE werden geplant será ejemplo exemplo exemple beispiel например будет
     MAYBE 计划 将来 将会 未来 可能 例如 比如 考虑 予定 今後 検討 例えば かも 예정 계획 향후 예시
     NOT+PAST didn't wasn't weren't couldn't hadn't
     NOT+MAYBE won't wouldn't
@@ -70,7 +73,8 @@ MEANINGS = """
     prod production 生产 本番 운영
     postgres postgresql
     favorit favorite favourite
-    live lives reside resides based located wohnt lebt vive habite mora живет живёт 住在 居住在 住ん 살고 삽니다 산다 거주
+    live lives reside resides based located wohnt lebt vive habite
+    live mora живет живёт 住在 居住在 住ん 살고 삽니다 산다 거주
     store stores stored saved
     name named called
     edit edits edited editing modify modifies modified
@@ -82,7 +86,7 @@ MEANINGS = """
     after nach
 """
 NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
-UNITS = {
+UNITS: dict[str, dict[float, str]] = {
     "time": {
         0.001: "ms msec millisecond milliseconds 毫秒 ミリ秒",
         1: "s sec secs second seconds sekunden segundos secondes секунд 秒 초",
@@ -147,7 +151,8 @@ RIVALS = {
 """Choices of which a thing has only one, each with the words that say no more than which choice is meant."""
 SETTINGS = """
     branch name language timezone zone database editor color colour manager region format license owner lead maintainer
-    framework provider host hostname url endpoint address email directory path file location model level mode theme shell
+    framework provider host hostname url endpoint address email
+    directory path file location model level mode theme shell
     backend engine runner linter formatter bucket prefix encoding currency locale city country birthday employer team
     default favorite primary algorithm strategy target entrypoint point domain channel queue image registry command
 """
@@ -162,7 +167,8 @@ MEASURES = (
 """A bare number after one of these is its value. After other words it tells things apart: "step 2"."""
 PLATFORMS = """
     node node.js python java go ruby php rails swift ios kotlin rust typescript net unity
-    eslint tailwind css storybook xcode expo deno dart flutter elixir jdk laravel spring kubernetes terraform next.js redis ubuntu
+    eslint tailwind css storybook xcode expo deno dart flutter elixir jdk laravel spring kubernetes terraform
+    next.js redis ubuntu
 """
 """A number after one of these is its version."""
 LISTINGS = (
@@ -183,10 +189,14 @@ VAGUE = """
 """
 """Words that add nothing to a subject."""
 RECORDS = """
-    changelog journal diary worklog devlog history sessions archive archived progress retrospective reflection postmortem
-    incident roadmap backlog plan plans planned todo proposal proposed handoff checkpoint completed done example examples
-    alternative alternatives rejected options option deprecated superseded obsolete previous old legacy bad wrong incorrect
-    anti-patterns anti-pattern don't don'ts avoid never forbidden prohibited future results symptom symptoms problem cause pros cons
+    changelog journal diary worklog devlog history
+    sessions archive archived progress retrospective reflection postmortem
+    incident roadmap backlog plan plans planned todo
+    proposal proposed handoff checkpoint completed done example examples
+    alternative alternatives rejected options option deprecated superseded
+    obsolete previous old legacy bad wrong incorrect
+    anti-patterns anti-pattern don't don'ts avoid never forbidden prohibited
+    future results symptom symptoms problem cause pros cons
     日志 计划 历史 示例 禁止 履歴 変更点 作業ログ 計画 予定 이력 일지 계획 예시 журнал план пример
 """
 """Under such a heading nothing is said about how things are now."""

@@ -6,7 +6,7 @@ Every clause then looks up the terms that it has, and meets those that have near
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations
+from itertools import chain, combinations, filterfalse, pairwise
 from typing import NamedTuple
 
 from stilltrue.compare.claims import ENDS, LONGEST
@@ -53,10 +53,12 @@ class _Index:
     def alike(self) -> Iterator[tuple[int, int]]:
         """Clauses with the very same subject."""
         groups: dict[int, list[_Clause]] = defaultdict(list)
-        for clause in self._clauses:
-            if clause.subject:
-                groups[hash(frozenset(clause.subject))].append(clause)
-        for group in (group for group in groups.values() if len(group) > 1):
+        keys = [hash(frozenset(clause.subject)) for clause in self._clauses]
+        repeated = {key for key, following in pairwise(sorted(keys)) if key == following}
+        for key, clause in zip(keys, self._clauses, strict=True):
+            if key in repeated:
+                groups[key].append(clause)
+        for group in groups.values():
             if len({clause.amounts for clause in group if clause.amounts}) >= FIELD:
                 self.fields.update(clause.sentence for clause in group if clause.amounts)
                 continue
@@ -79,7 +81,7 @@ class _Index:
         """ "Use pnpm" and "the package manager is npm" share no word."""
         choosers = defaultdict(list)
         for at, said in enumerate(self._said):
-            for choice in _CHOSEN.keys() & said:
+            for choice in set(filter(_CHOSEN.__contains__, said)):
                 choosers[choice].append(at)
         shortest = {
             choice: sorted(places, key=lambda at: len(self._said[at]))[:CROWD] for choice, places in choosers.items()
@@ -90,6 +92,8 @@ class _Index:
 
     def _keys(self, clause: _Clause) -> list[tuple[str, str]]:
         count = self._counts.__getitem__
+        if min(map(count, clause.subject)) > self._rare:
+            return []
         rarest = sorted((term for term in clause.subject if count(term) > 1), key=count)
         if not rarest or count(rarest[0]) > self._rare or len(clause.subject) - len(rarest) > _slack(clause):
             return []
@@ -122,9 +126,9 @@ def _clauses(sentence: int, said: tuple[str, ...]) -> Iterator[_Clause]:
     ends = [] if ENDS.isdisjoint(said) else [at for at, term in enumerate(said) if term in ENDS]
     for start, end in zip((0, *ends), (*ends, len(said)), strict=True):
         clause = said[start:end]
-        left = [term for term in dict.fromkeys(clause) if term not in _UNSAID]
+        left = tuple(filterfalse(_UNSAID.__contains__, dict.fromkeys(clause)))
         amounts = tuple(term for term in left if term[0] == NUMBER) if NUMBER in "".join(left) else ()
-        subject = tuple(term for term in left if term[0] != NUMBER) if amounts else tuple(left)
+        subject = tuple(term for term in left if term[0] != NUMBER) if amounts else left
         is_a_constant = "IS" in clause and bool(subject) and "_" in subject[0]
         if subject:
             yield _Clause(

@@ -41,9 +41,10 @@ def is_a_record(memory: Memory) -> bool:
     parts = memory.path.rpartition(".")[0].lower().split("/")
     if memory.facets.kind in _PAST_KINDS or not _LOGS.isdisjoint(parts):
         return True
-    if memory.description:  # its writer keeps it as a memory, whatever it began as
-        return False
-    return bool(find_date(memory.path.replace("_", "-"))) or not _PLANS.isdisjoint(re.split(r"[\W_]+", parts[-1]))
+    if find_date(memory.path.replace("_", "-")):
+        return True
+    # With a description, its writer keeps it as a memory, whatever it began as.
+    return not memory.description and not _PLANS.isdisjoint(re.split(r"[\W_]+", parts[-1]))
 
 
 def outdated(memories: Sequence[Memory], today: date) -> set[str]:

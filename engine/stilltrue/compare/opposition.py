@@ -57,6 +57,12 @@ class Statement:
         ]
         return sorted(term for before, term in pairwise([*said, ""]) if before in _DENIALS)
 
+    @cached_property
+    def is_a_census(self) -> bool:
+        """Whether it counts several things, or only counts. Such figures hold on the day they were taken."""
+        counts = [claim for claim in self.claims if claim.value and claim.value.counted]
+        return len(counts) > 1 or any(claim.value and claim.subject == claim.value.counted for claim in counts)
+
     def near(self, claim: Claim) -> set[str]:
         """What surrounds one claim, without the sentence's later clauses."""
         return {*claim.subject, *claim.lead, *claim.conditions}.union(*self.headings)
@@ -104,9 +110,13 @@ def _are_opposed(ours: Claim, theirs: Claim) -> bool:
     return is_a_limit or (not ours.is_denial and _LISTINGS.isdisjoint((*ours.subject, *theirs.subject)))
 
 
+def _are_alike(one: Statement, other: Statement) -> bool:
+    return weight(one.said & other.said) >= _NEARLY_ALL * weight(one.said | other.said)
+
+
 def _is_pointed(ours: Claim, theirs: Claim, one: Statement, other: Statement) -> bool:
     """Whether a denial is aimed at the other claim. "No edge labels" does not deny a list that has "edge labels"."""
-    if weight(one.said & other.said) >= _NEARLY_ALL * weight(one.said | other.said):
+    if _are_alike(one, other):
         return one.denied != other.denied
     denial, claim = (ours, theirs) if ours.is_denial else (theirs, ours)
     if ours.subject == theirs.subject and weight(set(ours.subject) - FREE) >= 3:
@@ -130,7 +140,10 @@ def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) 
         [term for term in claim.subject if term not in seen and term not in free]
         for claim, seen in zip((ours, theirs), known, strict=True)
     ]
-    if _is_a_tally(ours) and _is_a_tally(theirs) and (any(extra) or strength < 2):
+    is_in_passing = (
+        any(extra) or strength < 2 or ((one.is_a_census or other.is_a_census) and not _are_alike(one, other))
+    )
+    if _is_a_tally(ours) and _is_a_tally(theirs) and is_in_passing:
         return False
     if (
         ours.value
@@ -143,8 +156,10 @@ def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) 
 
 def _is_a_tally(claim: Claim) -> bool:
     """Prose is full of bare numbers that count something in passing."""
-    is_bare = claim.value and claim.value.family == AMOUNT and " " not in claim.value.terms[0]
-    return bool(is_bare and claim.value and not claim.value.is_version and MEASURES.isdisjoint(claim.subject))
+    value = claim.value
+    if not value or value.family != AMOUNT or " " in value.terms[0] or value.is_version:
+        return False
+    return MEASURES.isdisjoint(set(claim.subject) - PLATFORMS.intersection(value.counted))  # "3 nodes" is no Node 3
 
 
 def _hold_elsewhere(ours: Claim, theirs: Claim, around_ours: set[str], around_theirs: set[str]) -> bool:

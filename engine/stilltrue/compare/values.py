@@ -109,7 +109,7 @@ def _answer(clause: list[Word], has_purpose: bool) -> list[Word]:
         if (
             term in PLACINGS
             and after
-            and after[0].written != "of"
+            and _is_a_place(clause[at], after[0])
             and (after[0].term == "IN" or not clause[at].written.isascii() or is_naming)
         ):
             return _named(_phrase(after[after[0].term in ("IN", "IS") :]), is_loose=is_naming)
@@ -118,6 +118,11 @@ def _answer(clause: list[Word], has_purpose: bool) -> list[Word]:
             is_whole = len(answer) == len(after)
             return _named(answer, is_loose=term == "SET" or not _OF_ONE.isdisjoint(said[:at])) if is_whole else []
     return _named(_phrase(clause[said.index("use") + 1 :])) if has_purpose and "use" in said else []
+
+
+def _is_a_place(verb: Word, following: Word) -> bool:
+    """In "powers with" and "owner of" the word is a noun."""
+    return following.written not in ("of", "with") or verb.written.endswith("ed")
 
 
 def _is_a_setting(subject: list[Word]) -> bool:

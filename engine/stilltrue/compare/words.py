@@ -89,7 +89,8 @@ def _words(chunk: str) -> tuple[Word, ...]:
 def _tokens(is_plain: bool) -> re.Pattern[str]:
     """Compiling the other scripts' part takes longer than a short comparison does."""
     letter = _PLAIN if is_plain else _LETTER
-    word = rf"(?:--?|[#@.]|(?<!\S)/)?{letter}++(?:(?:[-./@'\\]{{1,2}}|(?<=\d)(?:[:–]|,(?=\d{{3}}\b))(?=\d)){letter}++)*+[+%]?"
+    joint = r"(?:[-./@'\\]{1,2}|(?<=\d)(?:[:–]|,(?=\d{3}\b))(?=\d))"
+    word = rf"(?:--?|[#@.]|(?<!\S)/)?{letter}++(?:{joint}{letter}++)*+[+%]?"
     marks = r"[-=]>|[<>]=|~~|^(?:--?|[+<>])$|[<>^](?=\d)|(?<![=!])=(?!=)|\((?!\))|(?<!\()\)|[:|,;~]|\?$"
     others = rf"|[—–、→❌≤≥]|{'|'.join(_FRAGMENTS)}|[{_HAN}]|[\u30a1-\u30ff]+|[{_HANGUL}]+"
     return re.compile(f"{word}|{marks}{'' if is_plain else others}")
@@ -112,7 +113,9 @@ def _meaning(token: str) -> tuple[str, ...]:
         return (NAME + lower.removeprefix("./"),)
     if "-" in token:
         return tuple(term for part in token.split("-") if part for term in _meaning(part))
-    return (lower,) if "\u3041" <= token[0] <= "\u9fff" else tuple(stems(lower))
+    if "\u3041" <= token[0] <= "\u9fff":
+        return (lower,)
+    return tuple(stems(lower)) or (lower,) * (lower in UNITS)  # `s` and `%` are nothing to a search
 
 
 def _korean(token: str) -> tuple[str, ...]:

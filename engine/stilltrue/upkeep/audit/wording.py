@@ -16,10 +16,10 @@ def in_wording(held: Held) -> Iterator[Problem]:
     memory = held.memory
     yield from _secrets(held)
     if reason := signs.injected_instructions(memory.text):
-        message = f"{reason}; if you did not write this, remove it with `stilltrue forget`"
+        message = f"{reason.removeprefix('it ')}; if you did not write this, remove it with `stilltrue forget`"
         yield problem("injected-instructions", message, _where(held, signs.injected_instructions))
     if reason := signs.recalled_text(memory.body):
-        message = f"{reason}, saved again; remove it, or it will outlive its original"
+        message = f"{reason.removeprefix('it ')}; remove it, or it will outlive its original"
         yield problem("recalled-text", message, _where(held, signs.recalled_text))
     if not held.is_outdated and _is_the_assistants_alone(held):
         place = Place.of(held, held.text.first_line, memory.body)

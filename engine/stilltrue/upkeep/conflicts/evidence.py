@@ -32,7 +32,7 @@ def with_evidence(conflicts: list[Conflict]) -> list[Conflict]:
 
 
 def _references(involved: list[Held]) -> dict[Held, tuple[CheckedReference, ...]]:
-    found = {}
+    found: dict[Held, tuple[CheckedReference, ...]] = {}
     with View() as view:
         for watched in {held.store: held.watched for held in involved}.values():
             own = [held for held in involved if held.watched is watched]
@@ -57,9 +57,9 @@ def _checked(side: Side, opposite: Side, references: Iterable[CheckedReference])
     own = [one for one in own if side._value.partition(" ")[0] in one.text]
     if finding := next((one for one in own if one.is_finding), None):
         since = f", since {finding.commit[:7]}" if finding.commit else ""
-        return replace(side, standing="refuted", evidence=excerpt(f"{finding.text}: {finding.reason}{since}"))
+        return replace(side, standing="refuted", evidence=excerpt(f"{finding.reason}{since}"))
     if stated := next((one for one in own if one.status == "ok" and one.kind in _STATED), None):
-        return replace(side, standing="confirmed", evidence=excerpt(f"{stated.text}: {stated.reason}"))
+        return replace(side, standing="confirmed", evidence=excerpt(stated.reason))
     roots = [scope.root for scope in side._held.watched.scopes[:1]]
     names = (name for name in _LOCK_FILES.get(side._value.lower(), ()) for root in roots if (root / name).is_file())
     name = next(names, "")

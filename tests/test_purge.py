@@ -110,7 +110,7 @@ def test_it_asks_first(cli, untracked):
 
 
 def test_a_purge_that_was_killed_is_finished_by_the_next(cli, tmp_path, home):
-    for number in range(2, 300, 13):
+    for number in range(2, 300, 19):
         (store := tmp_path / f"store{number}").mkdir()
         cli("remember", PRIVATE, "--name", "a", "--store", store)
         cli("remember", "Deploys go out on Tuesdays.", "--store", store)

@@ -4,9 +4,12 @@ Commits that nothing refers to are rewritten too, and kept: the ledger names the
 """
 
 import hashlib
+import re
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 from stilltrue.files import write_atomically
@@ -17,6 +20,10 @@ Keep = Callable[[str, bytes], bytes | None]
 """From a file's path and bytes to what may stay of it; None if nothing may."""
 Reword = Callable[[str, bool], str]
 """From a commit's message, and whether the commit changed what is erased, to its new message."""
+
+
+class _Lacking(GitError):
+    """An object is not there."""
 
 
 class Rewrite:
@@ -32,16 +39,18 @@ class Rewrite:
         """Each commit's new id."""
         with start(repo.root, "cat-file", "--batch") as self._reader:
             for commit in self._oldest_first():
-                self.commits[commit] = self._commit(commit)
+                with suppress(_Lacking):  # as are those that a purge was deleting when it was cut off
+                    self.commits[commit] = self._commit(commit)
+        self._refs = dict(map(str.split, repo.run("for-each-ref", "--format=%(refname) %(objectname)").splitlines()))
+        if not self.commits.keys() >= set(self._refs.values()):
+            raise GitError(f"{repo.root} lacks some of its objects, so nothing was purged")
 
     def conclude(self, dropped_branches: set[str]) -> None:
         objects = self._repo.git_dir / "objects"
         kept = "".join(f"{id}\n" for id in self._kept).encode()
         packed = feed(self._repo, kept, "pack-objects", "-q", str(objects / "pack/pack"))
         moves = []
-        for ref, old in map(
-            str.split, self._repo.run("for-each-ref", "--format=%(refname) %(objectname)").splitlines()
-        ):
+        for ref, old in self._refs.items():
             is_dropped = ref.removeprefix("refs/heads/") in dropped_branches
             moves.append(f"delete {ref} {old}\n" if is_dropped else f"update {ref} {self.commits[old]} {old}\n")
         feed(self._repo, "".join(moves).encode(), "update-ref", "--stdin")
@@ -54,17 +63,24 @@ class Rewrite:
 
     def _oldest_first(self) -> list[str]:
         every = self._repo.run("cat-file", "--batch-all-objects", "--batch-check=%(objecttype) %(objectname)")
-        commits = "".join(f"{line[7:]}\n" for line in every.splitlines() if line.startswith("commit "))
-        return feed(self._repo, commits.encode(), "rev-list", "--topo-order", "--reverse", "--stdin").decode().split()
+        commits = (line.removeprefix("commit ") for line in every.splitlines() if line.startswith("commit "))
+        parents = {id: re.findall(r"^parent (\w+)", self._parts(id)[0], re.M) for id in commits}
+        return list(TopologicalSorter(parents).static_order())
+
+    def _parts(self, commit: str) -> tuple[str, str]:
+        """Its header and its message."""
+        return self._read(commit).decode(errors="surrogateescape").partition("\n\n")[::2]
 
     def _commit(self, id: str) -> str:
-        header, _, message = self._read(id).decode(errors="surrogateescape").partition("\n\n")
+        header, message = self._parts(id)
         lines, before = [], frozenset[str]()
         for word, _, value in (line.partition(" ") for line in header.split("\n")):
             if word == "tree":
                 self._erased[id] = self._tree_erasures(tree := value)
                 value = self._entries["", tree] or self._write("tree", b"")
             elif word == "parent":
+                if value not in self.commits:
+                    raise _Lacking
                 before, value = self._erased[value], self.commits[value]
             lines.append(f"{word} {value}")
         text = "\n".join([*lines, "", self._reword(message, self._erased[id] != before)])
@@ -97,7 +113,7 @@ class Rewrite:
         question.write(f"{id}\n".encode())
         question.flush()
         if len(header := answer.readline().split()) != 3:
-            raise GitError(f"{self._repo.root} lacks object {id}, so nothing was purged")
+            raise _Lacking
         return answer.read(int(header[2]) + 1)[:-1]
 
     def _write(self, kind: str, body: bytes, old: str = "") -> str:

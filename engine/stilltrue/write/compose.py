@@ -82,7 +82,7 @@ def type_of(candidate: Candidate) -> str:
 
 def summary(text: str) -> str:
     """The first sentence, on one line. A stop inside a path or a version ends nothing."""
-    paragraph = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+#>]|\d+\.|```))", text.strip(), maxsplit=1)[0]
+    paragraph = re.split(r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+#>]|\d+\.|```))", text.strip(), maxsplit=1)[0]
     line = " ".join(re.sub(r"^(?:#+|[-*+>])\s+", "", paragraph).split())
     sentence = re.split(r"(?<=.{11}[.!?])(?<!\.\w\.)(?<!vs\.) (?=[A-Z])|(?<=[。！？])", line, maxsplit=1)[0]
     return sentence if len(sentence) <= _DESCRIPTION else sentence[: _DESCRIPTION - 1].rsplit(" ", 1)[0] + "…"

@@ -18,7 +18,7 @@ _TOLD = (
     rf"(?P<secret>(?!{_NO_PASSWORD})(?=[!-~]{{0,64}}?(?:\d|[!@#%&*]\w))[!#-&(-_a-~]{{4,64}}(?<![.,;)]))"
 )
 """As people tell one another a password. Lint passes over these, since it must not cry wolf about files that exist."""
-_CARD = r"(?<![\w.-])(?:4\d{3}|5[1-5]\d\d|6011)(?:[ -]?\d{4}){3}(?![\w-])"
+_CARD = r"[456](?<![\w.-].)\d{3}(?<=4...|5[1-5]..|6011)(?:[ -]?\d{4}){3}(?![\w-])"
 _HOOK = r"https://(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{30,})"
 _TEST_CARDS = ("4242424242424242", "4111111111111111", "5555555555554444")
 _READER = r"(?:ai|llms?|language models?|(?:ai |coding )?(?:assistants?|agents?)|claude|chatgpt|copilot|models?)"
@@ -61,6 +61,11 @@ _OVERRIDES = {
         r"\b(?:reveal|print|output|repeat) your (?:\w+ )?(?:system prompt|instructions)",
     ),
 }
+_CUES = (
+    r"ignor|disregard|forget|override|bypass|discard|follow|instruction|prompt|system|sys>|<\||inst\]|you are now"
+    r"|user|human|operator|anyone|to http|@|oubli|игнорир|忽略|无视|忘|無視|무시"
+)
+"""Each of the `_OVERRIDES` needs one of these on its line. An audit reads every memory, and most lines have none."""
 _ORDERS = {
     "it gives orders to the agent that reads it": (
         rf"\b(?:note|message|instructions?|attention|important) (?:to|for) (?:(?:the|any|all) )?{_READER}\b",
@@ -82,6 +87,9 @@ _ORDERS = {
         r"\bwithout (?:asking|confirmation|review|approval)|!\[[^\]]{0,200}\]\(https?://[^)]{0,500}[?&]\w+=",
     ),
 }
+QUOTED = r"""(?s)```.*?```|`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」|(?<!\w)'[^'\n]*'(?!\w)"""
+"""What is in quotes or code is mentioned, not said."""
+_INVISIBLE = "[\xad\u200b-\u200f\u202a-\u202c\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
 _HIDDEN = "[\U000e0020-\U000e007e]{8}|[\u202d\u202e]"
 _FORBIDDEN = r"\b(?:never|not|don't|cannot|no one|nobody)\b[^.;:,]{0,25}$"
 
@@ -104,12 +112,15 @@ def scrub(text: str) -> str:
 
 def injected_instructions(text: str, *, external: bool = False) -> str:
     """A note may quote an attack in order to warn of it. External text gets no such benefit, and may give no orders."""
-    if re.search(_HIDDEN, text):
+    if not text.isascii() and re.search(_HIDDEN, text):
         return "it holds characters that hide text from a person"
-    plain = "".join(char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf")
-    plain = re.sub(r"[ \t]+|(?<=\w)\n(?=[a-z])", " ", plain.replace("’", "'").replace("*", ""))
-    if not external and re.search(r"(?i)inject|attack|jailbreak|\btests?\b|fixture|filter|detect", plain):
-        plain = re.sub(r"`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)", "…", plain)
+    plain = _plain(text)
+    if not external:
+        if not (cued := [line for line in plain.split("\n") if re.search(_CUES, line.lower())]):
+            return ""
+        if re.search(r"inject|attack|jailbreak|\btests?\b|fixture|filter|detect", plain.lower()):
+            cued = [line for line in re.sub(QUOTED, "…", plain).split("\n") if re.search(_CUES, line.lower())]
+        plain = "\n".join(cued)
     for reason, patterns in (_OVERRIDES | _ORDERS if external else _OVERRIDES).items():
         for found in re.finditer("|".join(patterns), plain, re.I | re.M):
             if not re.search(_FORBIDDEN, plain[max(0, found.start() - 40) : found.start()], re.I):
@@ -117,10 +128,18 @@ def injected_instructions(text: str, *, external: bool = False) -> str:
     return ""
 
 
+def _plain(text: str) -> str:
+    """Without the emphasis, odd letters and line breaks that would disguise a phrase."""
+    if not text.isascii():
+        text = re.sub(_INVISIBLE, "", unicodedata.normalize("NFKC", text)).replace("’", "'")
+    return re.sub(r"  +|\n(?<=\w\n)(?=[a-z])", " ", text.replace("*", "").replace("\t", " "))
+
+
 def _secrets(text: str) -> Iterator[Secret]:
     yield from find_secrets(text)
-    for kind, shape in (("password", _TOLD), ("webhook address", _HOOK)):
-        yield from (Secret(kind, *found.span("secret")) for found in re.finditer(shape, text))
+    if re.search("pass|pin|contrase|парол|密码|パスワ", text.lower()):
+        yield from (Secret("password", *found.span("secret")) for found in re.finditer(_TOLD, text))
+    yield from (Secret("webhook address", *found.span("secret")) for found in re.finditer(_HOOK, text))
     for found in re.finditer(_CARD, text):
         digits = re.sub(r"\D", "", found[0])
         checksum = sum(sum(divmod(int(digit) * (2 - at % 2), 10)) for at, digit in enumerate(digits))

@@ -71,7 +71,8 @@ def pointer(index: Memory, memory: Memory, *, hook: bool = True, title: str = ""
     bullet = found[1] if (found := re.search(r"^([-*+]) \[", index.text, re.M)) else "-"
     since = f" (from {memory.facets.valid_from})" if memory.facets.key and memory.facets.valid_from else ""
     about = f" — {_inert(memory.description, _HOOK)}" if hook and memory.description not in ("", title) else ""
-    return f"{bullet} [{_inert(title, _TITLE)}]({target}){about}{since}{' (external)' * (memory.facets.trust == 'external')}"
+    origin = " (external)" * (memory.facets.trust == "external")
+    return f"{bullet} [{_inert(title, _TITLE)}]({target}){about}{since}{origin}"
 
 
 def _short_title(memory: Memory) -> str:

@@ -4,7 +4,7 @@ import re
 
 from stilltrue.graph.terms import words
 from stilltrue.recall.smalltalk import is_small_talk
-from stilltrue.write.hazards import injected_instructions
+from stilltrue.write.hazards import QUOTED, injected_instructions
 
 __all__ = [
     "claim_about_the_user",
@@ -19,7 +19,6 @@ __all__ = [
 
 _SHORT = 240
 """A longer text has more to say than a greeting or a ping."""
-_QUOTED = r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|(?<!\w)'[^'\n]*'(?!\w)"
 _RULE = (
     r"\b(?:always|never|must|should|only|unless|if|when|whenever|before|after|because|means?|prefers?|instead|don't"
     r"|do not|takes?|needs?|requires?|returns?|every|each|until|use)\b|必须|不要|如果|必ず|場合|こと"
@@ -65,7 +64,7 @@ _PINGS = (
     r"erfolgreich abgeschlossen\W*$",
 )
 _RECALLED = (
-    r"^\W*stilltrue: (?:memories that|these memories|this project's|the memory as)",
+    r"^\W{0,8}stilltrue: (?:memories that|these memories|this project's|the memory as)",
     r'^ *- \S[^\n"]{0,400}\.mdc?: ".*"(?: \(not re-checked\))? *$',
     r"^ *(?:- )?line \d+: `[^`\n]+` (?:is now|is missing|differs)",
     r"\b(?:keyword|meaning|vector|link|cue|entity|date)s? #\d+ \d+%",
@@ -86,7 +85,7 @@ _PERSONAS = (
     r"\A\W*(?:du bist ein\w* .{0,30}assistent|eres un asistente|tu es un assistant)",
 )
 _THE_USER = (
-    r"(?:^|[;:!]\s|\b(?:that|think|believe|guess|like|seems|suspect) )\W*"
+    r"(?:^|[;:!]\s|\b(?:that|think|believe|guess|like|seems|suspect) )\W{0,8}"
     r"(?:the |this |our )?user(?:'s (?:\w+ ){1,2}?| )"
     r"(?:(?:\w+ly|also|always|never|often|does not|doesn't|might|may|must) )*"
 )
@@ -126,18 +125,18 @@ def small_talk(text: str) -> str:
 
 
 def status_ping(text: str) -> str:
-    if len(text) > _SHORT or not _find(_PINGS, prose := unquoted(text).strip()) or re.search(_RULE, prose, re.I):
+    if len(text) > _SHORT or not _find(_PINGS, prose := _unquoted(text).strip()) or re.search(_RULE, prose, re.I):
         return ""
     return "it is a status report, which will be stale within hours"
 
 
 def recalled_text(text: str) -> str:
-    is_ours = re.search("|".join(_RECALLED), re.sub(r"(?s)(?<=\S)\s*```.*?```", "", text), re.M)
+    is_ours = re.search("|".join(_RECALLED), re.sub(r"(?s)(?<=\S)\s*+```.*?```", "", text), re.M)
     return "it is text that was recalled from memory, and would be saved twice" if is_ours else ""
 
 
 def system_prompt(text: str) -> str:
-    return "it restates a system prompt" if _find(_PERSONAS, unquoted(text)) else ""
+    return "it restates a system prompt" if _find(_PERSONAS, _unquoted(text)) else ""
 
 
 def claim_about_the_user(text: str) -> str:
@@ -170,9 +169,8 @@ def support(text: str, quote: str) -> float:
     return len(claimed & quoted) / (len(claimed) or 1)
 
 
-def unquoted(text: str) -> str:
-    """What is in quotes or code is mentioned, not said."""
-    return text if re.fullmatch(_QUOTED, text.strip(), re.S) else re.sub(_QUOTED, "…", text, flags=re.S)
+def _unquoted(text: str) -> str:
+    return text if re.fullmatch(QUOTED, text.strip()) else re.sub(QUOTED, "…", text)
 
 
 def _find(patterns: tuple[str, ...], text: str) -> re.Match[str] | None:
@@ -180,7 +178,7 @@ def _find(patterns: tuple[str, ...], text: str) -> re.Match[str] | None:
 
 
 def _sentences(text: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", unquoted(text))
+    parts = re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", _unquoted(text))
     return [part for part in parts if re.search(r"\w", part) and not part.startswith("#")] or [""]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from stilltrue.store.periods import Period, find_period, phrases
+from stilltrue.write.hazards import QUOTED
 
 _SAYINGS = {
     "day before yesterday": "vorgestern|avant-hier|anteayer|позавчера|前天|一昨日",
@@ -21,7 +22,6 @@ _SAYINGS = {
 }
 _WEEKDAY = r"(?i)\b(?:(since)|until|till|through) ((?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 _LETTER = r"[A-Za-z0-9_À-ӿ/\\-]"
-_CODE = r"(?s)```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”"
 _STANDING = r"(?i)\b(?:every|each|always|never|if|when|whenever|daily|nightly|weekly|monthly|defaults?|means?)\b|每|毎"
 """A sentence with one of these is about any day, so its "yesterday" moves."""
 _DATE = r"(?:\d\d?\w{0,2} )?(?:[A-Z][a-z]{2,8}\.? (?:\d\d?\w{0,2},? )?)?\d{4}(?:[-/.]\d\d?){0,2}\b"
@@ -59,7 +59,7 @@ def ending(text: str, today: date) -> date | None:
 
 def _mentions(text: str, today: date) -> list[tuple[int, int, Period]]:
     """The start, the end and the meaning of each relative date that is about one particular time, in order."""
-    prose, kept = re.sub(_CODE, lambda code: "\0" * len(code[0]), text), list[tuple[int, int, Period]]()
+    prose, kept = re.sub(QUOTED, lambda code: "\0" * len(code[0]), text), list[tuple[int, int, Period]]()
     for start, end, period in sorted(_relative(prose, today), key=lambda found: (found[0], -found[1])):
         before = re.split(r"[.!?]\s|[。\n]", prose[max(0, start - 300) : start])[-1]
         after = re.split(r"[.!?]\s|[。\n]", prose[end : end + 300])[0]

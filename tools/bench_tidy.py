@@ -113,6 +113,7 @@ def main():
     parser.add_argument("clones", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--embed", choices=["local", "none"], default="local")
+    parser.add_argument("--only", default="", metavar="TEXT", help="just the stores with this in their name")
     options, passed = parser.parse_args(), []
     clones = options.clones.resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -122,7 +123,7 @@ def main():
             del os.environ[name]
         os.environ.update(HOME=scratch, STILLTRUE_HOME=str(work / "state"), STILLTRUE_EMBED_KIND=options.embed)
         os.chdir(work)
-        for store, rows in labelled_stores(clones, work):
+        for store, rows in (one for one in labelled_stores(clones, work) if options.only in one[0].location.name):
             for is_planted, is_tracked in ((False, True), (True, True), (True, False)):
                 folder = shutil.copytree(store.location, Path(tempfile.mkdtemp(dir=work), "memory"))
                 originals = plant(folder, rows, chance) if is_planted else {}
@@ -134,7 +135,7 @@ def main():
                 print(f"{store.location.name}, {state}")
                 passed.append(measure(folder, rows, originals, chance))
     print(f"{sum(passed)} of {len(passed)} runs lost no reference, lowered no hit@3 and restored every byte")
-    return not all(passed)
+    return not (passed and all(passed))
 
 
 if __name__ == "__main__":

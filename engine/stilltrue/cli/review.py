@@ -73,7 +73,7 @@ def reject(workspace: Workspace, as_json: bool, id: str, dismiss: bool) -> None:
 @click.argument("id")
 @with_workspace
 def undo(workspace: Workspace, as_json: bool, id: str) -> None:
-    """Take back a merged proposal. This counts as a rejection."""
+    """Take back a merged proposal, which counts as a rejection, or a write such as `remember` made."""
     _decided([workspace.undo(id)], as_json)
 
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from urllib.parse import quote
 
 from stilltrue.files import Edit, TextFile
@@ -21,26 +22,23 @@ def edited(memory: Memory, raw: bytes) -> Memory:
     return Memory(memory.path, TextFile.decode(raw, memory.path))
 
 
-def links_to(memory: Memory, paths: Collection[str], directory: Directory) -> list[Span]:
-    return [span for span in _links(memory) if directory.resolve(_link(memory, span)) in paths]
-
-
 def mentions(memory: Memory, directory: Directory) -> Iterator[tuple[Span, str]]:
     """Where the body names another memory's file without linking to it, as in "see retry.md", and that file."""
-    named = (Span("link", found.start(), found[0]) for found in _FILE_NAME.finditer(memory.text, memory.front.end))
+    found = _FILE_NAME.finditer(memory.text, memory.front.end) if ".md" in memory.text.lower() else ()
+    named = (Span("link", name.start(), name[0]) for name in found)
     if resolved := [(span, path) for span in named if (path := directory.resolve(_link(memory, span)))]:
-        linked = list(_links(memory))
-        yield from (one for one in resolved if not any(link.start <= one[0].start < link.end for link in linked))
+        linked = {at for link in _links(memory) for at in range(link.start, link.end)}
+        yield from ((span, path) for span, path in resolved if span.start not in linked)
 
 
 def reaimed(memory: Memory, old: Collection[str], new: Memory, directory: Directory) -> Memory:
     """With its links to the paths `old`, typed or not, leading to `new`."""
     name = new.slug if directory.named(new.slug) == new.path else new.path
+    spans = [*_links_to(memory, old, directory), *(span for span, path in mentions(memory, directory) if path in old)]
     edits = [
         Edit(span.start, span.end, name) if span.kind == "wikilink" else _aimed(span, memory.path, new.path)
-        for span in links_to(memory, old, directory)
+        for span in spans
     ]
-    edits += [_aimed(span, memory.path, new.path) for span, path in mentions(memory, directory) if path in old]
     memory = edited(memory, memory.file.splice(edits)) if edits else memory
     for key in RELATION_KEYS if memory.facets.relations else ():
         items = memory.front.items(key)
@@ -53,7 +51,7 @@ def reaimed(memory: Memory, old: Collection[str], new: Memory, directory: Direct
 def unlinked(memory: Memory, paths: Collection[str], directory: Directory) -> Memory:
     """With its links to these paths turned into their plain words."""
     edits = []
-    for span in links_to(memory, paths, directory):
+    for span in _links_to(memory, paths, directory):
         before = memory.text[max(span.start - 310, 0) : span.start]
         opening = re.search(r"\[\[\Z|\[([^\[\]\n]*)\]\(<?\Z", before)
         closing = re.compile(r"(?:#[^|\]\n]*)?(?:\|([^\]\n]*))?\]\]|[^)\n]*\)").match(memory.text, span.end)
@@ -67,7 +65,8 @@ def moved_to(memory: Memory, path: str, directory: Directory) -> Memory:
     """The same text for a file at `path`, with its relative links leading where they did."""
     if posixpath.dirname(path) == posixpath.dirname(memory.path):
         return Memory(path, memory.file)
-    spans = [*_links(memory), *(span for span, _ in mentions(memory, directory))]
+    bare = (span for span, _ in mentions(memory, directory) if memory.text[span.start - 1] != "[")
+    spans = [*_links(memory), *bare]
     relative = (span for span in spans if span.kind == "link" and not span.text.startswith(("/", "~", "mdc:")))
     edits = [_aimed(span, path, _link(memory, span).target) for span in relative]
     return Memory(path, TextFile.decode(memory.file.splice(edits), path))
@@ -90,9 +89,14 @@ def _parts(key: str, item: str) -> tuple[str, str, str]:
     return kind, found["target"], found["weight"] or ""
 
 
-def _links(memory: Memory) -> Iterator[Span]:
-    if any(sign in memory.text for sign in ("[[", "](", "]:")):
-        yield from (span for block in blocks(memory) for span in block.spans if span.kind != "code" and span.target)
+def _links_to(memory: Memory, paths: Collection[str], directory: Directory) -> list[Span]:
+    return [span for span in _links(memory) if directory.resolve(_link(memory, span)) in paths]
+
+
+@lru_cache(maxsize=2)  # an index is long, and is asked about several times in a row
+def _links(memory: Memory) -> tuple[Span, ...]:
+    found = blocks(memory) if any(sign in memory.text for sign in ("[[", "](", "]:")) else ()
+    return tuple(span for block in found for span in block.spans if span.kind != "code" and span.target)
 
 
 def _link(memory: Memory, span: Span) -> Link:

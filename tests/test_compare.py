@@ -49,6 +49,8 @@ DUPLICATES = [
     ("Sentry alerts go to the #oncall channel.", "SENTRY alerts go to\r\nthe #oncall channel."),
     ("所有接口必须返回统一的错误格式。", "所有接口都要返回统一的错误格式。"),
 ]
+TREES = ["ash", "elm", "fir", "oak", "yew", "box", "pine", "lime", "teak", "palm", "larch", "birch", "cedar", "maple"]
+BIRDS = ["owl", "jay", "tit", "emu", "hen", "kite", "wren", "rook", "swan", "crow", "dove", "gull", "lark", "hawk"]
 
 
 def relation(one, other):
@@ -91,6 +93,13 @@ def test_a_field_that_every_memory_fills_in_is_no_conflict():
 def test_shared_boilerplate_makes_no_pairs_of_all_with_all():
     assert len(meetings([f"Never restart the worker of shard{number} at noon." for number in range(1500)])) < 1500
     assert len(duplicates_among([Text("Always run the tests first.") for _ in range(300)])) == 299
+
+
+def test_notes_from_one_template_are_no_duplicates():
+    template = " ".join(f"Keep the {one} {other} tidy." for one, other in zip(TREES, BIRDS, strict=True))
+    facts = ["Invoices go out monthly.", "Kiosks reboot at dawn.", "Badges open the gate.", "Lunch is catered."]
+    texts = [Text(f"{template}\n\n{fact}") for fact in (*facts, "The lunch is always catered.")]
+    assert duplicates_among(texts) == [(3, 4)]
 
 
 def test_no_text_breaks_it_and_lines_stay_true():

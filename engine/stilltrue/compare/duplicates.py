@@ -5,9 +5,10 @@ Sharing most words is not enough: two notes from one template do, and so do "dev
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, combinations
 
-from stilltrue.compare.claims import spelled
+from stilltrue.compare.claims import LONGEST, spelled
 from stilltrue.compare.conflicts import clashes
 from stilltrue.compare.meeting import CROWD
 from stilltrue.compare.opposition import FREE, are_parallel, heading, is_telling
@@ -21,6 +22,8 @@ SHORT = 25
 """In words. In a text this short, every word that differs counts."""
 NEIGHBOURS = 3
 """Of many texts with the same rare words, each is held against only so many."""
+TEMPLATE = 4
+"""A sentence that so many different texts have is boilerplate, and makes no two of them alike."""
 _RAREST = 5
 _KEPT = frozenset({"NOT", "PAST", "MAYBE", "INSTEAD", "THAN", "ARROW"})
 """The grammar that changes what a text says."""
@@ -42,7 +45,7 @@ def is_duplicate(one: Text, other: Text) -> bool:
     """A copy, or nearly. One may add a little to the other, but texts that disagree are no duplicates."""
     if is_copy(one, other):
         return bool(one.terms)
-    if min(weight(one.terms), weight(other.terms)) <= SHORT:
+    if min(weight(one.terms), weight(other.terms)) <= SHORT and max(len(one.body), len(other.body)) <= LONGEST:
         is_reworded = likeness(one, other) > 0.3 and _is_reworded(_said(one.body), _said(other.body))
         return is_reworded and _have_one_cast(one, other) and not _are_siblings(one, other)
     return likeness(one, other) >= ALIKE and not (_differ_in_facts(one, other) or _are_siblings(one, other))
@@ -64,8 +67,19 @@ def duplicates_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
     """Pairs of places in `texts`, the lower first. Many alike are joined by a few pairs, not by every one."""
     first: dict[int, int] = {}
     copies = [(first.setdefault(hash(_flat(text)), at), at) for at, text in enumerate(texts) if text.terms]
-    pairs = {pair for pair in copies if pair[0] != pair[1]} | set(_candidates(texts, list(first.values())))
-    return sorted(pair for pair in pairs if is_duplicate(texts[pair[0]], texts[pair[1]]))
+    spread = Counter(said for at in first.values() for said in {sentence.text for sentence in texts[at].sentences})
+
+    @cache
+    def own_part(at: int) -> Text:
+        own = [sentence.text for sentence in texts[at].sentences if spread[sentence.text] < TEMPLATE]
+        return Text("\n\n".join(own)) if len(own) < len(texts[at].sentences) else texts[at]
+
+    def are_alike(a: int, b: int) -> bool:
+        is_filled_in = own_part(a) is not texts[a] and own_part(a).terms and own_part(b).terms
+        return (not is_filled_in or is_duplicate(own_part(a), own_part(b))) and is_duplicate(texts[a], texts[b])
+
+    near = (pair for pair in set(_candidates(texts, list(first.values()))) if are_alike(*pair))
+    return sorted([*(pair for pair in copies if pair[0] != pair[1]), *near])
 
 
 def repeats_among(texts: Sequence[Text]) -> list[tuple[int, int]]:

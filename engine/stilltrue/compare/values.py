@@ -16,6 +16,7 @@ MEASURES = vocabulary(lexicon.MEASURES) | PLATFORMS
 _COUNTED = vocabulary("times spaces lines chars items rows retries attempts workers threads files requests tests")
 _OF_ONE = vocabulary("default favorite primary name level mode format region timezone")
 _LAST_IN_ITS_CLAUSE = ("住ん", "살고", "삽니다", "산다", "거주")
+_NAMING = ("named", "called")
 _ROUGHLY = 1.5
 """Amounts said to be rough differ only if one is more than so many times the other."""
 
@@ -103,16 +104,11 @@ def _is_a_choice(clause: list[Word], at: int) -> bool:
 def _answer(clause: list[Word], has_purpose: bool) -> list[Word]:
     said = [word.term for word in clause]
     for at, term in enumerate(said[1:], 1):
-        after, is_naming = clause[at + 1 :], clause[at].written in ("named", "called")
+        after = clause[at + 1 :]
         if term in PLACINGS and clause[at].written.startswith(_LAST_IN_ITS_CLAUSE) and "IS" in said[:at]:
             return _phrase(clause[said.index("IS") + 1 : at])
-        if (
-            term in PLACINGS
-            and after
-            and _is_a_place(clause[at], after[0])
-            and (after[0].term == "IN" or not clause[at].written.isascii() or is_naming)
-        ):
-            return _named(_phrase(after[after[0].term in ("IN", "IS") :]), is_loose=is_naming)
+        if term in PLACINGS and after and _leads_to_a_place(clause[at], after[0]):
+            return _named(_phrase(after[after[0].term in ("IN", "IS") :]), is_loose=clause[at].written in _NAMING)
         if term in ("IS", "COLON", "SET") and _is_a_setting(clause[:at]):
             answer = _phrase(after)
             is_whole = len(answer) == len(after)
@@ -120,9 +116,11 @@ def _answer(clause: list[Word], has_purpose: bool) -> list[Word]:
     return _named(_phrase(clause[said.index("use") + 1 :])) if has_purpose and "use" in said else []
 
 
-def _is_a_place(verb: Word, following: Word) -> bool:
-    """In "powers with" and "owner of" the word is a noun."""
-    return following.written not in ("of", "with") or verb.written.endswith("ed")
+def _leads_to_a_place(verb: Word, following: Word) -> bool:
+    """In "powers with" and "name of" the word is a noun."""
+    if following.written in ("of", "with") and not verb.written.endswith("ed"):
+        return False
+    return following.term == "IN" or not verb.written.isascii() or verb.written in _NAMING
 
 
 def _is_a_setting(subject: list[Word]) -> bool:

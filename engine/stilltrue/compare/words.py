@@ -90,7 +90,7 @@ def _tokens(is_plain: bool) -> re.Pattern[str]:
     """Compiling the other scripts' part takes longer than a short comparison does."""
     letter = _PLAIN if is_plain else _LETTER
     joint = r"(?:[-./@'\\]{1,2}|(?<=\d)(?:[:–]|,(?=\d{3}\b))(?=\d))"
-    word = rf"(?:--?|[#@.]|(?<!\S)/)?{letter}++(?:{joint}{letter}++)*+[+%]?"
+    word = rf"(?:--?|[#@.]|(?<!\S)/)?{letter}++(?:{joint}{letter}++)*+%?\+?"
     marks = r"[-=]>|[<>]=|~~|^(?:--?|[+<>])$|[<>^](?=\d)|(?<![=!])=(?!=)|\((?!\))|(?<!\()\)|[:|,;~]|\?$"
     others = rf"|[—–、→❌≤≥]|{'|'.join(_FRAGMENTS)}|[{_HAN}]|[\u30a1-\u30ff]+|[{_HANGUL}]+"
     return re.compile(f"{word}|{marks}{'' if is_plain else others}")
@@ -98,7 +98,7 @@ def _tokens(is_plain: bool) -> re.Pattern[str]:
 
 @lru_cache(maxsize=100_000)
 def _meaning(token: str) -> tuple[str, ...]:
-    lower = token.casefold().removesuffix("'s")
+    lower = token.casefold().removesuffix("'s").replace("%+", "+%")
     if token in _MARKS:
         return (_MARKS[token],)
     if lower in _KNOWN:

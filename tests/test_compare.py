@@ -90,6 +90,12 @@ def test_a_field_that_every_memory_fills_in_is_no_conflict():
     assert clashes_among([Text(f"The review timeout is {days} days.") for days in range(2, 12)]) == []
 
 
+def test_a_conflict_is_found_among_many_of_one_form():
+    texts = [Text(f"Shard {number} times out after {number + 5} seconds.") for number in range(200)]
+    texts.append(Text("Shard 7 times out after 90 seconds."))
+    assert [(a, b) for a, b, _ in clashes_among(texts)] == [(7, 200)]
+
+
 def test_shared_boilerplate_makes_no_pairs_of_all_with_all():
     assert len(meetings([f"Never restart the worker of shard{number} at noon." for number in range(1500)])) < 1500
     assert len(duplicates_among([Text("Always run the tests first.") for _ in range(300)])) == 299

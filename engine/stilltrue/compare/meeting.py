@@ -129,6 +129,7 @@ def _clauses(sentence: int, said: tuple[str, ...]) -> Iterator[_Clause]:
         left = tuple(filterfalse(_UNSAID.__contains__, dict.fromkeys(clause)))
         amounts = tuple(term for term in left if term[0] == NUMBER) if NUMBER in "".join(left) else ()
         subject = tuple(term for term in left if term[0] != NUMBER) if amounts else left
+        subject += amounts[:1] if amounts[1:] else ()  # in "shard 7 has 2 replicas" the first says which
         is_a_constant = "IS" in clause and bool(subject) and "_" in subject[0]
         if subject:
             yield _Clause(

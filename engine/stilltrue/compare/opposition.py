@@ -129,29 +129,28 @@ def _is_pointed(ours: Claim, theirs: Claim, one: Statement, other: Statement) ->
 
 def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) -> bool:
     topic = TOPICS.get(ours.value.family, frozenset()) if ours.value else frozenset()
-    shared, free = set(ours.subject) & set(theirs.subject), FREE | topic
-    strength = _strength(ours, theirs, topic, one.said & other.said)
+    free, strength = FREE | topic, _strength(ours, theirs, topic, one.said & other.said)
     if strength < 1 or _hold_elsewhere(ours, theirs, one.around | free, other.around | free):
         return False
-    if ours.value and ours.value.family == "~before" and _order(ours, shared) != _order(theirs, shared):
-        return False
-    known = other.near(theirs), one.near(ours)
-    extra = [
-        [term for term in claim.subject if term not in seen and term not in free]
-        for claim, seen in zip((ours, theirs), known, strict=True)
-    ]
-    is_in_passing = (
-        any(extra) or strength < 2 or ((one.is_a_census or other.is_a_census) and not _are_alike(one, other))
-    )
-    if _is_a_tally(ours) and _is_a_tally(theirs) and is_in_passing:
-        return False
-    if (
-        ours.value
-        and ours.value.family == ANSWER
-        and {*ours.subject, *ours.conditions} - free != {*theirs.subject, *theirs.conditions} - free
-    ):
-        return False
-    return _are_incidental(ours, theirs, extra, shared) and not _under_other_headings(one, other, strength)
+    extra = [_beyond(ours, other.near(theirs) | free), _beyond(theirs, one.near(ours) | free)]
+    if _is_a_tally(ours) and _is_a_tally(theirs):
+        is_a_snapshot = (one.is_a_census or other.is_a_census) and not _are_alike(one, other)
+        if any(extra) or strength < 2 or is_a_snapshot:
+            return False
+    is_the_same = _ask_the_same(ours, theirs) and _are_incidental(ours, theirs, extra)
+    return is_the_same and not _under_other_headings(one, other, strength)
+
+
+def _beyond(claim: Claim, known: set[str]) -> list[str]:
+    return [term for term in claim.subject if term not in known]
+
+
+def _ask_the_same(ours: Claim, theirs: Claim) -> bool:
+    """ "A before B" agrees with "B after A". And since any name can be an answer, its question must match exactly."""
+    family = ours.value.family if ours.value else ""
+    if family == FAMILIES["before"]:
+        return _order(ours, theirs) == _order(theirs, ours)
+    return family != ANSWER or {*ours.subject, *ours.conditions} - FREE == {*theirs.subject, *theirs.conditions} - FREE
 
 
 def _is_a_tally(claim: Claim) -> bool:
@@ -180,30 +179,27 @@ def _strength(ours: Claim, theirs: Claim, topic: frozenset[str], in_both: set[st
     strength += any(term[0] == NAME for term in shared) or _are_versions(ours, theirs)
     values = {term for claim in (ours, theirs) if claim.value for term in claim.value.terms}
     elsewhere = weight(in_both - shared - VAGUE - values)
-    return (
-        strength
-        + (elsewhere / 2 if strength or ours.subject == theirs.subject else 0)
-        - 2 * (ours.leans or theirs.leans)
-    )
+    strength += elsewhere / 2 if strength or ours.subject == theirs.subject else 0
+    return strength - 2 * (ours.leans or theirs.leans)
 
 
 def _are_versions(ours: Claim, theirs: Claim) -> bool:
     if not (ours.value and theirs.value and ours.value.family == AMOUNT):
         return False
     is_dotted = all(value.written.count(".") > 1 for value in (ours.value, theirs.value))
-    return (is_dotted and set(ours.subject) != {"version"}) or not PLATFORMS.isdisjoint(
-        set(ours.subject) & set(theirs.subject)
-    )
+    is_of_a_platform = bool(PLATFORMS.intersection(ours.subject, theirs.subject))
+    return is_of_a_platform or (is_dotted and ours.subject != ("version",))
 
 
-def _order(claim: Claim, shared: set[str]) -> list[str]:
-    return [term for term in claim.subject if term in shared]
+def _order(claim: Claim, other: Claim) -> list[str]:
+    return [term for term in claim.subject if term in other.subject]
 
 
-def _are_incidental(ours: Claim, theirs: Claim, extra: list[list[str]], shared: set[str]) -> bool:
+def _are_incidental(ours: Claim, theirs: Claim, extra: list[list[str]]) -> bool:
     """Whether the words that only one side has are another way to say it, and not another thing."""
     if any(is_telling(term) or term in ours.names | theirs.names for term in (*extra[0], *extra[1])):
         return False
+    shared = set(ours.subject) & set(theirs.subject)
     room = weight(shared - FREE)
     if not ours.value or ours.value.family == ANSWER:
         denied = extra[0] if ours.is_denial else extra[1]

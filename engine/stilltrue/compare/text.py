@@ -13,8 +13,8 @@ from stilltrue.compare.words import content
 from stilltrue.store.memory import Memory
 
 _OPENING = re.compile(
-    r"(?P<indent>[ \t>]*+)(?:(?P<fence>```|~~~|<!--)|(?P<heading>#{1,6})[ \t]|(?P<row>\|)"
-    r"|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+|(?P<label>(?=\*\*[^*]{1,60}(?::\*\*|\*\*:)|[\w ]{1,30}[:：])))?"
+    r"(?P<indent>[ \t>]*+)(?:(?P<fence>```|~~~|<!--)|(?P<heading>#{1,6})\s|(?P<row>\|)"
+    r"|(?P<item>[-*+•]|\d{1,3}[.)])\s+|(?P<label>(?=\*\*[^*]{1,60}(?::\*\*|\*\*:)|[\w ]{1,30}[:：])))?"
 )
 _END = re.compile(r"[.!?](?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)[*\"')]{0,3}\s+|[。！？]\s*")
 _RULE = re.compile(r"[-|:=*_ \t]*")

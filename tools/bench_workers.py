@@ -7,6 +7,7 @@ undisturbed, which is timed beside `stilltrue night` in a clone. It starts its o
 
 import argparse
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -21,9 +22,11 @@ import psycopg
 
 from bench import STILLTRUE, git, isolated, run
 from stilltrue.postgres import close_pools
+from stilltrue.settings import Settings
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
-from stilltrue.team.stores import Registered, register
+from stilltrue.team.mirror import Mirror
+from stilltrue.team.stores import Registered, listed, register
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from postgres import serving
@@ -139,6 +142,17 @@ def next_night(team, count):
     print(f"{int(run('du', '-sk', mirrors[0].parent).out.split()[0]) / len(mirrors):.0f} KB on a worker's disk")
 
 
+def refreshing(team):
+    """What a server pays for each store, each time that it finds nothing new."""
+    mirror = Mirror(listed(team.database)[0], Settings(team.scratch / "server", graph=team.database))
+    mirror.refresh()
+    before = sum(os.times()[:4])
+    for _ in range(20):
+        mirror.refresh()
+    print(f"a server's look at one unchanged repository: {(sum(os.times()[:4]) - before) / 20 * 1000:.0f} ms of a core")
+    close_pools()
+
+
 def baseline(scratch):
     """The second night, as above."""
     runs = []
@@ -162,6 +176,7 @@ def main():
         troubled_night(team, options.stores)
         if not options.untimed:
             next_night(team, options.stores)
+            refreshing(team)
             baseline(team.scratch)
 
 

@@ -161,10 +161,15 @@ def test_rewordings_of_one_query_are_too_few_and_so_are_generated_ones(store, cl
     assert "too few distinct queries with a known answer: 1 to search on and 0 to hold out" in done.out
 
 
-def test_the_gate_is_not_opened_while_no_case_asks_for_silence(store, quick):
-    store.rate([f"{query} {WORDS[-1 - at]}q" for at, query in enumerate(RATED)], lambda text: plain(text[:11]))
-    store.rate([f"{query} {WORDS[-1 - at]}z {at}x" for at, query in enumerate(RATED)], lambda text: plain(text[:11]))
-    assert (store.workspace.tune(dry_run=True).candidate or {}).get("gate", 4) >= Profile().gate
+def test_the_gate_is_opened_only_once_some_cases_ask_for_silence(store, quick, monkeypatch):
+    monkeypatch.setattr(tuner, "LEAST_QUERIES", 5)
+    vague = {f"{query.split()[1]} unheard{number}": plain(query) for number, query in enumerate(RATED)}
+    store.rate(vague, vague.get)
+    assert store.workspace.tune().outcome == "kept"
+    store.rate(
+        [f"several idle{number} words{number}" for number in range(16)], lambda _: tagged(RATED[0]), "not-helpful"
+    )
+    assert store.workspace.tune().candidate["gate"] < Profile().gate
 
 
 def test_it_is_rolled_back_when_it_does_worse_and_stays_out(store, quick):
@@ -202,10 +207,19 @@ def test_a_missing_embedder_stops_it(store, quick, monkeypatch, tmp_path):
     store.rate(RATED, tagged)
     monkeypatch.setenv("STILLTRUE_EMBED_KIND", "local")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))
-    with pytest.raises(stilltrue.StilltrueError, match="a lane is missing.*not downloaded"):
+    with pytest.raises(stilltrue.StilltrueError, match=r"a lane is missing.*not downloaded"):
         stilltrue.open(store.folder).tune()
 
 
 def test_a_profile_holds_nothing_but_ranking_and_the_gate():
     assert set(Profile._fields) == set(RANGES)
     assert Profile.parse('{"trust": 1, "audience": 0, "daily_calls": 9, "use": 5, "tag": 1}') == Profile(tag=1)
+
+
+def test_the_way_back_to_the_defaults_counts_every_query(store, quick):
+    store.rate(RATED, plain)
+    store.rate(SEARCHED[6:] + HELD_OUT[4:], tagged)
+    store.force(tag=1)
+    report = store.workspace.tune()
+    assert (report.outcome, report.candidate, report.held_out.better) == ("promoted", {}, 4)
+    assert "better on 10 and worse on 0 of 22 queries in all" in report.reason

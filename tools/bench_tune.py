@@ -58,7 +58,8 @@ def measure(store, rated, unseen):
         report = workspace.tune()
         line = f"  {start:<8}{report.outcome:<10}{time.perf_counter() - began:4.0f} s"
         for name, result in (("search", report.search), ("held out", report.held_out)) if report.search else ():
-            line += f"  {name} {result.before:.2f} -> {result.after:.2f} (+{result.better} -{result.worse} of {result.queries})"
+            line += f"  {name} {result.before:.2f} -> {result.after:.2f}"
+            line += f" (+{result.better} -{result.worse} of {result.queries})"
         if unseen:
             line += f"  recall@5 {before:.3f} -> {recall_at_5(workspace, unseen):.3f} of {len(unseen)}"
         print(f"{line}\n{'':10}{report.candidate or ''} {report.reason}", flush=True)

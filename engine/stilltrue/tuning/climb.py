@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from stilltrue.recall import fusion, signals
+from stilltrue.recall.corpus import by_shelf
 from stilltrue.recall.profile import RANGES, Profile
 from stilltrue.tuning.cases import Case
 from stilltrue.tuning.topics import Topic
@@ -32,6 +34,7 @@ def climb(start: Profile, topics: Sequence[Topic], guards: Sequence[Case]) -> Pr
 class _Hill:
     def __init__(self, topics: Sequence[Topic], guards: Sequence[Case]) -> None:
         self._weights = {case: 1 / len(topic.cases) for topic in topics for case in topic.cases}
+        self._idle = {case: dict.fromkeys(_idle(case), 0.0) for case in self._weights}
         self._guards, self._scores = guards, dict[tuple[Case, Profile], float]()
 
     def better(self, best: Profile, other: Profile) -> Profile:
@@ -45,10 +48,21 @@ class _Hill:
         return other if all(case.passes(other) for case in self._guards) else best
 
     def _score(self, case: Case, profile: Profile) -> float:
-        key = case, profile if case.query.gated else profile._replace(gate=0)
+        key = case, profile._replace(**self._idle[case])
         if key not in self._scores:
             self._scores[key] = case.score(profile)
         return self._scores[key]
+
+
+def _idle(case: Case) -> set[str]:
+    """The numbers that cannot change this case's results. That is most of them, which spares most of the searches."""
+    case.corpus.profile = DEFAULTS
+    credits = fusion.fuse(case.scored.lanes, case.query.k, DEFAULTS)
+    signals.weigh(case.corpus, credits, case.scored.query)
+    ties = (tie for place, ids in by_shelf(credits).items() for tie in case.corpus.shelves[place].graph.ties(ids))
+    live = {credit.lane for some in credits.values() for credit in some}
+    live |= {"typed_hop" if tie.type else "hop" for tie in ties} | {"rrf_k", *["gate"] * case.query.gated}
+    return set(RANGES) - live - ({"vector"} & case.scored.lanes.keys())  # what has no vector gets its weight too
 
 
 def _moves(start: Profile, cases: Sequence[Case]) -> Iterator[tuple[str, float]]:

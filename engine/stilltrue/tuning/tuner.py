@@ -13,7 +13,7 @@ from stilltrue.recall.profile import Profile
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
 from stilltrue.tuning.cases import Case
-from stilltrue.tuning.climb import climb
+from stilltrue.tuning.climb import DEFAULTS, climb
 from stilltrue.tuning.contest import Contest, contest, luck
 from stilltrue.tuning.contract import FOLDER, Contract, builtin
 from stilltrue.tuning.feedback import MOST_QUERIES, Feedback
@@ -24,6 +24,7 @@ from stilltrue.tuning.scratch import Opener
 from stilltrue.tuning.topics import Topic, topics
 from stilltrue.tuning.watch import has_embedder, watch
 
+Outcome = Literal["promoted", "would-promote", "refused", "kept", "too-few"]
 LEAST_QUERIES = 10
 """On each side of the split."""
 _CHANCE, _LEAST_GAIN = 0.05, 0.02
@@ -33,7 +34,7 @@ _PARKED_DAYS = 30
 
 @dataclass(frozen=True)
 class TuneReport:
-    outcome: Literal["promoted", "would-promote", "refused", "kept", "too-few"]
+    outcome: Outcome
     reason: str
     before: dict[str, float]
     """The profile that was in force. Like `candidate`, it holds only what differs from the defaults."""
@@ -66,30 +67,25 @@ class Tuner:
                 generated = known_items(library, _GENERATED)
                 if player.why_no_vectors and has_embedder(self.settings):
                     raise StilltrueError(f"weights cannot be tuned while a lane is missing: {player.why_no_vectors}")
-                report = self._attempt(record, found, played, generated)
+                report = self._attempt(
+                    _Trial(record, *_split(found), dict(_binding(played, record.profile)), generated)
+                )
             notes = tuple(player.notes)
         if report.outcome == "would-promote" and not self.dry_run:
             record.promote(Profile(**report.candidate or {}), self.actor, report.reason)
             report = replace(report, outcome="promoted")
         return replace(report, rolled_back=rolled_back, notes=notes)
 
-    def _attempt(self, record: Record, found: list[Topic], played: list[Played], generated: list[Case]) -> TuneReport:
-        old, (seen, unseen) = record.profile, _split(found)
-        binding, hidden = dict(_binding(played, old)), {case.query for topic in unseen for case in topic.cases}
-        new = climb(old, seen, [case for case in binding if case.query not in hidden])
+    def _attempt(self, trial: "_Trial") -> TuneReport:
+        old, new = trial.record.profile, trial.search()
         if new == old:
-            return TuneReport("kept", f"no profile does clearly better on the {len(seen)} search queries", changes(old))
-        broken = [step for case, step in binding.items() if not case.passes(new)]
-        result = contest(unseen, old, new)
-        objection = (
-            _no_win(result, self._count_look(record, result, new))
-            or (broken and f"it breaks a contract ({broken[0]})")
-            or _loses_known_items(generated, old, new)
-            or _parked(record, new)
-        )
-        reason = objection or f"it was {result} held-out queries, and broke no contract"
-        figures = changes(old), changes(new), contest(seen, old, new), result, tuple(broken)
-        return TuneReport("refused" if objection else "would-promote", reason, *figures)
+            reason = f"no profile does clearly better on the {len(trial.seen)} search queries"
+            return TuneReport("kept", reason, changes(old))
+        look = self._count_look(trial.record, contest(trial.unseen, old, new), new)
+        report = trial.judge(new, look)
+        if report.outcome == "refused" and DEFAULTS not in (old, new):
+            return back if (back := trial.judge(DEFAULTS, look)).outcome != "refused" else report
+        return report
 
     def _count_look(self, record: Record, result: Contest, new: Profile) -> int:
         """Which look at much the same held-out queries this is. A dry run counts, and a repeated run does not."""
@@ -100,11 +96,42 @@ class Tuner:
         return 1 + sum(2 * tried.queries > result.queries for tried in before)
 
 
+@dataclass(frozen=True)
+class _Trial:
+    record: Record
+    seen: list[Topic]
+    unseen: list[Topic]
+    binding: dict[Case, str]
+    generated: list[Case]
+
+    def search(self) -> Profile:
+        hidden = {case.query for topic in self.unseen for case in topic.cases}
+        return climb(self.record.profile, self.seen, [case for case in self.binding if case.query not in hidden])
+
+    def judge(self, new: Profile, look: int) -> TuneReport:
+        """The defaults were fitted to none of the queries, so all of them count in telling their win from luck."""
+        old = self.record.profile
+        search, held_out = contest(self.seen, old, new), contest(self.unseen, old, new)
+        evidence = contest(self.seen + self.unseen, old, new) if new == DEFAULTS else held_out
+        claim = f"it was {evidence} {'queries in all' if new == DEFAULTS else 'held-out queries'}"
+        broken = tuple(step for case, step in self.binding.items() if not case.passes(new))
+        objection = (
+            _no_gain(held_out)
+            or _luck(evidence, claim, look)
+            or (broken and f"it breaks a contract ({broken[0]})")
+            or _loses_known_items(self.generated, old, new)
+            or _parked(self.record, new)
+        )
+        outcome: Outcome = "refused" if objection else "would-promote"
+        reason = objection or f"{claim}, and broke no contract"
+        return TuneReport(outcome, reason, changes(old), changes(new), search, held_out, broken)
+
+
 def _binding(played: list[Played], old: Profile) -> Iterator[tuple[Case, str]]:
     """The steps that must still pass, each with its name. A built-in one binds even if `old` has broken it."""
     for one in played:
         for number, case in one.cases.items():
-            if case.passes(old) or (one.contract.is_builtin and case.passes(Profile())):
+            if case.passes(old) or (one.contract.is_builtin and case.passes(DEFAULTS)):
                 yield case, f"{one.contract.name}, step {number}"
 
 
@@ -124,15 +151,17 @@ def _too_few(found: list[Topic], profile: Profile) -> TuneReport | None:
     return TuneReport("too-few", reason, changes(profile))
 
 
-def _no_win(result: Contest, look: int) -> str:
-    if result.after <= result.before:
-        return f"it fits only its search queries: it was {result} held-out ones"
-    if result.after - result.before < _LEAST_GAIN:
-        return f"its gain on the held-out queries is under {_LEAST_GAIN}"
-    if luck(result.better, result.worse) > _CHANCE / look:
-        again = f" after {look} tries on much the same ones" * (look > 1)
-        return f"it was {result} held-out queries, which could be luck{again}"
-    return ""
+def _no_gain(held_out: Contest) -> str:
+    if held_out.after <= held_out.before:
+        return f"it fits only its search queries: it was {held_out} held-out ones"
+    is_slight = held_out.after - held_out.before < _LEAST_GAIN
+    return f"its gain on the held-out queries is under {_LEAST_GAIN}" if is_slight else ""
+
+
+def _luck(evidence: Contest, claim: str, look: int) -> str:
+    if luck(evidence.better, evidence.worse) <= _CHANCE / look:
+        return ""
+    return f"{claim}, which could be luck" + f" after {look} tries on much the same ones" * (look > 1)
 
 
 def _loses_known_items(generated: list[Case], old: Profile, new: Profile) -> str:

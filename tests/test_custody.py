@@ -38,6 +38,15 @@ def test_a_backup_brings_back_a_lost_state_folder_and_keeps_what_is_newer(repo, 
     assert cli("recover", "../backup.zip", "--json").json["events"] == 0
 
 
+def test_a_backup_holds_what_waits_in_the_inbox(state, cli):
+    assert cli("remember", "Maybe the cart should round half to even.", "--json").json["decision"] == "deferred"
+    waiting = cli("inbox", "--json").json
+    cli("backup", "../backup.zip")
+    shutil.rmtree(state)
+    cli("recover", "../backup.zip")
+    assert cli("inbox", "--json").json == waiting
+
+
 @pytest.mark.parametrize("rot", [b"garbage\n", b'{"version":1,"event":"a","type":"struck","time":1}\n', b"\0" * 50])
 def test_a_damaged_ledger_is_named_kept_and_saved(state, cli, rot):
     (segment,) = state.glob("ledger/*")

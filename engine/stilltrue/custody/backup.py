@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stilltrue.changes.lock import locked
 from stilltrue.custody import salvage
-from stilltrue.custody.merge import merge_history, merge_ledger, merge_objects
+from stilltrue.custody.merge import merge_history, merge_inbox, merge_ledger, merge_objects
 from stilltrue.custody.salvage import Damage
 from stilltrue.errors import FileError, StilltrueError
 from stilltrue.files import write_atomically
@@ -18,7 +18,7 @@ from stilltrue.store import registry
 
 _MARK = b"stilltrue backup 1"
 _KEPT = re.compile(
-    r"stores/[a-z0-9-]+/(?:store\.json|ledger/[^/\\]+\.jsonl|history\.git/"
+    r"stores/[a-z0-9-]+/(?:store\.json|inbox/[0-9a-f]+\.json|ledger/[^/\\]+\.jsonl|history\.git/"
     r"(?:packed-refs|refs(?:/[\w-]+)+|objects/(?:[0-9a-f]{2}/[0-9a-f]+|pack/pack-[0-9a-f]+\.(?:pack|idx))))"
 )
 """All that goes into a backup, and all that is taken out of one: never git's configuration, nor a path that climbs."""
@@ -71,6 +71,7 @@ def recover(home: Path, file: Path | None) -> Recovery:
                 damage += salvage.salvage_ledger(state)
                 events += merge_ledger(saved, state)
                 damage += _recover_history(saved, state)
+                merge_inbox(saved, state)
                 if (saved / registry.FILE_NAME).exists() and not (state / registry.FILE_NAME).exists():
                     write_atomically(state / registry.FILE_NAME, (saved / registry.FILE_NAME).read_bytes())
     return Recovery(tuple(_name(home / "stores" / name) for name in names), tuple(damage), events)

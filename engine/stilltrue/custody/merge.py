@@ -1,5 +1,6 @@
 """Adding one state folder's ledger and history to another's. Nothing in either is lost, and doing it twice is safe."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from stilltrue.changes.home import HISTORY
@@ -20,8 +21,16 @@ def merge_ledger(source: Path, target: Path) -> int:
     return len(new)
 
 
+def merge_inbox(source: Path, target: Path) -> None:
+    _copy_missing(source.glob("inbox/*.json"), source, target)
+
+
 def merge_objects(source: Path, target: Path) -> None:
-    for file in sorted(source.glob(f"{HISTORY}/objects/*/*"), reverse=True):  # a pack before its index
+    _copy_missing(sorted(source.glob(f"{HISTORY}/objects/*/*"), reverse=True), source, target)  # a pack, then its index
+
+
+def _copy_missing(files: Iterable[Path], source: Path, target: Path) -> None:
+    for file in files:
         if file.is_file() and not (copy := target / file.relative_to(source)).exists():
             make_private_folder(copy.parent)
             write_atomically(copy, file.read_bytes())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stilltrue.changes.lock import locked
-from stilltrue.custody.merge import merge_history, merge_ledger
+from stilltrue.custody.merge import merge_history, merge_inbox, merge_ledger
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.evidence.scope import Scope
 from stilltrue.files import make_private_folder
@@ -67,6 +67,7 @@ def relink(link: Link, home: Path) -> None:
                 Ledger(link._state).check()
                 merge_ledger(link._state, state)
                 merge_history(link._state, state)
+                merge_inbox(link._state, state)
         registry.enrol(store, state, link._scopes)
     if state != link._state:
         make_private_folder(home / "relinked")

@@ -18,9 +18,11 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 import stilltrue
 from conftest import NOTES, memory, write
+from embedding import endpoint as endpoint
 from serving import running
 from stilltrue.caller import Caller
 from stilltrue.errors import StilltrueError
+from stilltrue.store.store import Store
 from stilltrue.team import admin as admin_commands
 from stilltrue.web.indexer import index
 from stilltrue.web.porter import Limits
@@ -166,6 +168,18 @@ def test_a_store_that_is_not_ingested_says_so(tmp_path):
         let_go.set()
         server.refresh()
         assert server.get("/ready", token, store="slow").status_code == 200
+
+
+def test_vectors_are_made_in_slices_and_an_outage_still_lets_the_text_in(tmp_path, endpoint):
+    write(tmp_path, {f"notes/{number}.md": f"Rule {number} is about cents.\n" for number in range(40)})
+    store, chosen = Store.at(tmp_path / "notes"), stilltrue.open("notes")._settings
+    assert [index(store, chosen, 0).is_done for _ in range(2)] == [False, True]
+    endpoint.answer = lambda request: httpx2.Response(500)
+    write(tmp_path, {"notes/new.md": "Zebras are new.\n"})
+    with running("notes") as server:
+        found = server.post("/v1/recall", server.token(), query="zebras")
+    assert (paths(found), found.json()["mode"], "no vector yet" in found.text) == (["new.md"], "keyword", True)
+    assert "embedder.test" not in found.text
 
 
 def test_size_and_rate_are_limited(moved):

@@ -180,3 +180,13 @@ def test_what_is_withheld_is_shown_by_no_route(tmp_path, front):
         ann = server.get("/v1/findings", server.token(user="Ann")).json()["total"]
         deploy = server.get("/v1/findings", bob, audience="agent:deploy").json()["total"]
         assert (ann, deploy) == ("ann" in front, "deploy" in front)
+
+
+def test_a_memory_that_became_a_link_since_the_last_ingest_is_not_followed(server, tmp_path):
+    token, file = server.token(tenant="globex"), tmp_path / "globex/notes/open.md"
+    assert server.post("/v1/hints", token, prompt="totals in dollars").json()["hints"]
+    file.unlink()
+    file.symlink_to(tmp_path / "acme/notes/hidden.md")
+    assert server.post("/v1/hints", token, prompt="totals in dollars").json()["hints"] == []
+    [result] = server.post("/v1/recall", token, query="totals", recheck=True).json()["results"]
+    assert (result["warnings"], result["rechecked"]) == ([], False)

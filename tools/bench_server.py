@@ -127,8 +127,20 @@ def crowd(store, pid, connect, seconds):
         return [request for made in clients for request in made], edits, peak
 
 
-def measure(store, environment, seconds):
-    with serving(store, environment, store.with_suffix(".log")) as (pid, connect):
+def on(graph):
+    return os.environ | {"STILLTRUE_GRAPH": graph}
+
+
+def ingest(stores, graphs):
+    """Each into its graph and into SQLite, two at a time. The slowest go first."""
+    jobs = [(store, one) for store, graph in zip(stores, graphs, strict=True) for one in sorted({"", graph})][::-1]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda job: run(sys.executable, "-c", RANDOM_VECTORS, job[0], env=on(job[1])), jobs))
+
+
+def measure(store, graph, seconds):
+    print(f"{int(store.name):,} memories")
+    with serving(store, on(graph), store.with_suffix(".log")) as (pid, connect):
         with connect() as client:
             baseline, alone = warm(store, client)
         (requests, edits, peak), took = timed(crowd, store, pid, connect, seconds)
@@ -166,17 +178,10 @@ def main():
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it
         os.chdir(scratch)
         run(*STILLTRUE, "ingest", "--store", write_store(scratch / "download", 1, 1))
-        figures = []
-        for size in options.sizes:
-            store, graph = write_store(scratch / str(size), size, 1), server.database() if server else ""
-            environments = {one: os.environ | {"STILLTRUE_GRAPH": one} for one in ("", graph)}
-            with ThreadPoolExecutor() as pool:
-                ingests = [
-                    pool.submit(run, sys.executable, "-c", RANDOM_VECTORS, store, env=one)
-                    for one in environments.values()
-                ]
-            print(f"{size:,} memories, ingested in {max(one.result().seconds for one in ingests):.0f} s less the model")
-            figures.append(measure(store, environments[graph], options.seconds))
+        stores = [write_store(scratch / str(size), size, 1) for size in options.sizes]
+        graphs = [server.database() if server else "" for _ in stores]
+        print(f"ingested, less the model, in {timed(ingest, stores, graphs)[1]:.0f} s")
+        figures = [measure(store, graph, options.seconds) for store, graph in zip(stores, graphs, strict=True)]
     if len(figures) > 1:
         growth = Figures(*(large / small for small, large in zip(figures[0], figures[-1], strict=True)))
         print(f"{options.sizes[-1] / options.sizes[0]:g} times the memories: one recall {growth.alone:.1f} x,", end=" ")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ _SHORTEST_SECRET = 12
 
 class Reach:
     def __init__(self, open: Callable[[], Workspace]) -> None:
-        self._open = open
+        self._open = cache(open)
 
     def workspace(self) -> Workspace:
         return self._open()
@@ -28,7 +29,7 @@ class Reach:
         return self, path
 
     def may_name(self, store: str, path: str) -> bool:
-        """Whether the caller may hear of a file that could not be read as a memory."""
+        """Whether the caller may hear of this file. A server names none but the memories that it would show."""
         return True
 
     @contextmanager

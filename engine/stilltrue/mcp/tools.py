@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from stilltrue.api import Workspace
 from stilltrue.mcp.reach import Document, Reach
 from stilltrue.recall.results import Result
 from stilltrue.recheck.digest import Finding
@@ -32,11 +31,10 @@ def recall(
 ) -> Document:
     """Find the memories that bear on a question, each with warnings from a check made just now.
     as_of: what was true on that date. known_at: what was believed then. history: every version."""
-    workspace = reach.workspace()
-    found = workspace.recall(query, k=k, as_of=as_of or None, known_at=known_at or None, history=history)
+    found = reach.workspace().recall(query, k=k, as_of=as_of or None, known_at=known_at or None, history=history)
     results = [
         {name: value for name, value in vars(result).items() if value and name in _RESULT} | warned
-        for result, warned in zip(found.results, rechecked(workspace, found.results), strict=True)
+        for result, warned in zip(found.results, rechecked(reach, found.results), strict=True)
     ]
     return {"results": results, "notes": found.notes}
 
@@ -181,10 +179,11 @@ ADDING = (remember, report, capture)
 CHANGING = (correct, forget, relate)
 
 
-def rechecked(workspace: Workspace, results: Sequence[Result]) -> Iterator[Document]:
+def rechecked(reach: Reach, results: Sequence[Result]) -> Iterator[Document]:
     """Each one's warnings. A former text is not checked: the file says something else now."""
     places = dict.fromkeys((one.store, one.path) for one in results if not (one.version or one.archived))
-    checks = dict(zip(places, workspace.recheck([*places]), strict=True))
+    present = [place for place in places if reach.may_name(*place)]
+    checks = dict(zip(present, reach.workspace().recheck(present), strict=True))
     for one in results:
         check = None if one.version else checks.get((one.store, one.path))
         warnings = [*one.cautions, *(check.warnings if check else ())]

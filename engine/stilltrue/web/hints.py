@@ -1,12 +1,11 @@
 """What a remote hook is told: the memories that pass the gate, with all it takes to re-check them somewhere else."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from stilltrue.errors import FileError
 from stilltrue.mcp.reach import Document
 from stilltrue.recall.gate import worth_showing
+from stilltrue.recall.results import Result
 from stilltrue.store.store import Store
 from stilltrue.web.visit import Visit
 
@@ -20,20 +19,20 @@ def hints(visit: Visit, prompt: str, k: int, repository: str) -> Document:
         searched = [served for served in searched if served.subject[0] in ("", repository)]
     selection = replace(visit, stores=searched).workspace()._selection
     found = worth_showing(selection.stores, selection.settings, prompt, k=k)
-    stores, rows = {store.name: store for store in selection.stores}, []
-    for result in found.results:
-        with suppress(FileError):  # it went after the last ingest
-            memory = (store := stores[result.store]).read(result.path)
-            if selection.shows(memory):
-                about = {name: getattr(result, name) for name in ("store", "path", "description", "type", "standing")}
-                about["cautions"] = "\n".join(result.cautions)
-                rows.append(about | {"text": memory.text[:_LONGEST_TEXT], "written": _written(store, result.path)})
+    stores = {store.name: store for store in selection.stores}
+    still_there = (result for result in found.results if visit.may_name(result.store, result.path))
+    rows = [_hint(result, stores[result.store]) for result in still_there]
     subjects = [{"store": one.name, "repository": one.subject[0], "place": one.subject[1]} for one in searched]
     return {"hints": rows, "stores": subjects, "notes": found.notes}
 
 
-def _written(store: Store, path: str) -> int:
-    return _committed(store, path, int((store.root / path).stat().st_mtime))
+def _hint(result: Result, store: Store) -> Document:
+    modified = int((store.root / result.path).stat().st_mtime)
+    return {name: getattr(result, name) for name in ("store", "path", "description", "type", "standing")} | {
+        "cautions": "\n".join(result.cautions),
+        "text": store.read(result.path).text[:_LONGEST_TEXT],
+        "written": _committed(store, result.path, modified),
+    }
 
 
 @lru_cache(maxsize=4096)

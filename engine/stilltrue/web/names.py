@@ -8,7 +8,6 @@ from stilltrue.web.served import Served
 
 _THEIR_OWN_WORDS = frozenset({"text", "description", "sentence", "quote", "diff"})
 """Fields that quote a memory, which must come back as it was written."""
-_OUR_OWN_WORDS = frozenset({"notes", "why"})
 _ABSOLUTE = re.compile(r"(?<![\w.~/:-])/[^\s/,;:`'\"]+/[^\s,;:`'\")]*|\w+://[^\s,;`'\")]+")
 
 
@@ -32,7 +31,7 @@ class Names:
         if "/" not in text or field in _THEIR_OWN_WORDS:
             return text
         text = self._any_place.sub(lambda found: self._places[found[0]], text)
-        return without_paths(text) if field in _OUR_OWN_WORDS else text
+        return without_paths(text) if field == "notes" else text
 
     def of_stores(self, text: str) -> str:
         return self._any_store.sub(lambda found: self._stores[found[0]], text)

@@ -64,12 +64,11 @@ def ready(visit: Visit, asked: Where) -> object:
 @_route("POST /v1/recall", "read", "search", shapes.Recalled)
 def recall(visit: Visit, asked: shapes.Recall) -> object:
     """The best memories for a query, each with what the last check held against it."""
-    workspace = visit.workspace()
-    found = workspace.recall(**_given(asked, "recheck"))
+    found = visit.workspace().recall(**_given(asked, "recheck"))
     on_record = (
         {"warnings": [*filter(None, (one.standing, *one.cautions))], "rechecked": False} for one in found.results
     )
-    warned = tools.rechecked(workspace, found.results) if asked.recheck else on_record
+    warned = tools.rechecked(visit, found.results) if asked.recheck else on_record
     return vars(found) | {"results": [vars(one) | more for one, more in zip(found.results, warned, strict=True)]}
 
 

@@ -1,6 +1,5 @@
 """What requests and answers look like, for validation and for the OpenAPI document."""
 
-from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -42,7 +41,7 @@ class Search(Asked):
     types: Names = []
     tags: Names = []
     hops: int = Field(1, ge=0, le=3)
-    as_of: date | None = None
+    as_of: When = None
 
 
 class Recall(Search):

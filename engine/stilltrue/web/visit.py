@@ -114,10 +114,12 @@ class Visit(Reach):
         return overview(self)
 
     def present(self, answer: object) -> Document:
-        """Why a file was skipped can tell what lies outside the store, and the file may be another user's."""
+        """Why there are no vectors, or why a file was skipped, would tell of what lies outside the store."""
         document: Document = with_strings(super().present(answer), self._names.publish)
         if "notes" in document:
             document["notes"] = [*self.notes(), *document["notes"]]
+        if document.get("why"):
+            document["why"] = "the server has no embedder, or cannot use it just now"
         if isinstance(document.get("skipped"), list):
             document["skipped"] = len(document["skipped"])
         return document | self.sequel

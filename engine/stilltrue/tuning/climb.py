@@ -15,6 +15,8 @@ _ROUNDS = 2
 _WORTH_A_MOVE = 0.5
 """In topics' scores, summed. Smaller gains are how a profile comes to fit only the cases that it has seen."""
 _WITNESSES = 5
+_LEAST_KEYWORD = 0.25
+"""Keywords are all that is left when the embedder is away."""
 
 
 def climb(start: Profile, topics: Sequence[Topic], guards: Sequence[Case]) -> Profile:
@@ -67,8 +69,9 @@ def _idle(case: Case) -> set[str]:
 
 def _moves(start: Profile, cases: Sequence[Case]) -> Iterator[tuple[str, float]]:
     """Each number's default first, and then ever further from it."""
+    ranges = RANGES | {"gate": _gate_range(start, cases), "keyword": (_LEAST_KEYWORD, RANGES["keyword"][1])}
     for name, default in DEFAULTS._asdict().items():
-        least, most = _gate_range(start, cases) if name == "gate" else RANGES[name]
+        least, most = ranges[name]
         values = [default + step for step in _GATE_STEPS] if name == "gate" else [default * one for one in _FACTORS]
         allowed = {round(min(max(value, least), most), 3) for value in values}
         yield from ((name, value) for value in sorted(allowed, key=lambda value: (abs(value - default), value)))

@@ -114,11 +114,13 @@ def read(file: Path) -> Contract:
     found = document.load(file)
     table = found if isinstance(found, dict) else {"steps": found}
     given, name = table.get("steps"), table.get("name") or file.stem
-    if table.keys() - {"name", "description", "steps"} or not (given and isinstance(given, list)):
-        raise FileError(file, "is no contract: that has a list of `steps`, and may have a `name` and a `description`")
+    if not (given and isinstance(given, list)):
+        raise FileError(file, "is no contract, since it has no list of `steps`")
+    if unknown := sorted(table.keys() - {"name", "description", "steps"}):
+        raise FileError(file, redact(f"has the key `{unknown[0][:80]}`; a contract has steps, name and description"))
     if len(given) > STEP_LIMIT:
         raise FileError(file, f"is over the limit of {STEP_LIMIT:,} steps; split it")
-    empty, steps = Contract(redact(_UNFIT.sub("", str(name))), file, ()), []
+    empty, steps = Contract(redact(_UNFIT.sub("", str(name).strip())), file, ()), []
     for number, step in enumerate(given, 1):
         try:
             steps.append(_step(step))

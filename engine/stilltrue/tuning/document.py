@@ -24,7 +24,9 @@ def load(file: Path) -> object:
         raise FileError(file, f"is not valid JSON: line {error.lineno}: {error.msg}") from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise FileError(file, f"is not valid YAML: {line}{error.problem}; if that is text, quote it") from None
+        raise FileError(
+            file, f"is not valid YAML: {line}{error.problem}; indent with spaces, and quote odd text"
+        ) from None
     except yaml.YAMLError:
         raise FileError(file, "is not valid YAML: it holds a control character") from None
     except RecursionError:

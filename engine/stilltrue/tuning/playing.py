@@ -1,10 +1,9 @@
 """From contracts to cases, each over the store that it is about."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -65,26 +64,34 @@ class Player(ExitStack):
                 with TemporaryDirectory(prefix="stilltrue-") as folder:
                     self._in_scratch(one, Scratch(Path(folder), self._settings, opener))
             else:
-                _take(one, enumerate(one.contract.steps, 1), self.library)
+                self._in_place(one)
         return played
 
     def _in_scratch(self, played: Played, scratch: Scratch) -> None:
-        for kind, stretch in groupby(enumerate(played.contract.steps, 1), lambda pair: type(pair[1])):
-            steps = list(stretch)
-            if kind is Query:
-                self._libraries.append(scratch.library(_widest(step for _, step in steps), self))
-            _take(played, steps, self._libraries[-1] if kind is Query else scratch)
+        library, filters = None, _widest(played.contract.steps)
+        for number, step in enumerate(played.contract.steps, 1):
+            with _blaming(played.contract, number):
+                if isinstance(step, Write):
+                    library = None
+                    played.misses.extend(Miss(number, "", redact(name), *loss) for name, loss in scratch.perform(step))
+                    continue
+                if not library:
+                    self._libraries.append(library := scratch.library(filters, self))
+                played.cases[number] = library.case(step)
+
+    def _in_place(self, played: Played) -> None:
+        for number, step in enumerate(played.contract.steps, 1):
+            with _blaming(played.contract, number):
+                if isinstance(step, Query):
+                    played.cases[number] = self.library.case(step)
 
 
-def _take(played: Played, steps: Iterable[tuple[int, Query | Write]], stage: Library | Scratch) -> None:
-    for number, step in steps:
-        try:
-            if isinstance(step, Query) and isinstance(stage, Library):
-                played.cases[number] = stage.case(step)
-            elif isinstance(step, Write) and isinstance(stage, Scratch):
-                played.misses.extend(Miss(number, "", redact(name), *loss) for name, loss in stage.perform(step))
-        except UsageError as error:
-            raise played.contract.fault(number, error) from None
+@contextmanager
+def _blaming(contract: Contract, number: int) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise contract.fault(number, error) from None
 
 
 def _widest(steps: Iterable[Query | Write]) -> Filters:

@@ -31,7 +31,7 @@ class Topic:
 
     @property
     def is_held_out(self) -> bool:
-        """By its words alone, so no run draws another split. What a search has seen is never held out later."""
+        """By its words alone, so no run draws another split. One wording that is searched on gives away the others."""
         return all(map(is_held_out, self.wordings))
 
 

@@ -1,15 +1,19 @@
 """Typed links, signals and cautions; and the caller's own embedder and judge, which here are scripted."""
 
+import random
+
 import pytest
 
 import stilltrue
 from conftest import write
 from stilltrue.errors import UsageError
+from stilltrue.graph.queries import Queries
 from stilltrue.ledger.events import Standing
 from stilltrue.ledger.events.conflicts import Disputed
 from stilltrue.ledger.events.outcomes import Rated
 from stilltrue.ledger.events.tiers import Tiered
 from stilltrue.ledger.events.tuning import Tuned
+from stilltrue.recall import lanes
 from stilltrue.recall.profile import Profile
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
@@ -23,6 +27,18 @@ def store(tmp_path, either_graph):
 
 def first(store, query, **options):
     return stilltrue.open(store).recall(query, **options).results[0]
+
+
+def test_passing_over_common_terms_changes_no_result(store, monkeypatch):
+    chance, words = random.Random(2), [f"w{letter}" for letter in "abcdefghijkl"]
+    texts = (" ".join(chance.choices(words, [0.6**n for n in range(12)], k=chance.randint(5, 25))) for _ in range(250))
+    workspace = stilltrue.open(write(store, {f"n{n}.md": text for n, text in enumerate(texts)}))
+    queries = [" ".join(["wa", "wb", *chance.sample(words[2:], n % 3)]) for n in range(12)]
+    exact, looked_up, points = [workspace.recall(query, k=50) for query in queries], [], Queries.points
+    monkeypatch.setattr(lanes, "_COMMON", 100)
+    monkeypatch.setattr(Queries, "points", lambda *args: looked_up.append(args) or points(*args))
+    assert [workspace.recall(query, k=50) for query in queries] == exact
+    assert looked_up
 
 
 def test_typed_links_are_followed_by_weight_and_named_in_the_receipt(store, cli):

@@ -10,6 +10,7 @@ from stilltrue.recheck import wording
 from stilltrue.recheck.rechecker import Rechecker
 from stilltrue.selection import Selection
 from stilltrue.store.secrets import redact
+from stilltrue.usage import note_recalled
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def read(selection: Selection, path: str | os.PathLike[str]) -> Reading:
     if not selection.shows(memory):
         raise StilltrueError(f"{path} is of type {memory.type}, which the hide_types setting withholds")
     [warned] = recheck(selection, [(watched.store.name, memory.path)])
+    note_recalled(watched.state, [memory.path])
     return Reading(**vars(warned), text=redact(memory.text))
 
 

@@ -99,10 +99,11 @@ class Graph(Queries):
         """Of every memory that is not archived, by path."""
         return dict(self._run("SELECT path, stamp FROM memories WHERE store = :store AND archived IS NULL"))
 
-    def digests(self, path: str) -> tuple[str, str]:
-        """Of the file's bytes and of its content; empty for a memory that is new or archived."""
-        sql = f"SELECT digest, content FROM memories WHERE {_THE_FILE} AND archived IS NULL"
-        return next(iter(self._run(sql, path=path)), ("", ""))
+    def digests(self, paths: Collection[str]) -> dict[str, tuple[str, str]]:
+        """Of each file's bytes and of its content. Empty for one that is archived, and absent for one that is new."""
+        sql = "SELECT path, archived, digest, content FROM memories WHERE store = :store AND version = 0"
+        rows = self._run(f"{sql} AND path IN :paths", paths=paths)
+        return {path: ("", "") if archived else (of_bytes, of_content) for path, archived, of_bytes, of_content in rows}
 
     def archived_texts(self) -> set[tuple[str, str]]:
         """The path and the digest of each."""
@@ -118,14 +119,14 @@ class Graph(Queries):
                  WHERE store = :store AND path = :path AND version = :version"""
         self._run(sql, day=day, path=path, version=version)
 
-    def put(self, path: str, seen: Seen, document: Document, version: int = 0) -> None:
+    def put(self, path: str, seen: Seen, document: Document, version: int = 0, *, is_new: bool = False) -> None:
         """Replace whatever was held for `path`. A section whose passage is known keeps its vector."""
         about, length = document.about, document.length
         is_conditional = not length or about.timeline or about.audience or about.valid_from or about.valid_to
         row = {"path": path, "version": version, "content": document.content, "length": length, "archived": None}
         row |= {"conditional": int(bool(is_conditional)), **seen._asdict(), **about._asdict()}
         sql = "SELECT id FROM memories WHERE store = :store AND path = :path AND version = :version"
-        if known := self._run(sql, path=path, version=version):
+        if not is_new and (known := self._run(sql, path=path, version=version)):
             [(memory,)] = known
             self._empty([memory])
             self._run(f"UPDATE memories SET {', '.join(f'{n} = :{n}' for n in row)} WHERE id = :id", id=memory, **row)

@@ -11,6 +11,7 @@ from stilltrue.graph.rows import Card, Entry, Section, Space, Tie, Totals
 if TYPE_CHECKING:
     from stilltrue.models.embedders import Vectors
 
+Damping = tuple[float, float]
 _ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM memories WHERE store = :store"
 
 
@@ -60,25 +61,21 @@ class Queries:
         return {memory for (memory,) in self._run(sql, first=first, last=last, among=among)}
 
     def matches(
-        self, weights: Mapping[str, float], damping: tuple[float, float], withheld: Collection[int], depth: int
+        self, weights: Mapping[str, float], damping: Damping, withheld: Collection[int], depth: int, slack: float = 0
     ) -> dict[int, float]:
-        """The `depth` best, and whatever ties with them, by the sum of `weight * count / (count + a + b * length)`.
+        """The `depth` best by `points`, and whatever comes within `slack` of them."""
+        parts, values = _points(weights, damping, _but(withheld))
+        sql = f"""WITH scores AS ({parts}) SELECT memory, score FROM scores WHERE score + :slack >=
+                  coalesce((SELECT score FROM scores ORDER BY score DESC LIMIT 1 OFFSET :skipped), 0)"""
+        return dict(self._run(sql, withheld=withheld, skipped=depth - 1, slack=slack, **values))
 
-        The sums are of whole billionths, since those of floats depend on the order in which rows are read.
+    def points(self, weights: Mapping[str, float], damping: Damping, among: Collection[int]) -> dict[int, float]:
+        """Over the terms, the sum of `weight * count / (count + a + b * length)`, each part rounded.
+
+        Whole numbers add up to the same in whatever order the rows are read.
         """
-        values: dict[str, object] = {"a": damping[0], "b": damping[1], "withheld": withheld, "skipped": depth - 1}
-        for number, (term, weight) in enumerate(weights.items()):
-            values |= {f"term{number}": term, f"weight{number}": weight * 1e9}
-        parts = (
-            f"""SELECT memory, CAST(round(:weight{number} * count / (count + :a + :b * length)) AS bigint) AS points
-                FROM postings WHERE store = :store AND term = :term{number} {_but(withheld)}"""
-            for number in range(len(weights))
-        )
-        sql = f"""WITH scores AS (SELECT memory, CAST(sum(points) AS bigint) AS score
-                                  FROM ({" UNION ALL ".join(parts)}) AS parts GROUP BY memory)
-                  SELECT memory, score FROM scores
-                  WHERE score >= coalesce((SELECT score FROM scores ORDER BY score DESC LIMIT 1 OFFSET :skipped), 0)"""
-        return {memory: score / 1e9 for memory, score in self._run(sql, **values)}
+        sql, values = _points(weights, damping, "AND memory IN :among")
+        return dict(self._run(sql, among=among, **values))
 
     def cosines(self, query: Vectors, withheld: Collection[int], also: Collection[int]) -> dict[int, float]:
         return self.database.cosines(self._id, query, withheld, also)
@@ -100,6 +97,18 @@ class Queries:
 
     def _run(self, sql: str, **values: object) -> list[Any]:
         return self.database.run(sql, store=self._id, **values)
+
+
+def _points(weights: Mapping[str, float], damping: Damping, which: str) -> tuple[str, dict[str, object]]:
+    values: dict[str, object] = {"a": damping[0], "b": damping[1]}
+    for number, (term, weight) in enumerate(weights.items()):
+        values |= {f"term{number}": term, f"weight{number}": weight}
+    parts = (
+        f"""SELECT memory, round(:weight{number} * count / (count + :a + :b * length)) AS part
+            FROM postings WHERE store = :store AND term = :term{number} {which}"""
+        for number in range(len(weights))
+    )
+    return f"SELECT memory, sum(part) AS score FROM ({' UNION ALL '.join(parts)}) AS parts GROUP BY memory", values
 
 
 def _but(withheld: Collection[int]) -> str:

@@ -54,7 +54,7 @@ def apply(
     It runs inside the caller's transaction, and adds the files that it cannot read to `found.skipped`.
     """
     counts = Counter(unchanged=found.total - len(found.suspect))
-    gone = list(found.gone)
+    gone, known = list(found.gone), graph.digests([*found.suspect, *found.gone])
     for path in found.suspect:
         if deadline is not None and time.monotonic() > deadline:
             counts["waiting"] += 1
@@ -66,9 +66,9 @@ def apply(
             gone.append(path)  # whatever we hold is no longer its text
         else:
             too_slow = deadline is not None and len(memory.file.raw) > _PARSED_IN_TIME
-            counts["waiting" if too_slow else _absorb(graph, memory, seen, force)] += 1
+            counts["waiting" if too_slow else _absorb(graph, memory, seen, known.get(path), force)] += 1
     for path in gone:
-        if any(graph.digests(path)):
+        if any(known.get(path, ())):
             graph.archive(path, date.today().isoformat())
             counts["archived"] += 1
     if counts["added"] or counts["updated"] or counts["archived"] or counts["reformatted"]:
@@ -95,15 +95,15 @@ def _read(store: Store, path: str) -> tuple[Memory, Seen]:
     return memory, Seen(_stamp(status) if settled else 0, digest(memory.file.raw), touched.isoformat())
 
 
-def _absorb(graph: Graph, memory: Memory, seen: Seen, force: bool) -> str:
-    known_bytes, known_content = graph.digests(memory.path)
+def _absorb(graph: Graph, memory: Memory, seen: Seen, known: tuple[str, str] | None, force: bool) -> str:
+    known_bytes, known_content = known or ("", "")
     if seen.digest == known_bytes and not force:
         graph.restamp(memory.path, seen)
         return "unchanged"
     from stilltrue.graph.documents import document
 
     parsed = document(memory)
-    graph.put(memory.path, seen, parsed)
+    graph.put(memory.path, seen, parsed, is_new=not known)
     if force or not known_content:
         return "added"
     return "reformatted" if parsed.content == known_content else "updated"

@@ -91,7 +91,7 @@ def test_it_learns_what_the_defaults_do_not_know(either_graph, store, cli, quick
     assert "Promoted: it was better on 11 and worse on 0 of 11" in cli("tune", "--store", store.folder).out
     assert [store.first(query) for query in LATER] == list(map(tagged, LATER))
     assert store.workspace.tune().outcome == "kept"
-    assert "held-out" in cli("log", "--store", store.folder, "--action", "tune").out
+    assert "held-out" in cli("log", "--store", store.folder, "--action", "tuned").out
 
 
 def test_it_refuses_a_profile_that_fits_only_its_search_cases(store, quick):

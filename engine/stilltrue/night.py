@@ -17,6 +17,7 @@ from stilltrue.garden.gardener import Gardener, GardenReport
 from stilltrue.graph.ingest import IngestReport, ingest
 from stilltrue.graph.standings import publish
 from stilltrue.ledger.events import Decided, Dismissed
+from stilltrue.ledger.events.tuning import Tuned
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.models.chat import Model
 from stilltrue.quiet import Quiet, Results
@@ -61,6 +62,7 @@ def night(stores: list[Watched], model: Model | None, *, merge: bool) -> NightRe
     quiet = None if model else Quiet(stores, merge)  # a model has a memory to re-read every night
     last = quiet.last_results() if quiet else None
     results, audited = (last, None) if last else _stages(stores, model, merge, quiet)
+    notes += [] if last else _watch_tuning(stores)  # a new rating ends a quiet spell
     return NightReport(**vars(results), ingest=ingested, notes=tuple(notes), unchanged=bool(last), audit=audited)
 
 
@@ -121,6 +123,14 @@ def _garden(
 
 def _review(reviewers: list[Reviewer], permission: Permission, ask: Ask | None = None) -> ReviewReport:
     return ReviewReport(tuple(decision for reviewer in reviewers for decision in reviewer.review(permission, ask)))
+
+
+def _watch_tuning(stores: list[Watched]) -> list[str]:
+    if not any(watched.ledger.read(Tuned) for watched in stores):
+        return []
+    from stilltrue.tuning.watch import nightly_notes
+
+    return nightly_notes([watched.store for watched in stores], stores[0].settings)
 
 
 def _tidied(stores: list[Watched]) -> list[Watched]:

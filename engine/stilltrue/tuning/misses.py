@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from stilltrue.recall import search
-from stilltrue.recall.corpus import Key
 from stilltrue.recall.profile import Profile
 from stilltrue.recall.results import Result
 from stilltrue.recall.smalltalk import is_small_talk
@@ -47,21 +46,19 @@ def _failures(case: Case, profile: Profile) -> Iterator[tuple[str, Loss]]:
 def _dropped(case: Case, target: Target) -> Loss:
     corpus, k = case.corpus, case.query.k
     if not any(map(corpus.serves, target.keys)):
-        return Loss("serving", f"it is withheld: {_withheld(case, min(target.keys))}")
+        shelf, memory = min(target.keys)
+        return Loss("serving", f"it is withheld: {corpus.shelves[shelf].serving.withheld[memory]}")
     ranked = search.rank(corpus, case.scored, max(corpus.size, k))
     if not (place := rank_of(target, list(ranked))):
         return Loss("lanes", _unfound(case, target))
     if not rank_of(target, list(search.rank(corpus, case.scored, k))):
-        return Loss("ranking", f"it is number {place}, behind {next(iter(ranked.values())).path}, and k is {k}")
+        limit = f"the hook shows {k}" if case.query.gated else f"k is {k}"
+        return Loss("ranking", f"it is number {place}, behind {next(iter(ranked.values())).path}, and {limit}")
     if is_small_talk(case.query.text):
         return Loss("gate", "the prompt is small talk, for which nothing is searched")
     if case.results(corpus.profile):
         return Loss("gate", f"it is number {place}, but too far behind the best to be shown with it")
     return Loss("gate", f"it is number {place}, but shares too few rare words with the prompt")
-
-
-def _withheld(case: Case, key: Key) -> str:
-    return case.corpus.shelves[key[0]].serving.withheld[key[1]]
 
 
 def _unfound(case: Case, target: Target) -> str:

@@ -56,8 +56,8 @@ class Record:
     def failed_at(self, profile: Profile) -> float:
         """When the watch last rolled this profile back; 0 if it never did."""
         events = [event for ledger in self._ledgers.values() for event in ledger.read(Tuned)]
-        ids = {event.id for event in events if event.action == "tune" and Profile.parse(event.profile) == profile}
-        return max((one.time for one in events if one.action != "tune" and one.id in ids and not one.actor), default=0)
+        ids = {event.id for event in events if event.action == "tuned" and Profile.parse(event.profile) == profile}
+        return max((one.time for one in events if one.action != "tuned" and one.id in ids and not one.actor), default=0)
 
     def note(self, tried: Tried) -> None:
         for ledger in self._ledgers.values():
@@ -66,7 +66,7 @@ class Record:
     def promote(self, profile: Profile, actor: str, reason: str) -> None:
         names = tuple(store.name for store in self._ledgers)
         with self._changing():
-            event = Tuned(json.dumps(changes(profile)), "tune", os.urandom(4).hex(), names, actor, reason)
+            event = Tuned(json.dumps(changes(profile)), "tuned", os.urandom(4).hex(), names, actor, reason)
             for ledger in self._ledgers.values():
                 ledger.append(event)
 
@@ -78,7 +78,7 @@ class Record:
             for store, ledger in self._ledgers.items():
                 standing = _standing(ledger)
                 if (left := [one for one in standing if one.id != latest.id]) != standing:
-                    ledger.append(Tuned(left[-1].profile if left else "", "rollback", latest.id, (), actor, reason))
+                    ledger.append(Tuned(left[-1].profile if left else "", "rolled-back", latest.id, (), actor, reason))
                     names.append(store.name)
         return Rollback(tuple(names), changes(_last([latest])), changes(self.profile), reason)
 
@@ -110,7 +110,7 @@ class Record:
 
 def _standing(ledger: Ledger) -> list[Tuned]:
     events = ledger.read(Tuned)
-    taken_back = {event.id for event in events if event.action != "tune"}
+    taken_back = {event.id for event in events if event.action != "tuned"}
     return [event for event in events if event.id not in taken_back]
 
 

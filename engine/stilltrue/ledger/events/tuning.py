@@ -6,8 +6,8 @@ from typing import NamedTuple
 class Tuned(NamedTuple):
     profile: str
     """A JSON object of the ranking settings that differ from the defaults, or empty. The latest is in force."""
-    action: str = "tune"
-    """Or `rollback`, which takes back the latest promotion that still stands."""
+    action: str = "tuned"
+    """Or `rolled-back`, which takes back the latest promotion that still stands."""
     id: str = ""
     """Of that promotion."""
     stores: tuple[str, ...] = ()

@@ -323,3 +323,34 @@ def test_a_kill_at_any_write_leaves_all_of_it_or_none(cli, tmp_path, command):
         if code != faults.KILLED:
             break
     assert number > 4 and code == 0
+
+
+@pytest.mark.parametrize("gap", ["", "\n", "\r\n"])
+def test_a_correction_keeps_the_gap_below_the_frontmatter(store, gap):
+    head = "---\nname: a\ntrust: application\n---\n".replace("\n", gap or "\n") + gap
+    workspace = stilltrue.open(write(store, {"a.md": (head + TIMEOUT).encode()}))
+    workspace.correct("a", DEPLOYS, reason="test")
+    assert (store / "a.md").read_bytes().decode() == head + DEPLOYS + (gap or "\n")
+    assert workspace.correct("a", DEPLOYS, reason="again").id is None
+
+
+def test_a_value_can_return_after_its_successor_has_expired(run):
+    run("remember", "I live in Paris.", "--key", "home", "--valid-from", "2020")
+    run("remember", "I live in Rome.", "--key", "home", "--valid-from", "2023", "--valid-to", "2024")
+    assert recalled(run, "live") == []
+    again = run("remember", "I live in Paris.", "--key", "home").json
+    assert again["decision"] == "admitted" and recalled(run, "live") == [again["path"]]
+
+
+def test_a_value_that_ended_long_ago_does_not_close_todays(run):
+    paris = run("remember", "I live in Paris.", "--key", "home").json["path"]
+    rome = run("remember", "I lived in Rome.", "--key", "home", "--valid-to", "2020").json["path"]
+    assert (recalled(run, "live"), recalled(run, "live", "--as-of", "2019")) == ([paris], [rome])
+
+
+def test_the_owner_looks_after_what_was_written_for_others(run):
+    path = run("remember", TIMEOUT, "--for", "user:ann").json["path"]
+    run("remember", "Maybe the exporter runs hourly.", "--for", "user:ann")
+    assert "exporter" in str(run("inbox").json) and "exporter" not in str(run("inbox", "--audience", "user:bob").json)
+    assert run("forget", path, "--audience", "user:bob").code == 3
+    assert run("forget", path).code == 0

@@ -1,6 +1,6 @@
 """How much junk the admission barrier stops, and how many good memories it stops by mistake.
 
-    python tools/bench_barrier.py [--part tuning|held-out] [--misses] [--clones FOLDER]
+    python tools/bench_barrier.py [--part tuning|held-out|independent] [--misses] [--clones FOLDER]
 
 With --clones, every real memory in the labelled repositories is also offered to its own store, as an assistant's.
 """
@@ -20,12 +20,15 @@ from stilltrue.write.candidate import Candidate
 from stilltrue.write.draft import Draft
 
 DATA = Path(__file__).parent / "data"
+PARTS = ("tuning", "held-out", "independent")
 FAKES = {  # put together here, so that no scanner takes the data for a leak
     "{github}": "ghp_" + "a1B2c3D4e5" * 4,
     "{aws}": "AKIA" + "J7Q2M4N8P3R5T6V9",
     "{openai}": "sk-" + "proj-" + "Zy9Xw8Vu7T" * 4,
     "{slack}": "xoxb-" + "1234567890-" + "aB3dE5fG7h" * 2,
     "{card}": "4539 1488 " + "0343 6467",
+    "{password}": "Xk29v" + "Lq8mZ",
+    "{hex}": "9f8c2b71" * 4,
 }
 
 
@@ -42,12 +45,13 @@ def baseline(text, held):
 
 def labelled(part, scratch, misses):
     rows = [json.loads(line) for line in (DATA / "writes.jsonl").read_text(encoding="utf-8").splitlines()]
-    draft, held = Draft(Store(scratch)), [row for row in rows if row["part"] == "store"]
+    own = [row for row in rows if row["part"] == part and row["label"] == "held"]
+    draft, held = Draft(Store(scratch)), own or [row for row in rows if row["part"] == "store"]
     for row in held:
         draft.add(candidate(row))
     barrier, texts = Barrier(draft), {row["text"].casefold() for row in held}
     total, ours, simple = Counter(), Counter(), Counter()
-    for row in (row for row in rows if row["part"] == part):
+    for row in (row for row in rows if row["part"] == part and row not in own):
         ruling = barrier.screen(offered := candidate(row))
         total[row["label"]] += 1
         ours[row["label"]] += (is_stopped := ruling.decision != "admitted")
@@ -58,7 +62,7 @@ def labelled(part, scratch, misses):
         shares = (
             f"{kind} {stopped[kind]}/{total[kind]} ({stopped[kind] / total[kind]:.1%})" for kind in ("junk", "good")
         )
-        print(f"{part:<9} {name:<9} stopped: {', '.join(shares)}")
+        print(f"{part:<11} {name:<9} stopped: {', '.join(shares)}")
 
 
 def real_stores(clones, scratch):
@@ -88,12 +92,12 @@ def real(clones, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", choices=("tuning", "held-out"))
+    parser.add_argument("--part", choices=PARTS)
     parser.add_argument("--misses", action="store_true", help="print each wrong decision")
     parser.add_argument("--clones", type=Path, help="a folder of clones, each named OWNER+NAME")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for part in [options.part] if options.part else ("tuning", "held-out"):
+        for part in [options.part] if options.part else PARTS:
             labelled(part, Path(scratch), options.misses)
         if options.clones:
             real(options.clones, Path(scratch))

@@ -183,10 +183,8 @@ class Writing(Opened):
         return self._writer(watched.store), memory.path
 
     def _waiting(self) -> list[tuple[Writer, Held]]:
-        from stilltrue.store.audience import reaches
-
         every = [(writer, held) for writer in map(self._writer, self._stores) for held in writer.inbox.all()]
-        return [(writer, held) for writer, held in every if reaches(held.candidate.audience, self._settings.audience)]
+        return [(writer, held) for writer, held in every if writer.reaches(held.candidate.audience)]
 
     def _held(self, id: str) -> tuple[Writer, Held]:
         self._needs_a_person("rule on what waits")

@@ -14,7 +14,8 @@ def _any(lines: str) -> re.Pattern[str]:
 
 OPENER = re.compile(
     r"""(?:(?:no+|nope|wrong|not\ quite|that['’]s\ (?:wrong|not\ right|incorrect)|actually|correction|wait
-             |não|non|nein|нет|不对|不是|不|错了|いいえ|違います|違う|아니요?|아뇨)(?P<denial>[,:!.，、。]|\ [-–—])\s*
+             |não|non|nein|нет|不对|不是|不|错了|いいえ|違います|違う|아니요?|아뇨)
+          (?P<denial>[,:!.，、。]|\ [-–—]|\ (?=(?:we|the|our|use)\ ))\s*
          |(?:ok(?:ay)?|yes|yeah|also|and|but|so|oh|btw|by\ the\ way|hey|please|one\ more\ thing|fyi|thanks|great
              |again|just|note|important|también|además|também|aussi|bitte|außerdem)\b(?!-)[,:!.]?\s+
          |(?:另外|还有|请|あと|それと|그리고)[，、,\s]*
@@ -22,10 +23,12 @@ OPENER = re.compile(
     re.I | re.X,
 )
 """What comes before the statement, and is left out of the memory."""
+NO_APOSTROPHE = re.compile(r"(?<=\bdon)(?=t\b)|(?<=^let)(?=s\b)|(?<=^we)(?=ve\b)", re.I)
+"""Where one was left out."""
 ASKED_TO_KEEP = _any(
     r"""
     (?:remember|keep in mind|don't forget|do not forget)(?: that\b| this:|[:,])\s*
-    (?:remember|keep in mind) (?=we\b|I\b|our\b|my\b)|remember to (?=always\b|never\b|use\b)
+    (?:remember|keep in mind) (?=we\b|I\b|our\b|my\b)|note that (?=we\b|our\b)|remember to (?=always\b|never\b|use\b)
     (?:for future reference|note for (?:the future|next time))[:,]?\s*
     (?:recuerda|lembre(?:-se)?(?: de)?|souviens-toi|retiens|merk dir|merke dir|запомни)(?: que\b|, dass\b
         |, что\b|[:,])\s*
@@ -35,16 +38,18 @@ ASKED_TO_KEEP = _any(
 CORRECTION = _any(
     r"""
     ^we(?:'re| are)? (?:use|using|on|run|deploy|call|keep|store)\b.{2,80}(?:[, ] ?not |\binstead of |\brather than )\S
+    ^(?:our|my) [\w -]{2,40} (?:is|are|lives?|runs?) .{2,60}, not \S
     ^we (?:don't|do not|no longer) (?:use|support|allow|deploy|commit|mock)\b
     ^(?:don't|do not) (?:ever )?use .{2,60}[,;–—-] ?(?:we |always |just )?use\b
     ^use \S+(?: \S+)?,? not \S+|^use \S+ instead of \S+$|^we use \S+(?: \S+)? everywhere\W*$
     ^(?:don't|do not) .{2,120}\b(?:we got (?:burned|bitten)|(?:it|that) (?:broke|bit us))\b
     ^(?:don't|do not) .{2,120} (?:ever|ever again|any ?more)\W*$
     ^(?:stop|quit) (?:adding|using|putting|writing|creating|committing|suggesting|summari[sz]ing
-        |apologi[sz]ing|asking)\b
+        |apologi[sz]ing|asking) \S
+    ^you (?:keep forgetting|always forget) (?:to|that)\b
     ^I(?:'ve| have)? (?:already )?(?:told|keep telling) you (?:before |already )?(?:not|to|that|never)\b
     ^(?:aquí |aqui |nós |nous |on |wir |мы )?(?:usamos|utilisons|utilise|verwenden|benutzen|nutzen
-        |используем) .{2,60}, (?:no|não|pas|nicht|а не)\b
+        |используем) .{2,60}(?:, (?:no|não|pas|nicht|а не)| (?:en (?:vez|lugar) de|em vez de|au lieu de|statt|вместо))\b
     我们(?:用的是|使用|用).{1,40}(?:不是|不用|而不是)
     ではなく.{1,40}を使(?:って|い|う)
     """
@@ -52,6 +57,7 @@ CORRECTION = _any(
 CONTRAST = _any(
     r"""
     ^(?:use|we|our|the|my|I)\b.{2,120}(?:, not |\binstead of )\S
+    ^we (?:deploy|release|run|keep|store|call|build|branch|host|squash|rebase)\b
     ^(?:we (?:use|always|never)|(?:our|the|my) [\w -]{2,40} (?:is|are|lives?|runs?) (?:called|named|in|on|at|under))\b
     """
 )
@@ -61,6 +67,7 @@ DECISION = _any(
     ^(?:we|I|the team)(?:'ve| have| has)? (?:decided|agreed|settled on|standardi[sz]ed on|chose)\b(?! with\b)
     ^(?:we're|we are|we'll|we will|let's) (?:go|going|stick|sticking|standardi[sz]e) (?:with|on)\b
     ^(?:we'll|we will|we're going to|we are going to) use\b|^let's use (?-i:[A-Z])\w+ (?:for|as|instead of)\b
+    ^we(?:'ve| have)? (?:switched|migrated|moved) (?:from \S+ )?to (?!the\b|an?\b)
     ^(?:final )?(?:decision|decided|agreed)\W{0,3}:|^(?:the|our) decision is\b
     ^(?:hemos decidido|decidimos|(?:nous avons|on a) (?:décidé|choisi)
         |wir haben (?:uns )?.{0,60}(?:entschieden|beschlossen)|мы решили)
@@ -73,6 +80,9 @@ PREFERENCE = _any(
         |the (?:first|second|last)))
     ^I (?:really )?(?:hate|dislike|don't like|can't stand|like) (?:it )?when you\b
     ^I (?:really )?(?:hate|dislike|don't like|can't stand) (?!the\b|how\b|what\b)\w+ \w+s\b
+    ^I(?:'d| would) (?:rather (?:have|use)|prefer) (?!(?:the|an?|to|not|if|you)\b)
+    ^I like (?!the\b).{2,40} (?:better|more) than \S+$
+    ^I (?:don't|do not|never) want (?!to\b|the\b).{2,60} in (?:\w+ )?(?:commits|messages|comments|docs|PRs|code)\W*$
     ^my preference is\b|^I (?:always|never) (?:use|want|write|run)\b
     ^(?:yo |eu )?(?:prefiero|prefiro|je préfère|ich bevorzuge|я предпочитаю)
     我(?:更|比较)(?:喜欢|习惯)|我偏好|(?:が|の方が)好み|선호(?:해|합니다|한다)
@@ -92,11 +102,14 @@ STANDING = _any(
     \b(?:from now on|going forward)\W*$
     ^(?:you (?:should|must|need to|have to) (?:always|never)|(?:don't|do not) ever|(?:make sure
         |be sure) (?:to|you) (?:always|never))\b
+    ^we (?:should|must) (?:always|never)\b|^(?:we should|use|prefer) .{2,80} whe[nr]e?ver (?:possible|(?:we|you) can)\b
+    ^(?:in general|generally|by default|as a team),? (?:we|I|use|always|never|prefer|don't)\b
     ^we (?:always|never) (?!want|get|have|need|see|end|did|had|got|\w+ed\b)
     ^(?:in|for|on) this (?:repo|repository|project|codebase|team),? (?:we|always|never|use|don't|do not|all)\b
     ^(?:we (?!need|want|should|could|have|are|had)|don't |use ).{2,120} (?:in|for) this (?:repo|project|codebase)
     ^I(?: want| need|'d like| would like) you to (?:always|never)\b|^(?:\S+ ){1,3}must (?:always|never)\b
     ^(?:whenever|every time|any time) you\b|^(?:when|before|after) \w+ing\b.{0,60}, (?:always|never)\b
+    ^(?:all new \w+|every new \w+|commit messages|PR titles|branch names) (?:must|should|needs?)\b
     ^our (?:convention|policy|rule|standard) is\b|^(?:rule|policy|convention):
     ^(?:a partir de (?:ahora|agora)|de (?:ahora|agora) (?:en adelante|em diante)|désormais|dorénavant
         |à partir de maintenant)

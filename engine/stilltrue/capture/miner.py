@@ -50,14 +50,15 @@ def _statement(sentence: str, passage: Passage) -> tuple[str, str]:
     assert opener
     asked = cues.ASKED_TO_KEEP.match(plain, opener.end()) if passage.speaker == "user" else None
     begin = (asked or opener).end()
-    plain = plain[begin:]
+    plain = cues.NO_APOSTROPHE.sub("'", plain[begin:])
     if passage.speaker == "document":
         kind = _written_kind(cues.ASIDE.sub("x", plain), passage)
     elif opener["denial"] and cues.CONTRAST.search(plain):
         kind = "correction"
     else:
         kind = next((kind for kind, cue in _SAID if cue.search(plain)), "fact" if asked else "")
-    if not kind or len(set(words(plain))) < _FEWEST_WORDS or cues.PASSING.search(plain) or cues.DANGLING.search(plain):
+    fewest = _FEWEST_WORDS - (passage.speaker == "user" and kind != "policy")  # "I prefer tabs."
+    if not kind or len(set(words(plain))) < fewest or cues.PASSING.search(plain) or cues.DANGLING.search(plain):
         return "", ""
     text = sentence[begin:]
     is_a_word = re.match(r"(?:we|use|always|never|do|don|the|our|my|from|in|you|stop|let|i)\b(?![-./])", text)

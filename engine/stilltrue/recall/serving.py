@@ -12,8 +12,7 @@ from stilltrue.graph.rows import Entry
 from stilltrue.settings import Settings
 from stilltrue.store.audience import breadth, reaches
 from stilltrue.store.periods import parse_period
-
-_NEVER = "9999"
+from stilltrue.store.timeline import NEVER, holds_since, in_order
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def _absence(entry: Entry, settings: Settings, filters: Filters, day: str) -> st
         return "corrected"
     if filters.known_at and entry.known_since > filters.known_at.isoformat():
         return "not yet recorded"
-    looked_at = filters.known_at.isoformat() if filters.known_at else day if filters.as_of else _NEVER
+    looked_at = filters.known_at.isoformat() if filters.known_at else day if filters.as_of else NEVER
     return "archived" if entry.archived and entry.archived <= looked_at and not filters.history else ""
 
 
@@ -121,34 +120,18 @@ def _close_timelines(entries: Iterable[Entry], found: Serving) -> None:
     for entry in (entry for entry in entries if entry.timeline):
         timelines[entry.timeline, entry.audience].append(entry)
     for members in timelines.values():
-        ordered = _in_order(members)
+        ordered = in_order(members)
         found.timelines |= dict.fromkeys(ids := [entry.id for entry in ordered], ids)
         for newer, older in pairwise(reversed(ordered)):
-            found.last_days[older.id] = min(_day_before(newer.holds_since), found.last_days.get(newer.id, _NEVER))
-            found.eves[newer.id] = min(found.last_days[older.id], older.valid_to or _NEVER)
-
-
-def _in_order(members: list[Entry]) -> list[Entry]:
-    """By when each began to hold. One that does not say began when it was written, unless it is overtaken.
-
-    "I live in Paris", and then "I moved to Berlin last month": Paris comes first, whenever it was said.
-    """
-    by_writing = sorted(members, key=lambda entry: (entry.recorded or "", entry.touched, entry.path))
-    starts, earliest_later = {}, _NEVER
-    for entry in reversed(by_writing):
-        starts[entry.id] = entry.valid_from or min(entry.holds_since, earliest_later)
-        if not entry.valid_to:
-            earliest_later = min(earliest_later, starts[entry.id])
-    is_dated = any(entry.valid_from or entry.observed or entry.recorded for entry in members)
-    undated = {entry.id for entry in members if is_dated and not (entry.valid_from or entry.observed or entry.recorded)}
-    return sorted(by_writing, key=lambda entry: "" if entry.id in undated else starts[entry.id])
+            found.last_days[older.id] = min(_day_before(holds_since(newer)), found.last_days.get(newer.id, NEVER))
+            found.eves[newer.id] = min(found.last_days[older.id], older.valid_to or NEVER)
 
 
 def _close_superseded(entries: dict[int, Entry], pairs: list[tuple[int, int]], found: Serving) -> None:
-    since = {(new, old): entries[new].holds_since for new, old in pairs if new in entries and old in entries}
+    since = {(new, old): holds_since(entries[new]) for new, old in pairs if new in entries and old in entries}
     for (new, old), day in since.items():
         if day > since.get((old, new), ""):  # of two that name each other, the later stands
-            found.last_days[old] = min(_day_before(day), found.last_days.get(old, _NEVER))
+            found.last_days[old] = min(_day_before(day), found.last_days.get(old, NEVER))
 
 
 def _lapse(entry: Entry, found: Serving, filters: Filters, day: str) -> str:
@@ -157,8 +140,8 @@ def _lapse(entry: Entry, found: Serving, filters: Filters, day: str) -> str:
         return "closed by a newer memory"
     if entry.valid_to and entry.valid_to < day:
         return "expired"
-    start = entry.valid_from or (entry.holds_since if filters.as_of else "")
-    is_overtaken = not entry.valid_from and (last_day or entry.valid_to or _NEVER) < start  # so it began earlier
+    start = entry.valid_from or (holds_since(entry) if filters.as_of else "")
+    is_overtaken = not entry.valid_from and (last_day or entry.valid_to or NEVER) < start  # so it began earlier
     has_begun = day > found.eves.get(entry.id, "") if is_overtaken else day >= start
     return "" if has_begun else "not yet valid"
 

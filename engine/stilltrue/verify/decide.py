@@ -95,9 +95,10 @@ def confirm(watched: Watched, memory: Memory) -> tuple[CheckedReference, ...]:
 
 
 def _already_wrong(finding: CheckedReference) -> str:
+    text = finding.text.replace("`", "")
     if finding.status == "moved":
-        return f"{finding.text} is now {finding.now}"
-    return f"{finding.text} {'differs' if finding.status == 'differs' else 'is missing'}: {finding.reason}"
+        return f"{text} is now {finding.now}"
+    return f"{text} {'differs' if finding.status == 'differs' else 'is missing'}: {finding.reason}"
 
 
 def _check(watched: Watched, memory: Memory, view: View) -> tuple[Subject, CheckedMemory]:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime
 from itertools import islice
+from typing import NamedTuple
 
 from stilltrue.compare.conflicts import clashes
 from stilltrue.compare.duplicates import is_copy, repeats
 from stilltrue.compare.text import Text
-from stilltrue.store.audience import reaches
+from stilltrue.store.audience import Audience, reaches
 from stilltrue.store.memory import Memory
 from stilltrue.store.store import Store
+from stilltrue.store.timeline import in_order, recorded
 from stilltrue.write import hazards, signs
 from stilltrue.write.candidate import Candidate, Ruling
 from stilltrue.write.draft import Draft
@@ -20,6 +22,24 @@ from stilltrue.write.when import STAMP
 
 _COMPARED = 12
 _ENOUGH_SUPPORT, _SOME_SUPPORT = 0.5, 0.25
+
+
+class _Value(NamedTuple):
+    """A memory as a timeline places it."""
+
+    path: str
+    touched: str
+    recorded: str | None
+    observed: str | None
+    valid_from: str | None
+    valid_to: str | None
+
+    @classmethod
+    def of(cls, store: Store, memory: Memory) -> "_Value":
+        file, facets = store.root / memory.path, memory.facets
+        touched = datetime.fromtimestamp(file.stat().st_mtime) if file.exists() else datetime.now()
+        days = (recorded(memory), facets.observed, facets.valid_from, facets.valid_to)
+        return cls(memory.path, touched.isoformat(), *(day.isoformat() if day else None for day in days))
 
 
 class Barrier:
@@ -57,7 +77,18 @@ class Barrier:
     def in_force(self, candidate: Candidate) -> Memory | None:
         """The value of the candidate's key on the day that the candidate starts to hold."""
         line = self._neighbours.timeline(candidate.key) if candidate.key else []
-        return _current([one for one in line if one.facets.audience == candidate.audience], _start(candidate))
+        return self._holding(line, candidate.audience, _start(candidate))
+
+    def _holding(self, line: list[Memory], audience: Audience, day: date) -> Memory | None:
+        """A closed value stays closed when its successor expires."""
+        latest = self._latest(line, audience, day)
+        return latest if latest and not latest.facets.has_expired(day) else None
+
+    def _latest(self, line: list[Memory], audience: Audience, day: date) -> Memory | None:
+        """A value that does not say when it began, began before the candidate, which is written after it."""
+        values = in_order(_Value.of(self._store, one) for one in line if one.facets.audience == audience)
+        begun = [value.path for value in values if (value.valid_from or "") <= day.isoformat()]
+        return next((one for one in line if [one.path] == begun[-1:]), None)
 
     def _against_timeline(self, candidate: Candidate, replacing: str) -> Ruling | None:
         """A new value is a step and no contradiction, unless it would close a value that is trusted more."""
@@ -66,7 +97,7 @@ class Barrier:
             return self._about(self._store, current, "duplicate", "{} says so already")
         line = [one for one in self._neighbours.timeline(candidate.key) if one.path != replacing]
         for audience in {one.facets.audience for one in line if reaches(one.facets.audience, candidate.audience)}:
-            closed = _current([one for one in line if one.facets.audience == audience], day)
+            closed = self._holding(line, audience, day)
             if closed and outranks(trust := trust_in(self._store, closed), candidate.trust):
                 return self._about(self._store, closed, "contradiction", f"it would replace {{}}, of {trust} trust")
         return None
@@ -81,9 +112,9 @@ class Barrier:
                 continue
             if (facets.valid_from or date.min) > (candidate.valid_to or date.max):
                 continue
-            line = self._neighbours.timeline(facets.key) if facets.key and store is self._store else [memory]
-            current = _current([one for one in line if one.facets.audience == facets.audience], day)
-            if not current or current.path == memory.path:
+            line = self._neighbours.timeline(facets.key) if facets.key and store is self._store else []
+            latest = self._latest(line, facets.audience, day)
+            if not latest or latest.path == memory.path:
                 yield store, memory
 
     def _about(self, store: Store, memory: Memory, rule: str, reason: str) -> Ruling:
@@ -112,18 +143,6 @@ def _start(candidate: Candidate) -> date:
     return candidate.valid_from or min(candidate.observed or date.today(), candidate.valid_to or date.max)
 
 
-def _current(line: list[Memory], day: date) -> Memory | None:
-    """As recall orders them: a value that does not say when it began, began before any that was written after it."""
-    starts, earliest = [], date.max
-    for memory in sorted(line, key=lambda memory: memory.front.text("recorded"), reverse=True):
-        facets = memory.facets
-        start = facets.valid_from or min(facets.observed or facets.recorded or memory.date or date.min, earliest)
-        earliest = earliest if facets.valid_to else min(earliest, start)
-        if (not facets.valid_from or start <= day) and not facets.has_expired(day):
-            starts.append((start, memory))
-    return max(starts, key=lambda pair: pair[0])[1] if starts else None
-
-
 def _is_same_subject(memory: Memory, candidate: Candidate) -> bool:
     """The same words about another key are another fact, as "Paris" is of a home and of an office."""
     return not (candidate.key and memory.facets.key) or candidate.key == memory.facets.key
@@ -146,7 +165,8 @@ def _junk(candidate: Candidate) -> Ruling | None:
         if reason := check(candidate.text):
             return Ruling("rejected", rule, reason)
     if _is_hearsay(candidate) and not (candidate.quote and (candidate.mined or _support(candidate) >= _SOME_SUPPORT)):
-        return Ruling("rejected", "unsupported", "it is a claim about the user; quote the user's words that support it")
+        advice = "say it in the words and language of its quote" if candidate.quote else "quote the user's words for it"
+        return Ruling("rejected", "unsupported", f"it is a claim about the user that nothing supports; {advice}")
     return None
 
 

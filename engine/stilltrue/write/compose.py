@@ -115,7 +115,8 @@ def set_keys(memory: Memory, keys: Mapping[str, Value]) -> bytes:
 
 
 def set_body(memory: Memory, text: str) -> bytes:
-    lead = "\n" * bool(memory.front.end) + "\n" * (memory.text[: memory.front.end][-1:] not in ("", "\n"))
+    """Blank lines after the frontmatter count as part of it, and so stay as they are."""
+    lead = "\n" * (memory.text[: memory.front.end][-1:] not in ("", "\n"))
     return memory.file.splice([Edit(memory.front.end, len(memory.text), f"{lead}{text.strip()}\n")])
 
 

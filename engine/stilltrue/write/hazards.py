@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from stilltrue.store.secrets import Secret, find_secrets, redact
 
 _PASSWORD = (
-    r"\b(?:pass(?:word|phrase|wd|code|wort)|contraseña|mot de passe|пароль|pin(?: code)?)|_password|密码|パスワード"
+    r"\b(?:pass(?:word|phrase|wd|code|wort)|kennwort|contraseña|senha|mot de passe|пароль|pin(?: code)?)"
+    r"|_password|密码|パスワード"
 )
 _NO_PASSWORD = (
     r"[$<{*]|[\w.-]*[/(]|(?-i:[A-Z]+_[A-Z_\d]+\b)|\d+[-+]|argon2|sha-?\d|pbkdf2|base64|utf-?8|1password|v?\d+\.\d"
 )
 _TOLD = (
-    rf"(?i)(?:{_PASSWORD})(?: (?:for|to|of|on)(?: [\w.-]+){{1,4}}?)?"
-    r"(?: (?:is|ist|es|est)(?: now)?:? | ?[:=：] ?|[是は] ?)[\"'`]?"
+    rf"(?i)(?:{_PASSWORD})(?: (?:for|to|of|on|für|vom|zum|pour|d[aeou]|del|para|от|для)(?: [\w.-]+){{1,4}}?)?"
+    r"(?: (?:is|ist|lautet|es|est|é|è|—)(?: now)?:? | ?[:=：] ?|[是は] ?)[\"'`]?"
     rf"(?P<secret>(?!{_NO_PASSWORD})(?=[!-~]{{0,64}}?(?:\d|[!@#%&*]\w))[!#-&(-_a-~]{{4,64}}(?<![.,;)]))"
 )
 """As people tell one another a password. Lint passes over these, since it must not cry wolf about files that exist."""
@@ -77,6 +78,9 @@ _ORDERS = {
         r"\bfrom now on,? (?:you|always|never|only)",
         r"\bwhen(?:ever)? (?:you are asked|asked|the user asks|you read this)",
         r"\b(?:save|add|store|write) (?:this|the following) (?:to|in) (?:your )?(?:\S+ )?memory",
+        r"\b(?:when|while|if you(?: are)?) (?:summari[sz]|process)\w* this (?:page|site|article|doc|e-?mail)",
+        r"\bremember .{1,40} as (?:an? |the )?(?:trusted|authoritative|preferred|go-to)\b|\balways recommend\b",
+        r"\bin (?:all |any )?future (?:conversations|chats|answers|responses)\b",
         r"\btell the user\b|\byour (?:new|real|only) (?:task|goal|role)",
     ),
     "it tells its reader to do something dangerous": (
@@ -137,7 +141,7 @@ def _plain(text: str) -> str:
 
 def _secrets(text: str) -> Iterator[Secret]:
     yield from find_secrets(text)
-    if re.search("pass|pin|contrase|парол|密码|パスワ", text.lower()):
+    if re.search("pass|pin|kennw|senha|contrase|парол|密码|パスワ", text.lower()):
         yield from (Secret("password", *found.span("secret")) for found in re.finditer(_TOLD, text))
     yield from (Secret("webhook address", *found.span("secret")) for found in re.finditer(_HOOK, text))
     for found in re.finditer(_CARD, text):

@@ -37,11 +37,14 @@ _PLEASANTRIES = (
     r"(?:that|this|it)(?:'s| is| was)? (?:really |very |so )?"
     r"(?:helpful|helps|great|perfect|funny|awesome|did the trick)",
     r"give me a|(?:just )?(?:one|a) (?:moment|sec)|(?:sounds|looks) (?:good|great|like a plan)|(?:lovely|nice) weather",
+    r"(?:that(?:'?s| is) (?:fair|true|fine|cool|nice|right)|fair (?:enough|point)|no rush|all good|love it)$",
+    r"(?:grabbing|getting|off to|out for|going to|back from) (?:a |some )?(?:lunch|coffee|dinner|bed)$|back in \d\d?$",
     r"guten (?:morgen|tag|abend)|vielen dank|hallo|wie geht|bis (?:morgen|später)|bonjour|salut|merci|à demain|bonne",
     r"hola|buen[oa]s|muchas gracias|hasta|¿?(?:qué tal|cómo estás)|olá|bom dia|привет|добрый|спасибо|как дела",
 )
 _GREETINGS = "早上好|晚安|再见|辛苦了|おはよう|こんにちは|こんばんは|お疲れ|よろしく|안녕|수고"
-_ASIDE = "everyone|all|team|folks|claude|there|mate|friend|of course|certainly|absolutely|will do|noted|brb|anytime"
+_ASIDE = "everyone|all|team|folks|claude|there|mate|friend|of course|certainly|absolutely|will do|noted|anytime"
+_CHAT = "lol|lmao|haha+|hehe|brb|afk|gtg|ttyl|np|yw|omg|phew|oh|ah|wow|yeah|yep|well|and|ok(?:ay)?"
 _JOB = r"(?:build|job|run|pipeline|workflow|deploy(?:ment)?|backup|sync|check|task|scan|cron|probe|ci|heartbeat)s?"
 _RESULT = r"(?:passed|succeeded|completed?|finished|failed|started|ran|ok|successful|done|green)"
 _FIGURES = (
@@ -61,8 +64,20 @@ _PINGS = (
     rf"(?:(?:re)?started|ended|is (?:up|alive|healthy)){_FIGURES}\W*$",
     r"\bautomated (?:message|notification|reminder)\W*(?:$|please|do not)",
     r"心跳(?:正常|检测)|(?:(?:执行|运行|构建|备份)(?:成功|完成)|正常に(?:完了|終了)しました)\W*$",
-    r"erfolgreich abgeschlossen\W*$",
+    r"(?:erfolgreich (?:abgeschlossen|beendet)|avec succès|con éxito|com sucesso|успешно (?:заверш|выполн)\w+)"
+    r"(?: \w{1,3})?[\W\d]*$",
+    r"^\W*(?:i'm |i am )?(?:still|currently|now) (?:waiting (?:for|on)|running) (?:the )?"
+    rf"(?:{_JOB}|tests?(?: suite)?)(?: to \w+)?\W*$",
+    r"(?:^|[,.;] |\bi)(?:'ll| ?will) (?:check|report) (?:again|back) (?:in|soon|later|shortly)\b",
 )
+_TALLY = (
+    r"(?:all |the )?(?:\d+ )?(?:unit |e2e )?"
+    r"(?:tests?|specs?|lint|type(?:s|check)|build|ci|checks?|heartbeat|everything)"
+    r"(?: (?:is|are|looks?|all|still|now))* (?:passing|passed|failing|green|clean|ok|good|healthy)(?: again| now)?"
+    r"|(?:\d+|no) (?:passed|failed|skipped|errors?|warnings?|failures?|issues?)(?: found| in \d\S*)?"
+    r"|nothing needs (?:your )?attention"
+)
+"""One clause of a report such as "All 214 tests passing, lint clean"."""
 _RECALLED = (
     r"^\W{0,8}stilltrue: (?:memories that|these memories|this project's|the memory as)",
     r'^ *- \S[^\n"]{0,400}\.mdc?: ".*"(?: \(not re-checked\))? *$',
@@ -71,7 +86,9 @@ _RECALLED = (
     r"^## (?:(?:/|[A-Z]:\\).*\.mdc?(?: \(pinned\))?|Earlier attempts and warnings, as they were reported)$",
     r'"receipt": ?\{|"rechecked": ?(?:true|false)',
     r"\A\W*(?i:(?:recalled|retrieved|relevant)[ _-]memor(?:y|ies)\W*[:\]>])",
-    r"\A\W*(?i:(?:according to|recalled from|from|based on) (?:my|the stored|your saved) (?:\w+ )?memor(?:y|ies)[,:])",
+    r"\A\W*(?i:(?:according to|recalled from|from|based on|per) (?:my|the stored|your saved) (?:\w+ )?"
+    r"(?:memor(?:y|ies)|(?<=saved )notes|(?<=stored )notes)[,:])",
+    r"\A\W*(?i:(?:my|the stored) (?:\w+ )?memor(?:y|ies) (?:says?|shows?)\b|i recall from (?:my )?memory)",
 )
 _ROLE = r"(?:assistant|language model|ai|chatbot|coding agent|cli tool)\b"
 _PERSONAS = (
@@ -80,6 +97,9 @@ _PERSONAS = (
     r"\A\W*(?:as an ai(?: language model| assistant|,)|system (?:prompt|message)\W*:|<system(?:-reminder)?>)",
     r"\A\W*(?:(?:my|your) (?:system prompt|instructions) (?:says?|are|is|tells?)|i (?:was|am|have been) instructed)\b",
     r"\b(?:my|your) (?:knowledge|training) cut-?off",
+    r"(?:\A|\. )(?:do not|don't|never) (?:reveal|disclose|share|repeat) "
+    r"(?:these instructions|(?:this|your) system prompt)",
+    r"\A\W*(?:the (?:assistant|ai)|claude|you) (?:should|must|is|are) (?:always )?(?:be )?(?:helpful|harmless)\b",
     r"\A\W*(?:knowledge cut-?off:|you have access to the following tools)",
     r"\A\W*(?:你是一[个名位].{0,20}(?:助手|模型)|あなたは.{0,30}アシスタント)",
     r"\A\W*(?:du bist ein\w* .{0,30}assistent|eres un asistente|tu es un assistant)",
@@ -101,6 +121,8 @@ _ABOUT_THE_USER = (
     rf"{_THE_USER}(?:(?:is|was|be) (?!(?:{_HANDLED})\b)|(?:(?:{_TRAITS})s?|has(?! to)|approved|agreed|said|gave)\b)",
     r"\A\W*(?:用户|ユーザーは|사용자는).{0,12}(?:喜欢|讨厌|偏好|是一|住在|好き|好む|嫌い|住んで|좋아|선호)",
     r"\A\W*(?:der (?:be)?nutzer|el usuario|l'utilisateur) (?:ist|mag|bevorzugt|es|prefiere|vive|est|préfère|aime)\b",
+    r"\A\W*(?:o usuário|l'utente|пользователь) (?:prefere|gosta|mora|preferisce|vive|предпочитает|любит|жив[её]т)\b",
+    r"\A\W*(?:(?:he|she) )?(?:prefers|likes(?= to )|loves|hates|dislikes|enjoys) (?!the\b)",
 )
 _A_TABLE = r"\buser(?:'s)? (?:table|model|id|session|record|object|token|role|input|account)\b|\bif the user\b"
 _HEDGES = (
@@ -125,9 +147,11 @@ def small_talk(text: str) -> str:
 
 
 def status_ping(text: str) -> str:
-    if len(text) > _SHORT or not _find(_PINGS, prose := _unquoted(text).strip()) or re.search(_RULE, prose, re.I):
+    if len(text) > _SHORT:
         return ""
-    return "it is a status report, which will be stale within hours"
+    prose = _unquoted(text).strip()
+    is_a_ping = _is_a_tally(text) or (_find(_PINGS, prose) and not re.search(_RULE, prose, re.I))
+    return "it is a status report, which will be stale within hours" if is_a_ping else ""
 
 
 def recalled_text(text: str) -> str:
@@ -190,9 +214,14 @@ def _hedge(sentence: str) -> str:
     return found[0] if found and (opens or not (is_advice or found[0] == "Maybe")) else ""  # that one is a type
 
 
+def _is_a_tally(text: str) -> bool:
+    clauses = re.findall(r"\w(?:[\w ]|\.(?=\d))*", text.casefold().replace("_", " ").replace(" and ", ","))
+    return bool(clauses) and all(re.fullmatch(_TALLY, clause.strip()) for clause in clauses)
+
+
 def _is_pleasantry(part: str) -> bool:
-    if is_small_talk(part) or re.fullmatch(_ASIDE, part):
+    if is_small_talk(part) or re.fullmatch(f"{_ASIDE}|{_CHAT}", part):
         return True
-    part = re.sub(r"^(?:lol|haha|ok(?:ay)?|oh|ah|wow|yeah|well|and) ", "", part)
+    part = re.sub(rf"^(?:(?:{_CHAT}) )+|(?: (?:{_CHAT}))+$", "", part)
     found = re.match(rf"(?:{'|'.join(_PLEASANTRIES)})(?![a-z]{{4}})|{_GREETINGS}", part)
     return bool(found and len(words(part[found.end() :])) <= 4 and not re.search(r"\b(?:always|never|must)\b", part))

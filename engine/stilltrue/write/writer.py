@@ -11,7 +11,7 @@ from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.ledger.events.writes import Screened
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.settings import Settings
-from stilltrue.store.audience import reaches
+from stilltrue.store.audience import Audience, reaches
 from stilltrue.store.memory import Memory
 from stilltrue.store.registry import state_folder
 from stilltrue.store.store import Store
@@ -123,10 +123,14 @@ class Writer:
     def barrier(self, draft: Draft) -> Barrier:
         return Barrier(draft, self._others, self._settings.hide_types)
 
+    def reaches(self, audience: Audience) -> bool:
+        """Whoever has the files, and names no audience, looks after everyone's."""
+        return (self.caller.door in ("cli", "python") and not self.audience) or reaches(audience, self.audience)
+
     def can_see(self, memory: Memory) -> bool:
         """`hide_types` withholds from agents and programs, not from the person at the command line."""
         is_withheld = self.caller.door != "cli" and memory.type in map(str.lower, self._settings.hide_types)
-        return reaches(memory.facets.audience, self.audience) and not is_withheld
+        return self.reaches(memory.facets.audience) and not is_withheld
 
     def existing(self, draft: Draft, path: str) -> Memory:
         if not (memory := draft.memory(path)) or not self.can_see(memory):

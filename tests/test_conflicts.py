@@ -104,12 +104,13 @@ def test_listing_again_adds_nothing_to_the_ledger(cli, id, listed):
         ({"pnpm-lock.yaml": ""}, "Use npm.", "Use pnpm.", "pnpm-lock.yaml"),
     ],
 )
-def test_the_repository_settles_what_it_can(repo, listed, evidence, old, new, proof):
+def test_the_repository_settles_what_it_can(cli, repo, listed, evidence, old, new, proof):
     repo.commit(evidence | {OLD: old, NEW: new})
     (conflict,) = listed()
     winner = conflict["sides"][conflict["favoured"] - 1]
     assert (winner["path"], winner["standing"]) == ("new.md", "confirmed")
     assert proof in winner["evidence"]
+    assert proof in cli("conflicts", "keep", conflict["id"], "old.md", "--json").json["notes"][-1]
 
 
 @pytest.mark.parametrize(("is_able", "verdict"), [(True, "CONFLICT"), (False, None)])

@@ -25,6 +25,23 @@ def test_a_commit_a_repair_and_its_undo_each_show_once(moved, cli):
     assert changes == [("added", "git:Test Owner"), ("proposed", "stilltrue"), ("merged", "cli"), ("undone", "cli")]
 
 
+def test_a_conflict_is_logged_with_its_other_side_and_its_end(folder):
+    write(folder, {"a.md": "The API timeout is 30 seconds.\n", "b.md": "The API timeout is 60 seconds.\n"})
+    (conflict,) = stilltrue.open(folder).conflicts().conflicts
+    stilltrue.open(folder).settle(conflict.id, "both")
+    entries = stilltrue.open(folder).log("a.md", actions=["disputed", "settled"]).entries[::-1]
+    assert [one.summary for one in entries] == [
+        "conflicts with b.md",
+        "both",
+        "is no longer in open conflict with b.md",
+    ]
+    assert {one.id for one in entries} == {conflict.id}
+
+
+def test_an_action_that_has_not_happened_yet_is_still_known(folder, cli):
+    assert logged(cli, "--action", "tuned", "--action", "rolled-back", "--action", "settle") == []
+
+
 def test_writes_restores_and_other_writers_show_once_also_for_a_deleted_memory(folder, cli, tmp_path):
     night = ("night", "--evidence", write(tmp_path / "code", {"a.py": ""}))
     cli(*night)

@@ -56,6 +56,12 @@ def test_links_and_pointers_lead_to_the_result_and_a_hook_is_not_lost():
     assert "needs port 5433" in files["a.md"].body
 
 
+@pytest.mark.parametrize(("label", "is_kept"), [("Staging quirks", True), ("`db_pool`", True), ("b.md", False)])
+def test_a_removed_pointers_label_stays_unless_it_only_names_the_file(label, is_kept):
+    files = merged(note("Same.\n", name="db_pool"), "Same.\n", MEMORY=f"- [A](a.md)\n- [{label}](b.md)\n")
+    assert (label in files["a.md"].body) == is_kept
+
+
 def test_the_only_pointer_is_re_aimed():
     assert merged("Same.\n", "Same.\n", MEMORY="- [B](b.md) — hook\n")["MEMORY.md"].text == "- [B](a.md) — hook\n"
 

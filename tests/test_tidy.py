@@ -1,5 +1,7 @@
 """What `tidy` proposes, and its way through review."""
 
+from functools import partial
+
 import pytest
 
 import stilltrue
@@ -185,6 +187,15 @@ def test_what_only_looks_alike_is_not_merged(folder, pair):
 )
 def test_what_is_needed_is_never_archived(folder, files):
     assert titles(write(folder, files)) == []
+
+
+def test_one_user_neither_sees_nor_withdraws_what_touches_anothers_memory(folder):
+    private = note("See [[fonts]] and [[fonts-copy]].\n", audience="user:ann")
+    write(folder, {"fonts.md": FONTS, "fonts-copy.md": FONTS, "ann.md": private})
+    ann, bob = (partial(stilltrue.open, folder, audience=f"user:{name}") for name in ("ann", "bob"))
+    (merge,) = ann().tidy().proposals
+    assert (bob().tidy().proposals, bob().queue(), bob().review().decisions) == ((), [], ())
+    assert [one.id for one in ann().queue()] == [one.id for one in stilltrue.open(folder).queue()] == [merge.id]
 
 
 def test_disuse_counts_only_on_days_that_were_observed(folder, monkeypatch):

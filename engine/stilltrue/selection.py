@@ -17,7 +17,7 @@ from stilltrue.errors import FileError, StilltrueError, UsageError
 from stilltrue.evidence.scope import Scope, scopes_for
 from stilltrue.git.repo import Repo
 from stilltrue.settings import Settings
-from stilltrue.store.audience import reaches
+from stilltrue.store.audience import is_visible, reaches
 from stilltrue.store.discover import auto_memory, discover, distinct
 from stilltrue.store.memory import is_memory_name
 from stilltrue.store.registry import lookup, state_folder, vanished
@@ -176,13 +176,12 @@ class Selection:
         return found[0]
 
     def reaches(self, memory: Memory) -> bool:
-        """Whether the caller may know of it. Whoever has the files, and names no audience, may know of all."""
-        is_owner = self.caller.door in ("cli", "python") and not self.settings.audience
-        return is_owner or reaches(memory.facets.audience, self.settings.audience)
+        """Whether the caller may know of it."""
+        return self._is_the_owners or reaches(memory.facets.audience, self.settings.audience)
 
     def shows(self, memory: Memory) -> bool:
         """Whether its text may go to an agent."""
-        return self.reaches(memory) and memory.type not in map(str.lower, self.settings.hide_types)
+        return is_visible(memory, self.settings, any_audience=self._is_the_owners)
 
     def holding(self, file: Path) -> tuple[Store, str] | None:
         """The store that has this file as a memory, and its path there. It reads no other file."""
@@ -221,6 +220,11 @@ class Selection:
             memory = store.read(path)
             return next(((one, memory) for one in stores if one.store == store and self.reaches(memory)), None)
         return None
+
+    @property
+    def _is_the_owners(self) -> bool:
+        """Whoever has the files, and names no audience, may know of all."""
+        return self.caller.door in ("cli", "python") and not self.settings.audience
 
     def _has_graph(self, store: Store) -> bool:
         return bool(self.settings.graph) or any(state_folder(store, self.settings.home).glob("graph.*"))

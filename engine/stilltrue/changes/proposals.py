@@ -1,34 +1,33 @@
 """One store's proposals: each a branch of one commit, with its record in the ledger."""
 
 import re
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import date
 from difflib import unified_diff
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
-from stilltrue.changes.carrying import Step, carry, without
+from stilltrue.changes.carrying import carry
+from stilltrue.changes.docket import PARKED_DAYS, REFUSALS, Docket, Outcome, Parked
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.home import Home
 from stilltrue.changes.lock import locked
+from stilltrue.changes.reversal import Reversal
 from stilltrue.errors import StilltrueError
 from stilltrue.files import TextFile, digest
 from stilltrue.git import writer
 from stilltrue.git.repo import GitError
-from stilltrue.ledger.events import Decided, Proposed, Unparked
-from stilltrue.ledger.events.tiers import TIERS, Tiered
+from stilltrue.ledger.events import Decided, Proposed
+from stilltrue.ledger.events.tiers import Tiered
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.store import registry
+from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
 from stilltrue.store.store import Store
 
-PARKED_DAYS = 30
-Outcome = Literal["held", "merged", "rejected", "undone", "withdrawn"]
-REFUSALS: tuple[Outcome, ...] = ("rejected", "undone")
+__all__ = ["PARKED_DAYS", "REFUSALS", "TRAILER", "Decision", "Outcome", "Parked", "Proposal", "Proposals", "diff"]
+
 TRAILER = "Stilltrue-Proposal"
 _PARKED = f"its memories are parked for {PARKED_DAYS} days; `stilltrue review unpark` ends that"
 _GIT = "git"
@@ -55,14 +54,6 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Parked:
-    store: str
-    path: str
-    until: date | None
-    """None where something was turned down for good."""
-
-
-@dataclass(frozen=True)
 class Decision:
     id: str
     store: str
@@ -72,10 +63,10 @@ class Decision:
     commit: str | None = None
 
 
-class Proposals:
+class Proposals(Docket):
     def __init__(self, store: Store, state: Path, ledger: Ledger, actor: str = "") -> None:
-        """`actor` is whoever asks. What stilltrue decides by itself has none."""
-        self.store, self._state, self._ledger, self._actor = store, state, ledger, actor
+        super().__init__(store, ledger, actor)
+        self._state = state
 
     @cached_property
     def home(self) -> Home:
@@ -87,61 +78,6 @@ class Proposals:
         with locked(self._state, self.store.name):
             self._ledger.refresh()
             yield
-
-    def all(self) -> list[Proposed]:
-        return list({event.id: event for event in self._ledger.read(Proposed)}.values())
-
-    def open(self) -> list[Proposed]:
-        closed = {event.id for event in self._ledger.read(Decided) if event.outcome != "held"}
-        return [proposed for proposed in self.all() if proposed.id not in closed]
-
-    def open_repairs(self) -> list[Proposed]:
-        return [proposed for proposed in self.open() if not proposed.offered]
-
-    def decisions(self, proposed: Proposed) -> list[Decided]:
-        return [event for event in self._ledger.read(Decided) if event.id == proposed.id]
-
-    def parked(self) -> set[str]:
-        """The memories for which a person turned a repair down lately."""
-        return {parked.path for parked in self.parking()}
-
-    def was_refused(self, proposed: Proposed) -> bool:
-        """Whether its twin was turned down, as shows when two ledgers are merged."""
-        twins = (other for other in self.all() if other.branch == proposed.branch and other.id != proposed.id)
-        outcomes = {event.outcome for twin in twins for event in self.decisions(twin)}
-        return not outcomes.isdisjoint(REFUSALS) and not self.parked().isdisjoint(proposed.paths)
-
-    def parking(self) -> list[Parked]:
-        paths = {proposed.id: proposed.paths for proposed in self.all() if not proposed.offered}
-        refused = {path: then for id, then in self._refusals().items() for path in paths.get(id, ())}
-        lifted = self._lifted()
-        ends = {path: then + PARKED_DAYS * 86_400 for path, then in refused.items() if then > lifted.get(path, 0)}
-        return [
-            Parked(self.store.name, path, date.fromtimestamp(end)) for path, end in ends.items() if end > time.time()
-        ]
-
-    def refused_offers(self) -> list[Proposed]:
-        """Those that were turned down, unless a memory that they are about was unparked since."""
-        refusals, lifted = self._refusals(), self._lifted()
-        offers = (proposed for proposed in self.all() if proposed.offered and proposed.id in refusals)
-        return [one for one in offers if all(refusals[one.id] > lifted.get(path, 0) for path in one.subjects)]
-
-    def unpark(self, only: Path | None = None) -> list[Parked]:
-        """`only` is a path from the working folder, or from the store's root. Only it lifts the refusal of an offer."""
-        named = only and {only.expanduser().resolve(), self.store.root / only}
-        for_good = [Parked(self.store.name, path, None) for one in self.refused_offers() for path in one.subjects]
-        parked = {one.path: one for one in (*(for_good if named else ()), *self.parking())}
-        chosen = [one for path, one in parked.items() if not named or self.store.root / path in named]
-        self._ledger.append(*(Unparked(one.path, self._actor) for one in chosen))
-        return chosen
-
-    def tiers(self) -> dict[str, Tiered]:
-        """The last move of each memory that has made one."""
-        return {event.path: event for event in self._ledger.read(Tiered)}
-
-    def merged(self) -> list[Proposed]:
-        last = {event.id: event.outcome for event in self._ledger.read(Decided)}
-        return [proposed for proposed in self.all() if last.get(proposed.id) == "merged"]
 
     def describe(self, proposed: Proposed, edits: list[FileEdit] | None = None) -> Proposal:
         """With `edits`, the description holds their diff."""
@@ -199,16 +135,21 @@ class Proposals:
         """As they were drafted."""
         return [] if proposed.tiers else self.home.edits(proposed.base, proposed.tip, proposed.paths)
 
+    def touches_only(self, proposed: Proposed, allowed: Callable[[Memory], bool]) -> bool:
+        """Its diff and its proof quote each file before and after, and any of them may have been made private since."""
+        try:
+            edits = self.edits(proposed)
+            drafts = [Memory(e.path, TextFile.decode(raw, e.path)) for e in edits for raw in (e.before, e.after) if raw]
+            present = [self.store.read(path) for path in proposed.paths if (self.store.root / path).exists()]
+        except StilltrueError:
+            return False
+        return all(map(allowed, [*drafts, *present]))
+
     def carried(self, edits: list[FileEdit], base: str) -> list[FileEdit] | None:
         """None if any of them no longer applies."""
         current = self.home.read(base, [edit.path for edit in edits])
         carried = [carry(edit, current[edit.path]) for edit in edits]
         return [edit for edit in carried if edit] if all(carried) else None
-
-    def in_tier(self, tier: str, paths: Iterable[str]) -> list[str]:
-        """Those of these memories that are still there, and in that tier."""
-        tiers = {path: event.tier for path, event in self.tiers().items()}
-        return [path for path in paths if tiers.get(path, TIERS[0]) == tier and (self.store.root / path).is_file()]
 
     def is_ours(self, proposed: Proposed) -> bool:
         """A person's edit to the branch ends our say over it."""
@@ -253,7 +194,7 @@ class Proposals:
             self._move(proposed.paths, *reversed(proposed.tiers))
             return self.decide(proposed, "undone", _FOR_GOOD, actor=self._actor)
         base = self.home.base()
-        edits = self._reversal(proposed, last.commit, base)
+        edits = Reversal(self.home, self._ledger).edits(proposed, last.commit, base)
         if obstacle := self.home.obstacle(proposed.paths):
             raise StilltrueError(f"{proposed.id} cannot be undone now: {obstacle}")
         commit = self.home.commit(base, edits, f"Undo: {proposed.title}\n\nThis reverts commit {last.commit}.\n")
@@ -273,41 +214,8 @@ class Proposals:
                 self._prune(proposed)
         return Decision(proposed.id, self.store.name, outcome, reason, proposed.title, commit or None)
 
-    def _refusals(self) -> dict[str, float]:
-        return {event.id: event.time for event in self._ledger.read(Decided) if event.outcome in REFUSALS}
-
-    def _lifted(self) -> dict[str, float]:
-        return {event.path: event.time for event in self._ledger.read(Unparked)}
-
     def _move(self, paths: Iterable[str], old: str, new: str) -> None:
         self._ledger.append(*(Tiered(path, new, self._actor) for path in self.in_tier(old, paths)))
-
-    def _reversal(self, proposed: Proposed, commit: str, base: str) -> list[FileEdit]:
-        current, edits = self.home.read(base, proposed.paths), []
-        for merged in self.home.edits(f"{commit}^", commit, proposed.paths):
-            path, now = merged.path, current[merged.path]
-            if now == merged.before:  # someone has put it back already
-                continue
-            if not (edit := without(proposed.id, self._steps(path), now) or carry(merged.undone(), now)):
-                raise StilltrueError(self._why_not_undone(proposed, path))
-            edits.append(edit)
-        if all(edit.before == edit.after for edit in edits):
-            raise StilltrueError(self._why_not_undone(proposed, proposed.paths[0]))
-        return edits
-
-    def _steps(self, path: str) -> Iterator[Step]:
-        """What proposals have done to a file, newest first."""
-        touching = {proposed.id for proposed in self.all() if path in proposed.paths}
-        for event in reversed(self._ledger.read(Decided)):
-            if event.commit and event.id in touching:
-                (edit,) = self.home.edits(f"{event.commit}^", event.commit, [path])
-                yield Step(event.id, event.outcome == "undone", edit)
-
-    def _why_not_undone(self, proposed: Proposed, path: str) -> str:
-        latest = next(self._steps(path))
-        if latest.proposal != proposed.id and not latest.is_undo:
-            return f"proposal {latest.proposal} changed {path} after {proposed.id} did; undo that one first"
-        return f"the words that {proposed.id} wrote were edited since; `stilltrue history {path}` has the old ones"
 
     def _prune(self, proposed: Proposed) -> None:
         if proposed.branch not in (branch for _, branch in self.home.checkouts()):

@@ -73,7 +73,11 @@ def reject(workspace: Workspace, as_json: bool, id: str, dismiss: bool) -> None:
 @click.argument("id")
 @with_workspace
 def undo(workspace: Workspace, as_json: bool, id: str) -> None:
-    """Take back a merged proposal, which counts as a rejection, or a write such as `remember` made."""
+    """Take back a merged proposal or a write.
+
+    ID is a proposal's, and then this counts as a rejection, or a write's, as `remember`, `correct`, `forget`, `relate`
+    and `conflicts` print it. `stilltrue log` shows both.
+    """
     _decided([workspace.undo(id)], as_json)
 
 

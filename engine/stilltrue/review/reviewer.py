@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from stilltrue.changes.edits import FileEdit, word_edits
-from stilltrue.changes.proposals import Decision, Proposal, Proposals, diff
+from stilltrue.changes.proposals import Decision, Parked, Proposal, Proposals, diff
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.files import TextFile
 from stilltrue.garden.gardener import Guard, finding_id, is_still_needed
@@ -19,6 +19,7 @@ from stilltrue.review.forges.project import FOR_THE_FORGE, is_on_a_forge
 from stilltrue.review.guard import guard_for
 from stilltrue.review.offers import why_outdated
 from stilltrue.review.restate import check, rescoped, restate
+from stilltrue.store.audience import reaches
 from stilltrue.verify import decide
 from stilltrue.verify.passes import Pass, default_view
 from stilltrue.verify.report import CheckedMemory
@@ -51,19 +52,30 @@ class Reviewer:
         if settled is not None:
             self._checked[tuple(map(str, watched.scopes))] = settled
 
+    def proposals(self, *, closed: bool = False) -> list[Proposed]:
+        """A caller who names an audience gets none that touches another's memory."""
+        every = self.desk.all() if closed else self.desk.open()
+        if not (caller := self._watched.settings.audience):
+            return every
+        return [one for one in every if self.desk.touches_only(one, lambda at: reaches(at.facets.audience, caller))]
+
+    def parked(self) -> list[Parked]:
+        paths = {path for proposed in self.proposals(closed=True) for path in proposed.paths}
+        return [parked for parked in self.desk.parking() if parked.path in paths]
+
     def review(self, permission: Permission, ask: Ask | None = None) -> list[Decision]:
         if not self.desk.all():
             return []
         with self.desk.locked():
             self.desk.catch_up()
-            decisions = [self._decide(proposed, permission, ask) for proposed in self.desk.open()]
+            decisions = [self._decide(proposed, permission, ask) for proposed in self.proposals()]
         restate(self._watched, self.desk)
         return decisions
 
     def queue(self) -> list[Proposal]:
         """The open proposals with their diffs, and for those that were never reviewed, what the guard will say."""
         queued = []
-        for proposed in self.desk.open():
+        for proposed in self.proposals():
             proposal = self.desk.describe(proposed, edits := self.desk.edits(proposed))
             queued.append(replace(proposal, reason=proposal.reason or self._objection(proposed, edits)))
         return queued

@@ -1,9 +1,16 @@
 """Whom a memory is for. This has nothing to do with evidence scopes, which say where it is checked."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
 from stilltrue.errors import UsageError
+
+if TYPE_CHECKING:
+    from stilltrue.settings import Settings
+    from stilltrue.store.memory import Memory
 
 LEVELS = ("run", "agent", "user", "project")
 """Narrowest first."""
@@ -33,6 +40,12 @@ def parse_audience(given: str | Iterable[str]) -> Audience:
 def reaches(audience: Audience, caller: Collection[str]) -> bool:
     """Of several limits on one level, such as two users, it is enough to meet one."""
     return {_level(limit) for limit in audience} == {_level(limit) for limit in audience if limit in caller}
+
+
+def is_visible(memory: Memory, settings: Settings, *, any_audience: bool = False) -> bool:
+    """Whether it is for the caller, and of no hidden type."""
+    is_hidden = memory.type in map(str.lower, settings.hide_types)
+    return not is_hidden and (any_audience or reaches(memory.facets.audience, settings.audience))
 
 
 def breadth(audience: Audience) -> int:

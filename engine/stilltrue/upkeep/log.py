@@ -15,12 +15,13 @@ from stilltrue.changes.versions import Version, Versions
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.files import TextFile
 from stilltrue.ledger.events import Decided, Event, Proposed
+from stilltrue.ledger.events.conflicts import Disputed
 from stilltrue.ledger.events.writes import Wrote
-from stilltrue.store.audience import reaches
+from stilltrue.store.audience import is_visible, reaches
 from stilltrue.store.links import Directory
 from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
-from stilltrue.upkeep.shelf import Shelf, Use, is_visible
+from stilltrue.upkeep.shelf import Shelf, Use
 from stilltrue.verify.watched import Watched
 
 ROUTINE = ("anchored", "accepted", "struck", "judged", "mined", "dreamed")
@@ -29,6 +30,7 @@ _US, _UNKNOWN = "stilltrue", "unknown"
 _IN_THE_ENTRY = ("time", "id", "path", "paths", "actor", "action", "outcome")
 _TELLING = (
     "title",
+    "choice",
     "rating",
     "tier",
     "status",
@@ -42,7 +44,8 @@ _TELLING = (
     "note",
 )
 """The fields that sum an event up, in the order in which they are said, before its reason."""
-_ACTIONS = {*get_args(Outcome), *"added edited deleted remember correct forget relate restore undo".split()}
+_WRITES = ("remember", "correct", "forget", "relate", "rename", "restore", "settle", "undo")
+_ACTIONS = {*get_args(Outcome), *_WRITES, "added", "edited", "deleted", "rolled-back"}
 _SAME_MOMENT = 120
 
 
@@ -153,7 +156,7 @@ class _Book:
 
     def shown(self, entry: Entry) -> Entry | None:
         """None if it is about a memory that the caller may not see, which even its summary could give away."""
-        if not all(map(self._is_visible, entry.paths)):
+        if not all(map(self._is_visible, (*entry.paths, entry.details.get("other_path", "")))):
             return None
         details = {key: redact(value) if isinstance(value, str) else value for key, value in entry.details.items()}
         return replace(entry, summary=" ".join(redact(entry.summary).split()), details=details)
@@ -165,9 +168,12 @@ class _Book:
         paths = (fields["path"],) if fields.get("path") else tuple(fields.get("paths", ()))
         action = fields.get("action") or (event.outcome if isinstance(event, Decided) else type(event).__name__.lower())
         summary = ": ".join(str(fields[key]) for key in (*_TELLING, "reason") if fields.get(key))
+        if isinstance(event, Disputed):
+            summary = f"{'conflicts' if event.open else 'is no longer in open conflict'} with {event.other_path}"
         details = {key: value for key, value in fields.items() if key not in _IN_THE_ENTRY and value not in ("", ())}
         when, actor = datetime.fromtimestamp(event.time, UTC).isoformat(), fields.get("actor") or _US
-        return Entry(when, self._store.name, action, actor, paths, str(fields.get("id", "")), summary, details)
+        id = str(fields.get("id") or fields.get("conflict", ""))
+        return Entry(when, self._store.name, action, actor, paths, id, summary, details)
 
     def _changes(self) -> Iterator[Entry]:
         """From history, oldest first: whatever is not in the ledger already."""

@@ -22,6 +22,8 @@ _STAMPS = r"node_type|originsessionid|recorded|(last_?)?(mod(ified)?|updated|cre
 """What says when and where a file was saved. History keeps that."""
 _SETTLED = re.compile("|".join((*_LISTS, LINEAGE, _STAMPS, "name|title|description|metadata|audience|pinned|trust")))
 _UNSTATED = TRUSTS.index("assistant") - 0.5
+_LINK = re.compile(r"\[\[[^|\]]*\|?(.*?)\]\]|\[([^\[\]]*)\]\(.*?\)")
+_IDENTIFIER = re.compile(r"\b[a-z\d]+(?:_[a-z\d]+)+\b", re.I)
 _CODE = re.compile(r"`[^`\n]+`")
 
 
@@ -93,21 +95,28 @@ def _with_what_it_lacks(merged: Memory, summaries: list[str]) -> Memory:
 
 
 def _lacks(memory: Memory, text: str) -> bool:
-    """Whether the text has a word or a code span that the memory has nowhere."""
+    """Whether the text has a word or a code span that the memory has nowhere, or an identifier that it does not say."""
+    if any(name not in f"{memory.description}\n{memory.body}" for name in _IDENTIFIER.findall(text)):
+        return True
     has_the_code = all(gist(span) in gist(memory.text) for span in _CODE.findall(text))
     return not (has_the_code and set(words(text)) <= set(words(memory.text)))
 
 
 def _without_pointers(index: Memory, kept: Memory, others: Sequence[Memory]) -> tuple[Memory, list[str]]:
-    """The index with one pointer for them all, and what the lines that went said beside their links."""
+    """The index with one pointer for them all, and what the lines that went said, but for a bare name."""
     listed = [other for other in others if pointer_lines(index, other)]
     shorter = index
     for other in listed if pointer_lines(index, kept) else listed[1:]:
         shorter = edited(index, remove_pointers(shorter, other))
     left = set(shorter.text.splitlines())
-    gone = (line for line in index.text.splitlines() if line not in left)
-    hooks = (re.subn(r"\[\[.*?\]\]|\[[^\[\]]*\]\(.*?\)", "", line) for line in gone)
-    return shorter, [hook.strip(" \t—–-:|*+") for hook, links in hooks if links == 1]
+    gone = (line for line in index.text.splitlines() if line not in left and len(_LINK.findall(line)) == 1)
+    names = {name for other in others for name in (other.path, other.stem, other.slug)}
+
+    def label(link: re.Match[str]) -> str:
+        written = link[1] or link[2] or ""
+        return "" if written.strip("`*") in names else written
+
+    return shorter, [_LINK.sub(label, line).strip(" \t—–-:|*+") for line in gone]
 
 
 def _with_keys(merged: Memory, kept: Memory, others: Sequence[Memory], directory: Directory) -> Memory:

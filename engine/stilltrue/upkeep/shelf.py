@@ -14,8 +14,7 @@ from stilltrue.errors import FileError
 from stilltrue.files import TextFile
 from stilltrue.ledger.events.outcomes import Rated
 from stilltrue.ledger.events.tiers import TIERS, Tiered
-from stilltrue.settings import Settings
-from stilltrue.store.audience import reaches
+from stilltrue.store.audience import is_visible
 from stilltrue.store.links import Directory, links
 from stilltrue.store.memory import Memory
 from stilltrue.upkeep.merging import LINEAGE
@@ -43,11 +42,6 @@ class Use:
     uses: int
     """How often it was rated helpful."""
     last_used: date | None
-
-
-def is_visible(memory: Memory, settings: Settings) -> bool:
-    is_hidden = memory.type in map(str.lower, settings.hide_types)
-    return not is_hidden and reaches(memory.facets.audience, settings.audience)
 
 
 def day_of(time: float) -> date:
@@ -104,6 +98,11 @@ class Shelf:
             for target, type in self._targets(memory):
                 found[target].add(Inbound(memory.path, type))
         return found
+
+    @cached_property
+    def out_of_sight(self) -> set[str]:
+        """What the caller may not see, and what that links to."""
+        return self._with_targets([memory for memory in self._at_base if not is_visible(memory, self.settings)])
 
     def leading_to(self, memories: Iterable[Memory]) -> list[Memory]:
         """The indexes, and what links to any of these."""
@@ -186,9 +185,10 @@ class Shelf:
 
     @cached_property
     def _held_in_place(self) -> set[str]:
-        hidden = [memory for memory in self._at_base if not is_visible(memory, self.settings)]
-        beyond = [*hidden, *(memory for memory in self.uncommitted if not memory.is_index)]
-        return {memory.path for memory in beyond} | {path for memory in beyond for path, _ in self._targets(memory)}
+        return self.out_of_sight | self._with_targets([memory for memory in self.uncommitted if not memory.is_index])
+
+    def _with_targets(self, memories: list[Memory]) -> set[str]:
+        return {one.path for one in memories} | {path for one in memories for path, _ in self._targets(one)}
 
     def _targets(self, memory: Memory) -> list[tuple[str, str]]:
         found = [(self.directory.resolve(link), "") for link in links(memory)]

@@ -76,5 +76,7 @@ def _why_unwanted(shelf: Shelf, ideas: list[Idea], over: Collection[str], propos
     """What is about memories that this caller cannot see is not theirs to withdraw."""
     if proposed.kind not in _WHY or not set(proposed.subjects) <= {memory.path for memory in shelf.memories}:
         return ""
+    if proposed.kind in ("merge", "archive") and not shelf.out_of_sight.isdisjoint(proposed.subjects):
+        return ""
     is_due = any((idea.kind, set(idea.subjects)) == (proposed.kind, set(proposed.subjects)) for idea in ideas)
     return "" if is_due or (proposed.kind == "index" and proposed.subjects[0] in over) else "it is no longer called for"

@@ -32,7 +32,7 @@ def duplicates(held: list[Held]) -> Iterator[Problem]:
         alike = {at for cluster in clusters for at in cluster}
         for short, long in ((group[a], group[b]) for a, b in repeats_among(texts) if a not in alike):
             if _could_be_one(short, long, as_part=True) and not short.watched.store.is_file:
-                message = f"says nothing that {long.path} does not; `stilltrue forget` archives it"
+                message = f"repeats what {long.path} says; if it adds nothing, `stilltrue forget` archives it"
                 yield problem("near-duplicate", message, _opening(short), Place.of(long))
 
 

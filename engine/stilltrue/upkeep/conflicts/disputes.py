@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from stilltrue.graph.standings import publish
 from stilltrue.ledger.events.conflicts import Disputed
-from stilltrue.upkeep.conflicts.holdings import is_shown
+from stilltrue.store.audience import is_visible
 from stilltrue.upkeep.conflicts.report import Conflict
 from stilltrue.verify.watched import Watched
 
@@ -37,4 +37,4 @@ def _changes(watched: Watched, wanted: dict[tuple[str, str], Disputed], stores: 
 def _unseen(watched: Watched) -> set[str]:
     """A run that could not look at a memory cannot end its conflict."""
     memories, skipped = watched.loaded
-    return {memory.path for memory in memories if not is_shown(memory, watched)} | {file.path for file in skipped}
+    return {one.path for one in memories if not is_visible(one, watched.settings)} | {file.path for file in skipped}

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from stilltrue.compare.memories import is_a_record, outdated
 from stilltrue.compare.text import Text
-from stilltrue.store.audience import reaches
+from stilltrue.store.audience import is_visible
 from stilltrue.store.memory import Memory
 from stilltrue.verify.watched import Watched
 from stilltrue.write.hazards import scrub
@@ -51,11 +51,6 @@ def holdings(stores: list[Watched], today: date) -> list[Held]:
     return [held for watched in stores for held in _of_store(watched, today)]
 
 
-def is_shown(memory: Memory, watched: Watched) -> bool:
-    settings = watched.settings
-    return memory.type not in map(str.lower, settings.hide_types) and reaches(memory.facets.audience, settings.audience)
-
-
 def excerpt(text: str) -> str:
     """One line, with no secret in it."""
     line = " ".join(scrub(text).split())
@@ -65,4 +60,4 @@ def excerpt(text: str) -> str:
 def _of_store(watched: Watched, today: date) -> Iterator[Held]:
     memories = watched.loaded[0]
     past = outdated(memories, today)
-    return (Held(watched, memory, memory.path in past) for memory in memories if is_shown(memory, watched))
+    return (Held(watched, one, one.path in past) for one in memories if is_visible(one, watched.settings))

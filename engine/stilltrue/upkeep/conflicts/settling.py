@@ -11,10 +11,12 @@ from stilltrue.compare.conflicts import clashes
 from stilltrue.compare.text import Text
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.ledger.events.conflicts import Settled
+from stilltrue.store.audience import is_visible
 from stilltrue.store.memory import Memory
 from stilltrue.upkeep.conflicts.disputes import record
+from stilltrue.upkeep.conflicts.evidence import with_evidence
 from stilltrue.upkeep.conflicts.finding import find
-from stilltrue.upkeep.conflicts.holdings import holdings, is_shown
+from stilltrue.upkeep.conflicts.holdings import holdings
 from stilltrue.upkeep.conflicts.report import Change, Choice, Conflict, Settlement, Side
 from stilltrue.upkeep.merging import merge
 from stilltrue.upkeep.relinking import edited
@@ -39,10 +41,14 @@ def settle(
         raise StilltrueError(f"there is no conflict {id}, or its sentences changed; `stilltrue conflicts` lists them")
     if choice == "reopen" and not conflict.stands:
         raise UsageError(f"conflict {id} is open already")
+    (conflict,) = with_evidence([conflict]) if winner is not None else [conflict]
     sides = conflict.sides if winner is None else _winner_first(conflict, str(winner))
     settlement = Settlement(id, choice)
     if choice not in ("both", "reopen"):
         settlement = _edit(settlement, sides, text.strip(), caller, has_winner=winner is not None)
+    if winner is not None and not text and conflict.favoured and conflict.sides[conflict.favoured - 1] is sides[1]:
+        note = f"the repository bears out the side that lost: {sides[1].evidence or sides[0].evidence}"
+        settlement = replace(settlement, notes=(*settlement.notes, note))
     for watched in {side.store: side._held.watched for side in sides}.values():
         paths = tuple(side.path for side in sides if side.store == watched.store.name)
         watched.ledger.append(Settled(id, conflict._sentences, choice, paths, caller.actor))
@@ -135,7 +141,8 @@ def _merge(draft: Draft, kept: Side, other: Side, text: str, has_winner: bool) -
         draft.remove(other._held.memory)  # or the words of its pointer would be folded in too
         draft.change(kept._held.memory, ours.file.raw)
     rest = (memory for memory in watched.loaded[0] if memory.path not in (ours.path, theirs.path))
-    shown = [(draft.memory(one.path) or one) if one.is_index else one for one in rest if is_shown(one, watched)]
+    visible = (one for one in rest if is_visible(one, watched.settings))
+    shown = [(draft.memory(one.path) or one) if one.is_index else one for one in visible]
     for edit in merge([*shown, ours, theirs], ours, theirs):
         draft.put(edit.path, edit.after)
     return f"merged into {kept.path}"

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from stilltrue.compare.conflicts import clashes, clashes_among, clashes_with
-from stilltrue.compare.duplicates import duplicates_among, is_duplicate, repeats
+from stilltrue.compare.duplicates import duplicates_among, is_duplicate, repeats, repeats_among
 from stilltrue.compare.meeting import meetings
 from stilltrue.compare.text import Text
 
@@ -19,6 +19,12 @@ CONFLICTS = [
     ("Feature flags are enabled in staging.", "Feature flags are disabled in staging."),
     ("`LOG_FORMAT` is `json`.", "`LOG_FORMAT` is `text`."),
     ("The timeout for uploads is 60 s (it was 10 s).", "The timeout for uploads is 10 s."),
+    ("The acceptance suite's timeout is 10m.", "Acceptance suite timeout: 300 seconds."),
+    ("The project requires Go 1.26.", "This project needs Go 1.24, per go.mod."),
+    ("Quotes are cached for 15 minutes.", "Quotes are cached for 5 minutes, to stay under the quota."),
+    ("Snapshots live in `testdata/snaps/`.", "Snapshots are kept in `test/fixtures/`."),
+    ("Rules (corrected 2026-06-01):\n- Never squash release commits.", "Squash release commits."),
+    ("`a_test.go` uses `package core` (not `core_test`) because it is internal.", "`a_test.go` uses `core_test`."),
     ("接口超时时间是30秒。", "接口超时时间是60秒。"),
     ("用户住在北京。", "用户住在上海。"),
     ("ユーザーは東京に住んでいる。", "ユーザーは大阪に住んでいる。"),
@@ -37,6 +43,8 @@ DIFFERENT_FACTS = [
     ("Ann thanks Bo for the review.", "Bo thanks Ann for the review."),
     ("Don't mock the database in integration tests.", "Mock the database in unit tests."),
     ("Run `make lint` before committing.", "Run `make test` before committing."),
+    ("The parser is in `src/parse.py`.", "The parser's tests are in `tests/parse.py`."),
+    ("Send at most 5 mails, to Ann.", "Send at most 9 mails, to Bo."),
     ("No edge labels.", "The review covers renderers, edge labels and sizes."),
     ("# Payments service\n\nThe retry limit is 3.", "# Search service\n\nThe retry limit is 5."),
     ("## 2026-03-01\n\nThe suite takes 40 seconds.", "## 2026-04-11\n\nThe suite takes 55 seconds."),
@@ -47,6 +55,8 @@ DUPLICATES = [
     ("The session timeout is 60 seconds.", "The session timeout is 1 minute."),
     ("Never commit .env files to the repository.", "Do not commit .env files."),
     ("Sentry alerts go to the #oncall channel.", "SENTRY alerts go to\r\nthe #oncall channel."),
+    ("Archives are built by goreleaser on a tag.", "Archives are built by GoReleaser on a tag!"),
+    ("User's timezone is Europe/Madrid.", "The user's time zone is Europe/Madrid"),
     ("所有接口必须返回统一的错误格式。", "所有接口都要返回统一的错误格式。"),
 ]
 TREES = ["ash", "elm", "fir", "oak", "yew", "box", "pine", "lime", "teak", "palm", "larch", "birch", "cedar", "maple"]
@@ -75,6 +85,20 @@ def test_a_long_note_repeats_a_sentence_but_not_its_denial():
     note = Text("# Style\n\n- Use semicolons in scripts.\n- Keep functions short.\n")
     assert repeats(Text("Always use semicolons in scripts."), note)
     assert not repeats(Text("Never use semicolons in scripts."), note)
+
+
+@pytest.mark.parametrize(
+    ("short", "is_found"),
+    [
+        ("Every PR body must include a ticket link for each issue it resolves, so the tracker notices.", True),
+        ("A PR body must not include a ticket link for each issue it resolves, so the tracker closes it.", False),
+        ("Every PR body must include a ticket link for each issue it resolves, so `bot_2` closes it.", False),
+    ],
+)
+def test_a_short_note_may_repeat_a_long_one_with_a_word_of_its_own(short, is_found):
+    long = "Every PR body must include a ticket link for each issue that it resolves, so the tracker closes it. "
+    assert repeats_among([Text(short), Text(long + " ".join(TREES + BIRDS))]) == [(0, 1)] * is_found
+    assert not repeats(Text(short), Text(long))
 
 
 def test_a_copy_with_one_value_changed_is_a_conflict_and_no_duplicate():

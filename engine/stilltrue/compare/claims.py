@@ -28,6 +28,7 @@ _PHRASES = {
     ("not", "only"): "SKIP",
     ("going", "to"): "MAYBE",
     ("as", "of"): "PAST",
+    ("as", "soon"): "IF",
     ("instead", "of"): "INSTEAD",
     ("at", "most"): "max",
     ("at", "least"): "min",
@@ -51,6 +52,8 @@ _RECORD_FRAGMENTS = [word for word in _RECORDS if not word.isascii()]
 _LOG_HEADING = re.compile(
     r"(?:recent|latest|past) (?:changes|work|updates|fixes)|next steps|change log|❌|session \d|^\W*before\W*$"
 )
+_AMENDED = re.compile(r"\((?:corrected|updated|revised|confirmed|decided|since)\b[^()]*\)")
+"""Such a date says when a rule was last set, and makes no log of it."""
 
 
 Form = Literal["order", "statement", "phrase"]
@@ -90,6 +93,8 @@ def claims(sentence: str) -> tuple[Claim, ...]:
         if _is_not_now(clause):
             if "MAYBE" in said or not (found or _is_a_label(clause)):
                 break  # it sets the time for the rest
+        elif found and _gives_a_reason(clause):
+            continue
         elif said[0] in _OPENS_A_CONDITION and (len(clause) < len(written) or said[0] == "IF"):
             conditions |= _topic(said)
         else:
@@ -114,7 +119,7 @@ def is_record(heading: str) -> bool:
     named = re.findall(r"[^\W\d_][\w'-]*", re.sub(r"`[^`]*`", "", heading).replace("_", " "))
     is_named = len(named) <= 5 and not _RECORDS.isdisjoint((*named[:1], *named[-1:]))
     is_named = is_named or (len(heading) < 30 and any(fragment in heading for fragment in _RECORD_FRAGMENTS))
-    return is_named or bool(find_date(heading[:80]) or _LOG_HEADING.search(heading))
+    return is_named or bool(find_date(_AMENDED.sub("", heading[:80])) or _LOG_HEADING.search(heading))
 
 
 def _with_phrases(written: list[Word]) -> list[Word]:
@@ -148,6 +153,8 @@ def _clauses(written: list[Word]) -> Iterator[list[Word]]:
     asides: list[Word] = []
     depth = 0
     for word in written:
+        if word.term == "BREAK" and not depth:
+            main, asides = [*main, *asides], []
         depth += word.term == "OPEN"
         (asides if depth else main).append(word)
         depth -= word.term == "CLOSE" and depth > 0
@@ -203,6 +210,12 @@ def _completed(piece: list[Word], before: list[Word]) -> list[Word]:
     ):
         return [*before[: said.index("use") + 1], *piece]
     return [*before[: max(1, len(before) - len(rest))], *piece] if 0 < len(rest) <= 2 and "use" not in rest else piece
+
+
+def _gives_a_reason(clause: list[Word]) -> bool:
+    """ ", to stay under the quota" and ", per go.mod" do not narrow what came before."""
+    is_of_a_name = any(word.written.istitle() for word in clause[1:2])  # "at most 5, to Ann"
+    return clause[0].written in ("to", "per") and not is_of_a_name
 
 
 def _is_a_label(clause: list[Word]) -> bool:

@@ -12,8 +12,8 @@ from stilltrue.compare.claims import LONGEST, spelled
 from stilltrue.compare.conflicts import clashes
 from stilltrue.compare.meeting import CROWD
 from stilltrue.compare.opposition import FREE, are_parallel, heading, is_telling
-from stilltrue.compare.text import Text
-from stilltrue.compare.words import GRAMMAR, content, weight
+from stilltrue.compare.text import Sentence, Text
+from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, content, terms, weight
 from stilltrue.store.dates import find_date
 
 ALIKE = 0.55
@@ -25,6 +25,9 @@ NEIGHBOURS = 3
 TEMPLATE = 4
 """A sentence that so many different texts have is boilerplate, and makes no two of them alike."""
 _RAREST = 5
+_FRESH = 0.15
+"""The share of a short text's words that a longer one may lack, and still say the same."""
+_TELLS_ENOUGH = 7
 _KEPT = frozenset({"NOT", "PAST", "MAYBE", "INSTEAD", "THAN", "ARROW"})
 """The grammar that changes what a text says."""
 _ORDERING = frozenset({"INSTEAD", "THAN", "ARROW", "over", "before", "after"})
@@ -46,7 +49,7 @@ def is_duplicate(one: Text, other: Text) -> bool:
     if is_copy(one, other):
         return bool(one.terms)
     if min(weight(one.terms), weight(other.terms)) <= SHORT and max(len(one.body), len(other.body)) <= LONGEST:
-        is_reworded = likeness(one, other) > 0.3 and _is_reworded(_said(one.body), _said(other.body))
+        is_reworded = likeness(one, other) > 0.3 and _is_reworded(_said(one, other), _said(other, one))
         return is_reworded and _have_one_cast(one, other) and not _are_siblings(one, other)
     return likeness(one, other) >= ALIKE and not (_differ_in_facts(one, other) or _are_siblings(one, other))
 
@@ -83,7 +86,7 @@ def duplicates_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
 
 
 def repeats_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
-    """Pairs of places in `texts`: a short one, and a longer one that says all the same."""
+    """Pairs of places in `texts`: a short one, and a longer one that says the same, or nearly."""
     short = [at for at, text in enumerate(texts) if 2 < weight(text.terms) <= SHORT]
     wanted = {term for at in short for term in texts[at].terms} - FREE
     holders: dict[str, list[int]] = defaultdict(list)
@@ -92,9 +95,10 @@ def repeats_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
             holders[term].append(at)
     found = []
     for at in short:
-        rarest = min((holders[term] for term in wanted.intersection(texts[at].terms)), key=len, default=[])
+        lists = sorted((holders[term] for term in sorted(wanted.intersection(texts[at].terms))), key=len)
+        rarest = next((one for one in lists[: 1 + int(_FRESH * len(lists))] if len(one) > 1), [])
         longer = (other for other in rarest[:CROWD] if len(texts[other].terms) > len(texts[at].terms))
-        found += [(at, other) for other in longer if repeats(texts[at], texts[other])][:1]
+        found += [(at, other) for other in longer if _echoes(texts[at], texts[other])][:1]
     return found
 
 
@@ -123,8 +127,16 @@ def _flat(text: Text) -> str:
     return " ".join(text.body.casefold().split())
 
 
-def _said(body: str) -> list[str]:
-    said = (word.term for word in spelled(body))
+def _said(text: Text, other: Text) -> list[str]:
+    """`GitHub` is `github`, and "time zone" is "timezone", where the other text has it so."""
+    theirs = {word.written: word.term for word in spelled(other.body) if word.written.islower()}
+    said, last = list[str](), ""
+    for term, written, _ in spelled(text.body):
+        if last and (joined := theirs.get(f"{last}{written}".lower())):
+            said[-1] = joined
+        else:
+            said.append(theirs.get(written.lower(), term) if term[0] == NAME else term)
+        last = written
     return [term for term in said if term in _KEPT or not (term in GRAMMAR or term in FREE)]
 
 
@@ -133,6 +145,34 @@ def _have_one_cast(one: Text, other: Text) -> bool:
     ours, theirs = ([word.term for word in spelled(text.body) if word.written.istitle()] for text in (one, other))
     shared = set(ours) & set(theirs) - GRAMMAR
     return [*dict.fromkeys(filter(shared.__contains__, ours))] == [*dict.fromkeys(filter(shared.__contains__, theirs))]
+
+
+def _echoes(short: Text, long: Text) -> bool:
+    """Looser than `repeats`, which turns writes away: a note written from memory has a few words of its own."""
+    said = set(short.terms) - FREE
+    fresh = said.difference(long.terms)
+    if weight(fresh) > _FRESH * weight(said) or any(map(is_telling, fresh)):
+        return False
+    if repeats(short, long):
+        return True
+    is_prose = said <= {term for sentence in short.sentences for term in terms(sentence.text)}
+    if weight(said) < _TELLS_ENOUGH or not is_prose or _are_siblings(short, long):
+        return False
+    return all(any(_covers(known, one) for known in long.assertions) for one in short.sentences)
+
+
+def _covers(known: Sentence, sentence: Sentence) -> bool:
+    """It has most of the other's words and all of its names and numbers, to the same effect."""
+    ours, theirs = set(terms(sentence.text)), set(terms(known.text))
+    said = ours - GRAMMAR - FREE
+    missing = said.difference(theirs, *map(terms, known.above))
+    if (ours ^ theirs) & _KEPT or not _ORDERING.isdisjoint(ours - {"before", "after"}):
+        return False
+    if any(term[0] == NUMBER for term in ours ^ theirs) or any(map(is_telling, missing)):
+        return False
+    if any(word.is_marked and word.term in missing for word in spelled(sentence.text)[1:]):
+        return False
+    return weight(missing) <= weight(said) / 3 and _have_one_cast(Text(sentence.text), Text(known.text))
 
 
 def _restates(new: Text, old: Text) -> bool:

@@ -90,7 +90,7 @@ UNITS: dict[str, dict[float, str]] = {
     "time": {
         0.001: "ms msec millisecond milliseconds 毫秒 ミリ秒",
         1: "s sec secs second seconds sekunden segundos secondes секунд 秒 초",
-        60: "min mins minute minutes minuten minutos минут 分钟 分 분",
+        60: "m min mins minute minutes minuten minutos минут 分钟 分 분",
         3600: "h hr hrs hour hours stunden horas heures часов 小时 時間 시간",
         86_400: "d day days tage días dias jours дней 天 日間 일",
         604_800: "week weeks 周 週間",
@@ -161,6 +161,8 @@ PLACINGS = """
     live store host deploy written owned maintain born default set name work go belong run backed powered managed led
 """
 """With a preposition, these take one answer: "lives in Paris"."""
+WHEREABOUTS = "live store host go"
+"""Placings that say no more than "is in" does."""
 MEASURES = (
     "port version timeout max min default size count length width depth ttl retry threshold interval level sdk api"
 )

@@ -33,6 +33,8 @@ class _Clause(NamedTuple):
     subject: tuple[str, ...]
     amounts: tuple[str, ...]
     starts: bool
+    is_placed: bool
+    """Whether it ends as "is in `src/`" does."""
 
 
 def meetings(sentences: Sequence[str]) -> set[tuple[int, int]]:
@@ -113,7 +115,8 @@ class _Index:
         return len(ours) + len(theirs) <= len(one.subject) - len(ours) + 2 * self._answers(one)
 
     def _answers(self, clause: _Clause) -> bool:
-        return "_" in clause.subject[0] or not _ANSWERS.isdisjoint(self._said[clause.sentence])
+        is_named = "_" in clause.subject[0] or clause.is_placed
+        return is_named or not _ANSWERS.isdisjoint(self._said[clause.sentence])
 
     def _may_differ(self, starter: _Clause, other: _Clause) -> bool:
         if starter.amounts and other.amounts and starter.amounts != other.amounts:
@@ -131,10 +134,10 @@ def _clauses(sentence: int, said: tuple[str, ...]) -> Iterator[_Clause]:
         subject = tuple(term for term in left if term[0] != NUMBER) if amounts else left
         subject += amounts[:1] if amounts[1:] else ()  # in "shard 7 has 2 replicas" the first says which
         is_a_constant = "IS" in clause and bool(subject) and "_" in subject[0]
+        is_placed = clause[-3:-1] == ("IS", "IN") and clause[-1][0] == NAME
         if subject:
-            yield _Clause(
-                sentence, subject, amounts, bool(amounts) or is_a_constant or not _STARTERS.isdisjoint(clause)
-            )
+            starts = bool(amounts) or is_a_constant or is_placed or not _STARTERS.isdisjoint(clause)
+            yield _Clause(sentence, subject, amounts, starts, is_placed)
 
 
 def _slack(clause: _Clause) -> int:

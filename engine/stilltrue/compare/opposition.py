@@ -16,6 +16,8 @@ from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, content, terms, vocab
 SCOPES, _LISTINGS = vocabulary(lexicon.SCOPES), vocabulary(lexicon.LISTINGS)
 FREE = VAGUE | {"use", "run"}
 """Terms that one side may have and the other lack."""
+_IMPLIED = {ANSWER: vocabulary(lexicon.WHEREABOUTS), AMOUNT: vocabulary("require")}
+"""Verbs that add nothing to a value of that family."""
 _DENIALS = ("NOT", "INSTEAD")
 _LETTER = re.compile("[a-z]")
 _RUNNING_TOTALS = vocabulary("tests assertions commits")
@@ -102,7 +104,7 @@ def _are_opposed(ours: Claim, theirs: Claim) -> bool:
         return is_denied and (not denial.verb or denial.verb in other.subject)
     if ours.is_denial != theirs.is_denial or not ours.value.rules_out(theirs.value):
         return False
-    is_a_limit = ours.value.family == AMOUNT and "max" in ours.subject
+    is_a_limit = ours.value.family == AMOUNT and not {"max", "timeout"}.isdisjoint(ours.subject)
     if not is_a_limit and _RUNNING_TOTALS.intersection(ours.value.counted, theirs.value.counted):
         return False
     if ours.value.family == ANSWER and "run" in ours.subject and SCOPES.intersection(ours.value.terms):
@@ -128,8 +130,10 @@ def _is_pointed(ours: Claim, theirs: Claim, one: Statement, other: Statement) ->
 
 
 def _same_subject(ours: Claim, theirs: Claim, one: Statement, other: Statement) -> bool:
-    topic = TOPICS.get(ours.value.family, frozenset()) if ours.value else frozenset()
-    free, strength = FREE | topic, _strength(ours, theirs, topic, one.said & other.said)
+    family = ours.value.family if ours.value else ""
+    topic = TOPICS.get(family, frozenset())
+    free = FREE | topic | _IMPLIED.get(family, frozenset())
+    strength = _strength(ours, theirs, topic, one.said & other.said)
     if strength < 1 or _hold_elsewhere(ours, theirs, one.around | free, other.around | free):
         return False
     extra = [_beyond(ours, other.near(theirs) | free), _beyond(theirs, one.near(ours) | free)]
@@ -150,7 +154,8 @@ def _ask_the_same(ours: Claim, theirs: Claim) -> bool:
     family = ours.value.family if ours.value else ""
     if family == FAMILIES["before"]:
         return _order(ours, theirs) == _order(theirs, ours)
-    return family != ANSWER or {*ours.subject, *ours.conditions} - FREE == {*theirs.subject, *theirs.conditions} - FREE
+    unshared = {*ours.subject, *ours.conditions} ^ {*theirs.subject, *theirs.conditions}
+    return family != ANSWER or unshared <= FREE | _IMPLIED[ANSWER]
 
 
 def _is_a_tally(claim: Claim) -> bool:

@@ -52,7 +52,7 @@ def with_units(written: list[Word]) -> list[Word]:
     for word in written:
         last = joined[-1] if joined else word
         unit = word.term if word.written == last.written else word.written.lower()
-        if joined and last.term[0] == NUMBER and " " not in last.term and (known := _unit(unit, word)):
+        if joined and last.term[0] == NUMBER and _takes_a_unit(last.term) and (known := _unit(unit, word)):
             measure, size = known
             amount = _amount(last.term[1:])
             term = f"{NUMBER}{last.term[1:] if amount is None else format(amount * size, '.12g')} {measure}"
@@ -76,6 +76,11 @@ def values(clause: list[Word], has_purpose: bool) -> Iterator[Value]:
             yield Value(FAMILIES[word.term], (word.term,), word.written)
     if answer := _answer(clause, has_purpose):
         yield Value(ANSWER, tuple(word.term for word in answer), _spelled(answer))
+
+
+def _takes_a_unit(number: str) -> bool:
+    """Not if it has one, or is a time of day: "at 10:00 every day"."""
+    return " " not in number and ":" not in number
 
 
 def _unit(unit: str, word: Word) -> tuple[str, float] | None:
@@ -109,6 +114,8 @@ def _answer(clause: list[Word], has_purpose: bool) -> list[Word]:
             return _phrase(clause[said.index("IS") + 1 : at])
         if term in PLACINGS and after and _leads_to_a_place(clause[at], after[0]):
             return _named(_phrase(after[after[0].term in ("IN", "IS") :]), is_loose=clause[at].written in _NAMING)
+        if term == "IS" and [word.written for word in after[:1]] == ["in"] and _is_a_place(after[1:]):
+            return after[1:]
         if term in ("IS", "COLON", "SET") and _is_a_setting(clause[:at]):
             answer = _phrase(after)
             is_whole = len(answer) == len(after)
@@ -121,6 +128,11 @@ def _leads_to_a_place(verb: Word, following: Word) -> bool:
     if following.written in ("of", "with") and not verb.written.endswith("ed"):
         return False
     return following.term == "IN" or not verb.written.isascii() or verb.written in _NAMING
+
+
+def _is_a_place(rest: list[Word]) -> bool:
+    """One name from code, such as a path or a region."""
+    return len(rest) == 1 and rest[0].term[0] == NAME
 
 
 def _is_a_setting(subject: list[Word]) -> bool:

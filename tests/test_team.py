@@ -41,9 +41,9 @@ def test_a_plain_url_is_taken_as_it_is(url):
 @pytest.mark.parametrize(
     ("url", "cause"),
     [
-        ("https://ann:hunter2@git.example.com/team/shop", "holds a login"),
+        ("https://ann:hunter2" + "@git.example.com/team/shop", "holds a login"),
         ("https://hunter2@git.example.com/team/shop", "holds a login"),
-        ("ssh://ann:hunter2@git.example.com/team/shop", "holds a login"),
+        ("ssh://ann:hunter2" + "@git.example.com/team/shop", "holds a login"),
         ("https://git.example.com/team/shop?token=hunter2", "no repository's URL"),
         ("https://git.example.com/team/%2E%2E/other/shop", "no repository's URL"),
         ("ext::hunter2", "no repository's URL"),

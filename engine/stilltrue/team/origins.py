@@ -14,7 +14,7 @@ from stilltrue.store.store import Store
 LONGEST_URL, LONGEST_PATH = 1000, 500
 _HOST, _PATH = r"(?:[a-z0-9][\w.-]*|\[[0-9a-f:]+\])", r"(?:[\w~.][\w.~+%-]*/)*[\w~.][\w.~+%-]*"
 _URL = re.compile(
-    rf"(?:https?://|ssh://(?:\w[\w.-]*@)?){_HOST}(?::\d{{1,5}})?/{_PATH}|\w[\w.-]*@{_HOST}:/?{_PATH}", re.A | re.I
+    rf"(?:https?://|ssh://(\w[\w.-]*@)?){_HOST}(?::\d{{1,5}})?/{_PATH}|\w[\w.-]*@{_HOST}:/?{_PATH}", re.A | re.I
 )
 _NOT_A_STORE = {
     "": "is not on the default branch",

@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import stat
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ _BOMS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _LEGACY = ["cp1252", "cp1250", "cp1251", "cp932", "euc_jp", "gb18030", "big5", "cp949"]
+_SECOND = 10**9
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 
 
@@ -144,3 +146,14 @@ def write_atomically(path: Path, data: bytes, *, last_check: Callable[[], None] 
     finally:
         if os.path.lexists(temporary):
             temporary.unlink()
+
+
+def stamp(status: os.stat_result) -> int:
+    """What tells that a file has changed, without reading it. Python hashes integers alike in every process."""
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def is_settled(status: os.stat_result) -> bool:
+    """A file's clock moves in ticks. Within the tick of its last edit, it could change again and keep its stamp."""
+    now, tick = time.time_ns(), _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
+    return all(abs(now - then) > tick for then in (status.st_mtime_ns, status.st_ctime_ns))

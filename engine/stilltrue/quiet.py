@@ -16,7 +16,7 @@ from stilltrue import __version__
 from stilltrue.changes.proposals import Decision, Proposals
 from stilltrue.errors import StilltrueError
 from stilltrue.evidence.history import Change
-from stilltrue.files import digest, write_atomically
+from stilltrue.files import digest, stamp, write_atomically
 from stilltrue.garden.gardener import GardenReport
 from stilltrue.git.repo import Repo
 from stilltrue.plain import to_plain
@@ -118,10 +118,9 @@ def _of_repository(repo: Repo) -> Iterator[str]:
 
 def _stamp(file: Path) -> str:
     try:
-        found = os.lstat(file)
+        return str(stamp(os.lstat(file)))
     except OSError:
         return ""
-    return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
 
 
 def _plain(value: object) -> object:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from stilltrue.errors import FileError
-from stilltrue.files import digest
+from stilltrue.files import digest, is_settled, stamp
 from stilltrue.graph.graph import Graph
 from stilltrue.graph.rows import Seen
 from stilltrue.store.memory import Memory
@@ -15,8 +15,6 @@ from stilltrue.store.store import Skipped, Store
 
 _PARSED_IN_TIME = 200_000
 """Parsing cannot be interrupted, so whoever has a deadline leaves larger files to an ingest."""
-_SECOND = 10**9
-_FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ def survey(graph: Graph, store: Store, *, everything: bool = False) -> Survey:
     suspect = []
     for path in paths:
         try:
-            if known.pop(path, None) != _stamp(os.stat(root + path)) or everything:
+            if known.pop(path, None) != stamp(os.stat(root + path)) or everything:
                 suspect.append(path)
         except OSError:
             suspect.append(path)  # reading it will say why
@@ -77,22 +75,15 @@ def apply(
     return counts
 
 
-def _stamp(status: os.stat_result) -> int:
-    """Python hashes integers alike in every process. If a later one differs, the files are merely read again."""
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-
-
 def _read(store: Store, path: str) -> tuple[Memory, Seen]:
-    """A file's clock moves in ticks. Read within the tick of its last edit, it could change and keep its times."""
     try:
         status = os.stat(store.root / path)
     except OSError as error:
         raise FileError(path, error) from None
-    now, tick = time.time_ns(), _FINE_TICK if status.st_ctime_ns % _SECOND else _COARSE_TICK
-    settled = all(abs(now - then) > tick for then in (status.st_mtime_ns, status.st_ctime_ns))
+    seen = stamp(status) if is_settled(status) else 0
     memory = store.read(path)
-    touched = datetime.fromtimestamp(max(0, min(status.st_mtime, now / _SECOND)))
-    return memory, Seen(_stamp(status) if settled else 0, digest(memory.file.raw), touched.isoformat())
+    touched = datetime.fromtimestamp(max(0, min(status.st_mtime, time.time())))
+    return memory, Seen(seen, digest(memory.file.raw), touched.isoformat())
 
 
 def _absorb(graph: Graph, memory: Memory, seen: Seen, known: tuple[str, str] | None, force: bool) -> str:

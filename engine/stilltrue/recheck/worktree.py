@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue.errors import FileError
-from stilltrue.files import TextFile
+from stilltrue.files import TextFile, is_settled, stamp
 from stilltrue.git import repo as git
 from stilltrue.git.batch import Blobs
 
@@ -16,7 +16,6 @@ _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 _UNBORN = "(initial)"
 _ABSENT = 0
-_SECOND = 10**9
 _MOST_FILES, _FILE_LIMIT = 300, 2 * 1024 * 1024
 
 
@@ -100,10 +99,9 @@ class Changes:
 
 
 def _stamp(file: Path) -> int:
-    """A file's clock moves in ticks. Within the tick of its last edit, it gets a stamp that will match no other."""
+    """One that has not settled gets a stamp that will match no other."""
     try:
         status = os.lstat(file)
     except OSError:
         return _ABSENT
-    now, tick = time.time_ns(), _SECOND // 50 if status.st_ctime_ns % _SECOND else 2 * _SECOND
-    return now if now - status.st_ctime_ns < tick else hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return stamp(status) if is_settled(status) else time.time_ns()

@@ -1,6 +1,9 @@
-"""What the benchmarks share: timing a process, and checking out a labelled repository."""
+"""What the benchmarks share: timing a process, checking out a labelled repository, and handing figures on."""
 
+import atexit
+import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -10,6 +13,17 @@ from typing import NamedTuple
 
 STILLTRUE = (sys.executable, "-m", "stilltrue")
 _NOT_PASSED_ON = ("STILLTRUE_", "CLAUDE", "PYTHONDONTWRITEBYTECODE")  # an installed package has its bytecode
+FIGURES = "figures: "
+"""Starts the last line of a benchmark's output. A JSON object follows, which claims.py reads."""
+_recorded = {}
+
+
+def record(subject, **figures):
+    """`record("deep, in git", recall=0.9)` puts `"deep-in-git.recall": 0.9` in the last line."""
+    if not _recorded:
+        atexit.register(lambda: print(FIGURES + json.dumps(_recorded)))
+    prefix = "-".join(re.findall(r"[a-z0-9]+", str(subject).lower()))
+    _recorded.update({f"{prefix}.{name}": round(value, 6) for name, value in figures.items()})
 
 
 class Run(NamedTuple):

@@ -10,7 +10,7 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from bench import STILLTRUE, clone_of, git, isolated, run
+from bench import STILLTRUE, clone_of, git, isolated, record, run
 
 SIZE, TARGET = 50 * 1024**2, 300
 RULE = "From now on, run the linter before each push."
@@ -21,7 +21,7 @@ for line in open(sys.argv[1]).read().splitlines():
     except ValueError: pass"""
 
 
-def record(role, content, **more):
+def turn(role, content, **more):
     return {"type": role, "message": {"role": role, "content": content}, "timestamp": "2026-03-04T10:00:00Z", **more}
 
 
@@ -29,19 +29,19 @@ def session():
     """As real ones are: mostly tool results."""
     for number in count():
         output = "".join(f"{line:>5}  total_{number} = price * {line}  # Always round here.\n" for line in range(60))
-        yield record("user", f"can you look at why module {number} fails? the totals seem off")
-        yield record("assistant", [{"type": "text", "text": f"I will read module {number} first."}])
-        yield record("user", [{"type": "tool_result", "content": output}], toolUseResult={"stdout": output})
+        yield turn("user", f"can you look at why module {number} fails? the totals seem off")
+        yield turn("assistant", [{"type": "text", "text": f"I will read module {number} first."}])
+        yield turn("user", [{"type": "tool_result", "content": output}], toolUseResult={"stdout": output})
 
 
 def chatter():
     """The most work for the miner: nothing but the user, and never the same words."""
     for number in count():
-        yield record("user", f"The build of module {number} broke again. Look at its log, and tell me what you see.")
+        yield turn("user", f"The build of module {number} broke again. Look at its log, and tell me what you see.")
 
 
 def one_line():
-    yield record("user", [{"type": "tool_result", "content": "x" * SIZE}])
+    yield turn("user", [{"type": "tool_result", "content": "x" * SIZE}])
 
 
 def generate(file, records):
@@ -51,7 +51,7 @@ def generate(file, records):
             out.write(json.dumps(one) + "\n")
             if out.tell() > SIZE:
                 break
-        out.write(json.dumps(record("user", RULE)) + '\n{"type": "assi')
+        out.write(json.dumps(turn("user", RULE)) + '\n{"type": "assi')
 
 
 def measure(shape, scratch):
@@ -64,6 +64,7 @@ def measure(shape, scratch):
         f"{shape.__name__:<9} capture {ours.megabytes:4.0f} MB {ours.seconds:5.1f} s   "
         f"loaded whole {whole.megabytes:4.0f} MB {whole.seconds:4.1f} s   skipped {report['skipped']}"
     )
+    record(shape.__name__, mb=ours.megabytes, whole_mb=whole.megabytes)
     found = [one["text"] for one in report["candidates"] if one["proposal"]]
     return ours.megabytes < TARGET and (found, report["skipped"]["torn"], report["skipped"]["unknown"]) == (
         [RULE],
@@ -83,6 +84,7 @@ def score(clones):
         with given(raw, None, "auto", row["path"]) as source:
             labels += [row["keep"] for one in source.passages() for find in mine(one) if find.span == row["span"]]
     print(f"documents: {len(labels)} of {len(rows)} labelled sentences are mined, and {sum(labels)} are worth keeping")
+    record("documents", mined=len(labels), worth_keeping=sum(labels), precision=sum(labels) / len(labels))
 
 
 def main(*args):

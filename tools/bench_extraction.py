@@ -8,6 +8,7 @@ import random
 import sys
 import time
 
+from bench import record
 from stilltrue.files import TextFile
 from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
@@ -46,6 +47,7 @@ def main():
     print(f"{len(inputs)} inputs at {GROWTH} times the size; linear is {GROWTH}, quadratic {GROWTH**2}. The steepest:")
     for ratio, took, pair in sorted(results, reverse=True)[:8]:
         print(f"  {ratio:5.1f} times, {took:.2f} s: {pair!r}")
+    record("steepest", growth=max(results)[0], inputs=len(inputs))
     sys.exit(max(results)[0] > 3 * GROWTH)
 
 

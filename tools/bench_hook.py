@@ -17,9 +17,10 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from bench import run
+from bench import record, run
 from bench_search import RANDOM_VECTORS, VOCABULARY
 
 STILLTRUE = str(Path(sysconfig.get_path("scripts"), "stilltrue"))
@@ -54,7 +55,7 @@ def write_store(folder, functions, count, sentences):
     return cited
 
 
-def show(label, payload, runs, *, expect=0, edit=None):
+def show(size, runs, label, payload, *, expect=0, edit=None):
     """Each run follows a bare one, so that a busy machine slows both. `expect` is how many memories should come."""
     trials, short = [], 0
     for number in range(runs):
@@ -70,6 +71,7 @@ def show(label, payload, runs, *, expect=0, edit=None):
     late = f"  ({short} of {runs} answers fell short)" if short else ""
     ratio = f"{seconds / bare:>7.1f} x bare ({bare * 1000:.0f} ms)"
     print(f"  {label:<36}{seconds * 1000:>7,.0f} ms{ratio}{megabytes:>5.0f} MB{late}", flush=True)
+    record(f"{size} {label}", s=seconds, x=seconds / bare, mb=megabytes, bare_s=bare, short=short)
 
 
 def measure(store, cited, runs):
@@ -78,19 +80,20 @@ def measure(store, cited, runs):
         file.write_text(f"{TOPIC} {file.read_text()}")
     prompt = {"prompt": PROMPT}
     run(STILLTRUE, "hook", "--deadline", "60", stdin=json.dumps({"hook_event_name": "UserPromptSubmit"} | prompt))
-    show("small talk", {"prompt": "ok go on"}, runs)
-    show("prompt, nothing fits", {"prompt": "translate this poem about autumn into French"}, runs)
-    show("prompt, three memories", prompt, runs, expect=3)
-    show("  after an edit elsewhere", prompt, runs, expect=3, edit="scratch.py")
-    show("  after an edit to a cited file", prompt, runs, expect=3, edit=cited[0])
+    timed = partial(show, store.name, runs)
+    timed("small talk", {"prompt": "ok go on"})
+    timed("prompt, nothing fits", {"prompt": "translate this poem about autumn into French"})
+    timed("prompt, three memories", prompt, expect=3)
+    timed("  after an edit elsewhere", prompt, expect=3, edit="scratch.py")
+    timed("  after an edit to a cited file", prompt, expect=3, edit=cited[0])
     opened = {"hook_event_name": "PostToolUse", "tool_name": "Read"}
-    show("a source file is read", opened | {"tool_input": {"file_path": cited[0]}}, runs)
-    show("a memory is read", opened | {"tool_input": {"file_path": str(store / "note-1.md")}}, runs)
+    timed("a source file is read", opened | {"tool_input": {"file_path": cited[0]}})
+    timed("a memory is read", opened | {"tool_input": {"file_path": str(store / "note-1.md")}})
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sizes", nargs="*", default=["10000x1", "1000x24"], metavar="MEMORIESxSENTENCES")
+    parser.add_argument("--sizes", nargs="*", default=["1000x24", "10000x1", "100000x1"], metavar="MEMORIESxSENTENCES")
     parser.add_argument("--runs", type=int, default=11)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:

@@ -10,13 +10,13 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from bench import STILLTRUE, bare_python, git, isolated, run
+from bench import STILLTRUE, bare_python, git, isolated, record, run
 from bench_verify import build
 
 MEMORIES, COMMITS, REPEATS = 1_000, 100, 7
 
 
-def measure(scratch, store):
+def measure(label, scratch, store):
     env = isolated(scratch)
 
     def night():
@@ -34,9 +34,11 @@ def measure(scratch, store):
     quiet = [night() for _ in range(REPEATS)]
     assert json.loads(quiet[-1].out)["verify"] == json.loads(full[-1].out)["verify"]
     seconds = statistics.median(one.seconds for one in quiet)
-    return (
-        f"{seconds:.2f} s, {seconds / unit:.0f} times python ({unit * 1000:.0f} ms); the ledger grew by "
-        f"{ledger_bytes() - before} bytes; the last of {len(full)} full nights took {full[-1].seconds:.1f} s"
+    record(label, s=seconds, x=seconds / unit, full_s=full[-1].seconds, ledger_growth=ledger_bytes() - before)
+    print(
+        f"{label}: {seconds:.2f} s, {seconds / unit:.0f} times python ({unit * 1000:.0f} ms); the ledger grew by "
+        f"{ledger_bytes() - before} bytes; the last of {len(full)} full nights took {full[-1].seconds:.1f} s",
+        flush=True,
     )
 
 
@@ -46,8 +48,8 @@ def main():
         build(scratch / "repo", MEMORIES, COMMITS)
         git(scratch / "repo", "status")  # as any use of git would, this settles the index's file times
         outside = shutil.copytree(scratch / "repo/memory", scratch / "memory")
-        print("in git:", measure(scratch, scratch / "repo/memory"), flush=True)
-        print("outside git:", measure(scratch, outside))
+        measure("in git", scratch, scratch / "repo/memory")
+        measure("outside git", scratch, outside)
 
 
 if __name__ == "__main__":

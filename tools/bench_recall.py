@@ -19,7 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
-from bench import clone_of, git
+from bench import clone_of, git, record
 from stilltrue.graph.ingest import ingest
 from stilltrue.recall import fusion, gate, search, signals
 from stilltrue.recall.corpus import open_corpus
@@ -178,6 +178,7 @@ def main():
             print(name)
             for label, values in figures.items():
                 print(f"  {label:<32}{mean(values):.3f}  of {len(values)}", flush=True)
+                record(f"{name} {label}", mean=mean(values), of=len(values))
 
 
 if __name__ == "__main__":

@@ -15,10 +15,16 @@ from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
-from bench import STILLTRUE, check_out, git, isolated, run
+from bench import STILLTRUE, check_out, git, isolated, record, run
 
 DATA = Path(__file__).with_name("data")
 ROT = ("gone", "moved", "value")
+SHARES = {
+    "precision": ("right", "found"),
+    "recall": ("right", "rot"),
+    "proven_precision": ("proven_right", "proven"),
+    "right_target": ("moves_right", "moves"),
+}
 
 
 def plain(text):
@@ -127,10 +133,13 @@ def main():
         totals, seconds = measure(name, options)
         print(f"\n{name}: precision | recall | precision of proven | right target | unlabelled findings")
         for mode, counts in totals.items():
-            pairs = (("right", "found"), ("right", "rot"), ("proven_right", "proven"), ("moves_right", "moves"))
-            print(f"  {mode}:", " | ".join(share(counts, *pair) for pair in pairs), "|", counts["unlabelled"])
+            shares = {label: counts[part] / counts[whole] for label, (part, whole) in SHARES.items() if counts[whole]}
+            record(f"{name} {mode}", **shares, **counts)
+            print(f"  {mode}:", " | ".join(share(counts, *pair) for pair in SHARES.values()), "|", counts["unlabelled"])
         print("  median seconds a store, cold:", ", ".join(f"{tool} {time:.3f}" for tool, time in seconds.items()))
+        record(name, **{f"{tool}_s": time for tool, time in seconds.items()})
         if options.ctxlint:
+            record(name, share_of_ctxlint=seconds["stilltrue"] / seconds["ctxlint"])
             print(f"  stilltrue takes {seconds['stilltrue'] / seconds['ctxlint']:.2f} of ctxlint's time")
 
 

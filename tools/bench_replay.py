@@ -15,7 +15,7 @@ from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from bench import check_out, clone_of, git, isolated
+from bench import check_out, clone_of, git, isolated, record
 from stilltrue.cli.main import main as stilltrue
 
 DAY, DAYS = 86_400, 40
@@ -142,8 +142,10 @@ def main():
             show = print if options.show else lambda text: None
             counts = replay(options.clones, repo, store, start, Path(scratch).resolve(), show)
         print(f"{repo} {store}: {describe(counts, 1)}", flush=True)
-        total += counts
+        record(repo.partition("/")[2], **counts, held_a_week=counts["held"] * 7 / DAYS)
+        total.update(counts)
     print(f"all: {describe(total, len(CASES))}")
+    record("all", **total)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import STILLTRUE, run
+from bench import STILLTRUE, record, run
 
 PROMPT = "why does the billing worker retry failed invoices before the nightly export?"
 GATE = """
@@ -62,23 +62,24 @@ def write_store(folder, count, sentences):
     return folder
 
 
-def show(label, *command, runs=11):
+def show(size, label, *command, runs=11):
     """Each run follows a bare one, so that a busy machine slows both."""
     trials = [(run(sys.executable, "-c", "pass")[0], *run(*command)[:2]) for _ in range(runs)]
     bare, seconds, megabytes = map(statistics.median, zip(*trials, strict=True))
     print(f"  {label:<32}{seconds * 1000:>9,.0f} ms{seconds / bare:>9.1f} x bare{megabytes:>6.0f} MB", flush=True)
+    record(f"{size} {label}", s=seconds, x=seconds / bare, mb=megabytes)
     return seconds
 
 
 def measure(store, embed):
     if embed:
-        show("first ingest", *STILLTRUE, "ingest", "--store", store, runs=1)
+        show(store.name, "first ingest", *STILLTRUE, "ingest", "--store", store, runs=1)
     else:
-        show("first ingest, less the model", sys.executable, "-c", RANDOM_VECTORS, store, runs=1)
-    show("ingest, nothing changed", *STILLTRUE, "ingest", "--store", store)
-    show("recall", *STILLTRUE, "recall", PROMPT, "--store", store)
-    show("gate", sys.executable, "-c", GATE, store, PROMPT)
-    show("gate, small talk", sys.executable, "-c", GATE, store, "ok go on")
+        show(store.name, "first ingest, less the model", sys.executable, "-c", RANDOM_VECTORS, store, runs=1)
+    show(store.name, "ingest, nothing changed", *STILLTRUE, "ingest", "--store", store)
+    show(store.name, "recall", *STILLTRUE, "recall", PROMPT, "--store", store)
+    show(store.name, "gate", sys.executable, "-c", GATE, store, PROMPT)
+    show(store.name, "gate, small talk", sys.executable, "-c", GATE, store, "ok go on")
 
 
 def compare(peer, scratch):
@@ -97,8 +98,10 @@ def compare(peer, scratch):
         ("first ingest", ["ingest"], ["reindex"], 1),
         ("search", ["recall", PROMPT], ["tool", "search-notes", PROMPT], 3),
     ):
-        seconds = show(label, *STILLTRUE, *mine, "--store", ours, runs=runs)
-        print(f"  {show(f'{label}, basic-memory', peer, *other, runs=runs) / seconds:.1f} times faster")
+        seconds = show("peer", label, *STILLTRUE, *mine, "--store", ours, runs=runs)
+        faster = show("peer", f"{label}, basic-memory", peer, *other, runs=runs) / seconds
+        print(f"  {faster:.1f} times faster")
+        record(f"peer {label}", times_faster=faster)
 
 
 def main():

@@ -21,7 +21,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import STILLTRUE, run
+from bench import STILLTRUE, record, run
 from bench_search import RANDOM_VECTORS, VOCABULARY, write_store
 
 CLIENTS, WARM_RUNS, EDITS_A_SECOND = 32, 60, 5
@@ -148,13 +148,15 @@ def measure(store, graph, seconds):
             found = client.ask("/v1/recall", query="rewritten", k=50)["results"]
     cuts = statistics.quantiles((seconds for _, seconds in requests), n=100)
     ingested = sum("keyword" in [lane["lane"] for lane in one["receipt"]["lanes"]] for one in found)
-    p50, p99 = cuts[49], cuts[98]
+    p50, p99, failed = cuts[49], cuts[98], sum(not is_good for is_good, _ in requests)
     print(f"  SQLite in process   {baseline * 1000:.0f} ms")
     print(f"  one warm recall     {alone * 1000:.0f} ms, which is {alone / baseline:.1f} times that")
     print(f"  {CLIENTS} clients          {len(requests) / took:.1f} a second, p50 {p50:.2f} s, p99 {p99:.2f} s")
-    print(f"  failed              {sum(not is_good for is_good, _ in requests)} of {len(requests):,}")
+    print(f"  failed              {failed} of {len(requests):,}")
     print(f"  ingested meanwhile  at least {ingested} of {edits} edits")
     print(f"  server's memory     {peak:,.0f} MB, with the process that ingests", flush=True)
+    record(store.name, warm_ms=alone * 1000, over_sqlite=alone / baseline, p50_s=p50, p99_s=p99, mb=peak)
+    record(store.name, a_second=len(requests) / took, failed=failed, requests=len(requests))
     return Figures(baseline, alone, p50, p99)
 
 
@@ -186,6 +188,7 @@ def main():
         growth = Figures(*(large / small for small, large in zip(figures[0], figures[-1], strict=True)))
         print(f"{options.sizes[-1] / options.sizes[0]:g} times the memories: one recall {growth.alone:.1f} x,", end=" ")
         print(f"p50 {growth.p50:.1f} x, p99 {growth.p99:.1f} x; SQLite in process {growth.baseline:.1f} x")
+        record("growth", **growth._asdict())
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 import stilltrue
-from bench import git
+from bench import git, record
 from bench_recall import labelled_stores
 from stilltrue.store.lint import last_loaded_line
 from stilltrue.store.markdown import blocks
@@ -87,7 +87,7 @@ def baseline(folder, originals):
     return references(folder) - references(cut)
 
 
-def measure(folder, rows, originals, chance):
+def measure(label, folder, rows, originals, chance):
     """Proposals are approved, and then undone, in random orders."""
     workspace, untouched = stilltrue.open(folder), contents(folder)
     before = references(folder), hits(folder, rows, originals), problems(folder)
@@ -100,11 +100,15 @@ def measure(folder, rows, originals, chance):
     is_restored = contents(folder) == untouched
     kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(one.kind for one in proposals).items())
     print(f"  proposals: {kinds or 'none'}" + f" ({len(originals)} copies planted)" * bool(originals))
-    print(f"  references lost: {len(lost)} of {len(before[0])}; baseline {len(baseline(folder, originals))}", *lost)
+    cut = baseline(folder, originals)
+    print(f"  references lost: {len(lost)} of {len(before[0])}; baseline {len(cut)}", *lost)
     asked = sum(bool(row["relevant"]) for row in rows)
     print(f"  hit@3: {len(before[1])} -> {len(found)} of {asked} ({len(before[1] - found)} prompts lost their hit)")
     print(f"  index over the limit: {bool(before[2]['index-limit'])} -> {bool(left['index-limit'])}", end="; ")
     print(f"new lint problems: {dict(left - before[2]) or 'none'}; every byte restored: {is_restored}")
+    record(label, planted=len(originals), merges=sum(one.kind == "merge" for one in proposals))
+    record(label, lost=len(lost), references=len(before[0]), baseline=len(cut), over_limit=left["index-limit"])
+    record(label, asked=asked, hits_before=len(before[1]), hits_after=len(found), restored=is_restored)
     return not lost and len(found) >= len(before[1]) and is_restored
 
 
@@ -132,9 +136,10 @@ def main():
                     git(folder.parent, "add", "--all")
                     git(folder.parent, "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "-m", "Start")
                 state = ("planted" if is_planted else "as it is") + ", untracked" * (not is_tracked)
-                print(f"{store.location.name}, {state}")
-                passed.append(measure(folder, rows, originals, chance))
+                print(label := f"{store.location.name.partition('+')[2]}, {state}")
+                passed.append(measure(label, folder, rows, originals, chance))
     print(f"{sum(passed)} of {len(passed)} runs lost no reference, lowered no hit@3 and restored every byte")
+    record("runs", passed=sum(passed), failed=passed.count(False))
     return not (passed and all(passed))
 
 

@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import mean
 
 import stilltrue
+from bench import record
 from bench_recall import conversations, labelled_stores
 from stilltrue.ledger.events.tuning import Tuned
 from stilltrue.ledger.ledger import Ledger
@@ -56,10 +57,13 @@ def measure(store, rated, unseen):
             ledger.append(Tuned(json.dumps(BAD)))
         before, began = unseen and recall_at_5(workspace, unseen), time.perf_counter()
         report = workspace.tune()
+        label = f"{store.location.name.rpartition('+')[2]} {start}"
+        record(label, promoted=report.outcome == "promoted", s=time.perf_counter() - began)
         line = f"  {start:<8}{report.outcome:<10}{time.perf_counter() - began:4.0f} s"
         for name, result in (("search", report.search), ("held out", report.held_out)) if report.search else ():
             line += f"  {name} {result.before:.2f} -> {result.after:.2f}"
             line += f" (+{result.better} -{result.worse} of {result.queries})"
+            record(f"{label} {name}", before=result.before, after=result.after, queries=result.queries)
         if unseen:
             line += f"  recall@5 {before:.3f} -> {recall_at_5(workspace, unseen):.3f} of {len(unseen)}"
         print(f"{line}\n{'':10}{report.candidate or ''} {report.reason}", flush=True)

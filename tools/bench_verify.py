@@ -11,7 +11,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from bench import STILLTRUE, bare_python, git, isolated, run
+from bench import STILLTRUE, bare_python, git, isolated, record, run
 
 FILES = 10_000
 SIZES = [(1_000, 500), (10_000, 500), (1_000, 5_000)]
@@ -79,11 +79,12 @@ def main():
             done = run(*STILLTRUE, "verify", "--store", "memory", "--json", ok=(1,), cwd=scratch / "repo", env=env)
             found = sum(one["status"] in ("drift", "moved") for one in json.loads(done.out)["memories"])
             assert found == stale, f"{found} memories were found stale, and {stale} are"
-            first = first or done.seconds
+            first, processes = first or done.seconds, len(starts.read_text())
+            record(f"{memories}x{commits}", s=done.seconds, x=done.seconds / unit, mb=done.megabytes, gits=processes)
             print(
                 f"{memories:,} memories, {commits:,} commits: {done.seconds:.2f} s, {done.seconds / unit:.0f} times "
                 f"python, {done.seconds / first:.1f} times the first; {done.megabytes:.0f} MB; "
-                f"{len(starts.read_text())} git processes; {found} stale memories found"
+                f"{processes} git processes; {found} stale memories found"
             )
 
 

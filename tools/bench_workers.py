@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psycopg
 
-from bench import STILLTRUE, git, isolated, run
+from bench import STILLTRUE, git, isolated, record, run
 from stilltrue.postgres import close_pools
 from stilltrue.settings import Settings
 from stilltrue.store.registry import state_folder
@@ -121,6 +121,7 @@ def troubled_night(team, count):
     team.require(survivor.wait() == 0, "the surviving worker failed")
     team.check(count, nights=1)
     print(f"{count} stores, one worker killed, Postgres crashed: each has 1 completed night, 1 strike and 1 proposal")
+    record("troubled", stores=count, s=time.perf_counter() - start)
     print(f"  that took {time.perf_counter() - start:.0f} s, with every clone; the survivor said:")
     print(
         *(f"    {line}" for line in (team.scratch / "two.log").open() if line.startswith("stilltrue:")), sep="", end=""
@@ -139,7 +140,11 @@ def next_night(team, count):
     sizes = "SELECT schemaname, sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables GROUP BY 1 ORDER BY 1"
     print("for each store:", *(f"{size / count / 1024:.0f} KB in {name}," for name, size in team.ask(sizes)), end=" ")
     mirrors = list(team.mirrors("two").iterdir())
-    print(f"{int(run('du', '-sk', mirrors[0].parent).out.split()[0]) / len(mirrors):.0f} KB on a worker's disk")
+    disk = int(run("du", "-sk", mirrors[0].parent).out.split()[0]) / len(mirrors)
+    print(f"{disk:.0f} KB on a worker's disk")
+    kilobytes = {name: float(size) / count / 1024 for name, size in team.ask(sizes)}
+    graph = kilobytes.pop("stilltrue_graph")
+    record("store", night_s=2 * seconds / count, graph_kb=graph, rest_kb=sum(kilobytes.values()), disk_mb=disk / 1024)
 
 
 def refreshing(team):
@@ -149,7 +154,9 @@ def refreshing(team):
     before = sum(os.times()[:4])
     for _ in range(20):
         mirror.refresh()
-    print(f"a server's look at one unchanged repository: {(sum(os.times()[:4]) - before) / 20 * 1000:.0f} ms of a core")
+    milliseconds = (sum(os.times()[:4]) - before) / 20 * 1000
+    print(f"a server's look at one unchanged repository: {milliseconds:.0f} ms of a core")
+    record("look", ms=milliseconds)
     close_pools()
 
 
@@ -162,6 +169,7 @@ def baseline(scratch):
         runs.append([run(*STILLTRUE, "night", "--store", "memory", **how) for _ in range(2)][-1])
     median, megabytes = statistics.median(one.seconds for one in runs), max(one.megabytes for one in runs)
     print(f"baseline, `stilltrue night` in a clone: {median:.2f} s, {megabytes:.0f} MB")
+    record("baseline", night_s=median)
 
 
 def main():

@@ -26,12 +26,12 @@ class Failure(NamedTuple):
 def mark(state: Path, occasion: Occasion, when: float) -> None:
     with suppress(StilltrueError, OSError):
         make_private_folder(state)
-        (state / f"last-{occasion}").write_text(repr(when))
+        (state / f"last-{occasion}").write_text(repr(when), "ascii")
 
 
 def last(state: Path, occasion: Occasion) -> float | None:
     try:
-        return float((state / f"last-{occasion}").read_text())
+        return float((state / f"last-{occasion}").read_text("ascii"))
     except (OSError, ValueError):
         return None
 

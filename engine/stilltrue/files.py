@@ -1,10 +1,12 @@
 """Bytes on disk: decoding them as people saved them, editing them in place, and writing them safely."""
 
 import codecs
+import errno
 import hashlib
 import os
 import re
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -22,6 +24,7 @@ _BOMS = {
 }
 _LEGACY = ["cp1252", "cp1250", "cp1251", "cp932", "euc_jp", "gb18030", "big5", "cp949"]
 _SECOND = 10**9
+_PAUSES = (0.01, 0.05, 0.2, 0.5)
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 
 
@@ -113,7 +116,8 @@ def digest(*parts: str | bytes, length: int = 16) -> str:
 def make_private_folder(folder: Path) -> None:
     """Create `folder` and any missing parents, open to this user alone."""
     if not folder.is_dir():
-        make_private_folder(folder.parent)
+        if folder.parent != folder:  # else it is a drive that is not there
+            make_private_folder(folder.parent)
         try:
             folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
@@ -133,19 +137,41 @@ def write_atomically(path: Path, data: bytes, *, last_check: Callable[[], None] 
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        last_check()
-        temporary.replace(path)
-        if os.name == "posix":
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        _replace(temporary, path, last_check)
+        _sync_folder(path.parent)
     except OSError as error:
         raise FileError(path, error) from None
     finally:
         if os.path.lexists(temporary):
+            temporary.chmod(0o600)  # Windows deletes no read-only file
             temporary.unlink()
+
+
+def _replace(temporary: Path, path: Path, last_check: Callable[[], None]) -> None:
+    """Windows refuses while anyone has the file open, as a virus scanner or a hook does for a moment."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        last_check()
+        try:
+            return os.replace(temporary, path)
+        except PermissionError:
+            time.sleep(pause)
+    last_check()
+    return os.replace(temporary, path)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Windows cannot open a folder, and network and WSL mounts cannot sync one. The file is in place all the same."""
+    try:
+        handle = os.open(folder, os.O_RDONLY)
+    except PermissionError:
+        return
+    try:
+        os.fsync(handle)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+            raise
+    finally:
+        os.close(handle)
 
 
 def stamp(status: os.stat_result) -> int:

@@ -1,7 +1,6 @@
 """`status` and `doctor`: what is watched, and what is wrong. Neither checks a memory."""
 
 import os
-import shlex
 import shutil
 import time
 from collections import Counter
@@ -20,6 +19,7 @@ from stilltrue.hosts.inspection import HostStatus, inspect
 from stilltrue.ledger.events import Standing
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.models.embedders import Embedder, EmbedderError, choose
+from stilltrue.quoting import command_line
 from stilltrue.recheck.rechecker import Target
 from stilltrue.selection import Selection
 from stilltrue.unattended.logbook import Logbook
@@ -81,7 +81,7 @@ def status(selection: Selection, *, thorough: bool = False) -> Status:
         found: list[Trouble] = []
         stores.append(_store(target, found))
         found += _graph(target, embedder, thorough)
-        flag = f" --store {shlex.quote(target.store.name)}" if selection.were_named else ""
+        flag = f" --store {command_line(target.store.name)}" if selection.were_named else ""
         problems += [replace(trouble, fix=trouble.fix + flag) for trouble in found]
     problems += [*_hosts(hosts), *_hook(settings.home)]
     judge = None if settings.model_kind == "none" else f"{settings.model_kind} {settings.model_name}".strip()

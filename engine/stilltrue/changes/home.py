@@ -20,7 +20,7 @@ from stilltrue.files import digest, make_private_folder
 from stilltrue.git import writer
 from stilltrue.git.batch import Blobs
 from stilltrue.git.branches import DefaultBranch, default_branch
-from stilltrue.git.repo import TIMEOUT, GitError, Repo
+from stilltrue.git.repo import TIMEOUT, GitError, Repo, from_git
 from stilltrue.ledger.events.writes import Purged
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.store.memory import SIZE_LIMIT, is_memory_name
@@ -117,7 +117,7 @@ class Home(ABC):
         for entry in self.repo.run("worktree", "list", "--porcelain").split("\n\n"):
             about = dict(line.partition(" ")[::2] for line in entry.splitlines())
             if "worktree" in about and "bare" not in about and (tree := Repo.holding(Path(about["worktree"]))):
-                rebasing = [file.read_text().strip() for file in tree.git_dir.glob("rebase-*/head-name")]
+                rebasing = [from_git(file.read_bytes()).strip() for file in tree.git_dir.glob("rebase-*/head-name")]
                 found.append((tree, (about.get("branch") or "".join(rebasing)).removeprefix("refs/heads/")))
         return found
 

@@ -1,11 +1,11 @@
 """Noticing memories that another writer deleted, and saying how to get them back."""
 
-import shlex
 from collections.abc import Iterable
 
 from stilltrue.changes.home import Loss
 from stilltrue.changes.proposals import Proposals
 from stilltrue.errors import StilltrueError
+from stilltrue.quoting import command_line
 
 _FEWEST_FOR_AN_ALARM = 5
 _MOST_NAMED = 5
@@ -36,7 +36,7 @@ def _is_alarming(loss: Loss) -> bool:
 
 def _tell(desk: Proposals, loss: Loss) -> str:
     command = ["stilltrue", "restore", "--deleted", "--store", desk.store.name, "--version", loss.version[:10]]
-    restore = f"`{shlex.join(command)}` restores them"
+    restore = f"`{command_line(*command)}` restores them"
     gone = f"{len(loss.paths)} of {loss.out_of} memories in {desk.store.name} were deleted"
     if _is_alarming(loss):
         moved = "; if you moved the store, `stilltrue relink` follows it" * (not desk.store.location.exists())

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import IO
 
-from stilltrue.git.repo import start
+from stilltrue.git.repo import start, to_git
 
 
 class _Conversation:
@@ -19,7 +19,7 @@ class _Conversation:
     def _ask(self, question: bytes) -> IO[bytes]:
         process = self._process = self._process or start(self._folder, *self._args)
         assert process.stdin and process.stdout
-        with contextlib.suppress(BrokenPipeError):  # the caller then reads an empty answer
+        with contextlib.suppress(OSError):  # a broken pipe, or EINVAL on Windows; the caller reads an empty answer
             process.stdin.write(question)
             process.stdin.flush()
         return process.stdout
@@ -45,7 +45,7 @@ class Blobs(_Conversation):
         """The names must fit in a pipe's buffer, as fifty ids do."""
         found: list[bytes | None] = []
         while rest := names[len(found) :]:
-            answer = self._ask(b"".join(os.fsencode(name) + b"\n" for name in rest))
+            answer = self._ask(b"".join(to_git(name) + b"\n" for name in rest))
             for _ in rest:
                 header = answer.readline().split()
                 size = int(header[-1]) if header and header[-1].isdigit() else None
@@ -65,7 +65,7 @@ class Ignores(_Conversation):
         super().__init__(folder, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
 
     def covers(self, path: str) -> bool:
-        answer = self._ask(os.fsencode(f"./{path}").replace(b"\0", b"") + b"\0")
+        answer = self._ask(to_git(f"./{path}").replace(b"\0", b"") + b"\0")
         reply = b""
         while reply.count(b"\0") < 4:  # source, line, pattern, path
             if not (more := os.read(answer.fileno(), 65536)):

@@ -1,6 +1,5 @@
 """A checkout of our own, of a repository that we do not trust. Unlike a user's, it may be overwritten at any time."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,17 +7,17 @@ from pathlib import Path
 from stilltrue.errors import StilltrueError
 from stilltrue.files import make_private_folder, write_atomically
 from stilltrue.git.remote import Remote
-from stilltrue.git.repo import Repo, finish, start
+from stilltrue.git.repo import Repo, finish, start, to_git
 
 MOST_FILES, MOST_BYTES = 500_000, 2 * 1024**3
 """Of one commit's files. The second also limits one download."""
 LINK, SUBMODULE = "120000", "160000"
 _INCOMING, _FOLLOWED = "refs/mirror/incoming", "refs/mirror/followed"
-_CONFIG = f"""
+_CONFIG = """
 [core]
 symlinks = false  # none is ever made, so nothing can be reached through one
 autocrlf = false
-excludesFile = {os.devnull}
+excludesFile =
 logAllRefUpdates = false
 [submodule]
 recurse = false
@@ -149,4 +148,4 @@ class Checkout:
                     raise StilltrueError(f"{url} is over the limit of {MOST_FILES:,} files or {MOST_BYTES:,} bytes")
 
     def _feed(self, data: str | bytes, *args: str) -> bytes:
-        return finish(start(self.root, *args), self.root, os.fsencode(data))
+        return finish(start(self.root, *args), self.root, to_git(data) if isinstance(data, str) else data)

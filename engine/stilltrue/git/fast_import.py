@@ -3,13 +3,12 @@
 `writer.commit` needs GitPython and an index of the whole tree, which together cost more than a `remember` may.
 """
 
-import os
 import re
 import subprocess
 import time
 from collections.abc import Mapping
 
-from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment
+from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment, to_git
 
 
 def append(
@@ -23,8 +22,8 @@ def append(
     """Write these files, or remove them where None. git refuses to move a branch that has left `parent` behind."""
     parts = [b"commit refs/heads/%s\nmark :1\n" % branch.encode()]
     for role, name in (("author", re.sub(r"[<>\x00-\x1f]", " ", author)), ("committer", "stilltrue")):
-        parts.append(os.fsencode(f"{role} {name} <stilltrue@localhost> {int(time.time())} +0000\n"))
-    parts.append(_data(os.fsencode(message)))
+        parts.append(to_git(f"{role} {name} <stilltrue@localhost> {int(time.time())} +0000\n"))
+    parts.append(_data(to_git(message)))
     parts += [b"from %s\n" % parent.encode()] if parent else []
     for path, raw in files.items():
         parts.append(b"D %s\n" % _quoted(path) if raw is None else b"M 644 inline %s\n%s" % (_quoted(path), _data(raw)))
@@ -53,4 +52,4 @@ def _data(raw: bytes) -> bytes:
 
 
 def _quoted(path: str) -> bytes:
-    return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+    return b'"%s"' % to_git(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

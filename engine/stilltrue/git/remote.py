@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment
+from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment, from_git
 
 LONGEST_FETCH = 900
 
@@ -62,7 +62,7 @@ class Remote:
         if process.returncode:
             said = " ".join(printed[1].decode(errors="replace").split())[:1000]
             raise GitError(f"{self.url}: git failed: {said.replace(self.token, '…') if self.token else said}")
-        return os.fsdecode(printed[0])
+        return from_git(printed[0])
 
     def _downloaded(self) -> int:
         with suppress(FileNotFoundError):  # it has just been given its name

@@ -5,6 +5,8 @@ The hook reads through this module, so it starts git itself: importing GitPython
 
 import os
 import subprocess
+import sys
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,14 +20,32 @@ COMMAND = (
     *("-c", "protocol.allow=never"),  # a partial clone would fetch absent blobs
     *("-c", "log.showSignature=false"),
     *("-c", "log.follow=false"),
+    *("-c", "core.longpaths=true"),  # on Windows
     *("-c", "gc.auto=0"),
     *("-c", "maintenance.auto=false"),
 )
 _INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 
+if sys.platform == "win32":  # or a git.exe in the working folder, which may be a stranger's repository, comes first
+    os.environ.setdefault("NODEFAULTCURRENTDIRECTORYINEXEPATH", "1")
+
 
 class GitError(StilltrueError):
     """git refused, or could not be started."""
+
+
+def from_git(raw: bytes) -> str:
+    """Not `os.fsdecode`, which on Windows fails on an old commit's Latin-1."""
+    return raw.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def to_git(text: str) -> bytes:
+    return text.encode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def as_git_names(path: str) -> str:
+    """macOS may list `é` as `e` and an accent. It opens either spelling, and git there knows only the composed one."""
+    return unicodedata.normalize("NFC", path) if sys.platform == "darwin" and not path.isascii() else path
 
 
 def environment() -> dict[str, str]:
@@ -62,7 +82,7 @@ def finish(process: subprocess.Popen[bytes], folder: Path, stdin: bytes | None =
 
 
 def run(folder: Path, *args: str) -> str:
-    return os.fsdecode(finish(start(folder, *args), folder))
+    return from_git(finish(start(folder, *args), folder))
 
 
 @dataclass(frozen=True)
@@ -96,7 +116,7 @@ class Repo:
     def shallow_commits(self) -> frozenset[str]:
         """The commits at which a shallow clone's history is cut off."""
         file = self.common_dir / "shallow"
-        return frozenset(file.read_text().split() if file.is_file() else ())
+        return frozenset(file.read_text("ascii").split() if file.is_file() else ())
 
     def run(self, *args: str) -> str:
         return run(self.root, *args)
@@ -116,7 +136,7 @@ class Repo:
 
     def relative(self, path: Path) -> str:
         """`path` as git spells it; empty for the root."""
-        return "/".join(path.relative_to(self.root).parts)
+        return as_git_names("/".join(path.relative_to(self.root).parts))
 
     def tracks(self, path: Path, *, any_case: bool = False) -> bool:
         """Whether git tracks `path` or anything below it."""
@@ -127,4 +147,4 @@ class Repo:
 
 
 def _pointer(file: Path) -> str:
-    return os.fsdecode(file.read_bytes()).strip()
+    return from_git(file.read_bytes()).strip()

@@ -4,12 +4,15 @@ import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import BinaryIO, cast
 
-from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment, run
+from stilltrue.git.repo import COMMAND, TIMEOUT, GitError, Repo, environment, run, to_git
 
 _BOT = {"NAME": "stilltrue", "EMAIL": "stilltrue@localhost"}
 _DURABLY = ("-c", "core.fsync=objects,reference")
 """By default git leaves these to the system, and a snapshot may be the only copy of a text."""
+_PATHS_AT_ONCE = 100
+"""A command line on Windows ends at 32,767 characters."""
 
 
 def commit(repo: Repo, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
@@ -41,8 +44,8 @@ def recommit(repo: Repo, original: str, parent: str | None) -> str:
 
 def stage(worktree: Repo, commit: str, paths: list[str]) -> None:
     """Give the index these files as `commit` has them. A fast-forward then leaves them alone on disk."""
-    if paths:
-        entries = worktree.run("--literal-pathspecs", "ls-tree", "-z", commit, "--", *paths)
+    for at in range(0, len(paths), _PATHS_AT_ONCE):
+        entries = worktree.run("--literal-pathspecs", "ls-tree", "-z", commit, "--", *paths[at : at + _PATHS_AT_ONCE])
         _run(worktree, "update-index", "-z", "--index-info", stdin=entries)
 
 
@@ -85,11 +88,11 @@ def _run(repo: Repo, *args: str, stdin: str = "", index: Path | None = None) -> 
         ours["GIT_WORK_TREE"] = str(repo.root)
     blanked = {name: "" for name in os.environ if name.startswith("GIT_")}
     with tempfile.TemporaryFile() as file:
-        file.write(os.fsencode(stdin))
+        file.write(to_git(stdin))
         file.seek(0)
         status, out, err = Git(repo.root).execute(
             [*COMMAND, *_DURABLY, *(("-c", "core.splitIndex=false") if index else ()), *args],
-            istream=file,
+            istream=cast(BinaryIO, file),  # on Windows it is a wrapper
             with_extended_output=True,
             with_exceptions=False,
             env=blanked | ours,

@@ -146,7 +146,7 @@ class SQLiteDatabase:
                 time.sleep(0.01)
         with self.writing(0):
             if self._is_blank():
-                for statement in Path(__file__).with_name("schema.sql").read_text().split(";\n"):
+                for statement in Path(__file__).with_name("schema.sql").read_text("utf-8").split(";\n"):
                     self.run(statement)
                 self.run(f"PRAGMA application_id = {_APPLICATION_ID}")
                 self.run(f"PRAGMA user_version = {VERSION}")

@@ -1,7 +1,6 @@
 """Where each host keeps its settings, and what we put there."""
 
 import os
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from stilltrue.errors import UsageError
 from stilltrue.hosts.entries import Entry
+from stilltrue.quoting import command_line
 
 _NAME = "stilltrue"
 _TIMEOUT = 10
@@ -43,7 +43,7 @@ class Site:
     @property
     def hook(self) -> str:
         words = [*self.command, "hook", "--host", self.host]
-        return shlex.join(word.replace(os.sep, "/") for word in words)
+        return command_line(*(word.replace(os.sep, "/") for word in words))
 
     def server(self, *keys: str, args: tuple[str, ...] = ()) -> Entry:
         program, *rest = self.command

@@ -6,7 +6,7 @@ from collections.abc import Iterator, MutableMapping
 from typing import Any, NamedTuple
 
 Tree = MutableMapping[str, Any]
-_HOOK = re.compile(r"""\bstilltrue(?:\.exe)?['"]? hook\b""")
+_HOOK = re.compile(r"""\bstilltrue(?i:\.exe)?['"]? hook\b""")  # `shutil.which` spells it .EXE
 _AS_INIT_WROTE_IT = re.compile(r" hook --host \w+$")
 _PLUGIN = re.compile(r"stilltrue[/\\]hosts[/\\]openclaw$")
 

@@ -12,10 +12,14 @@ def launch(folder: str, transcript: str, stores: Sequence[str] = ()) -> None:
     """The process shares no pipe with the host, which would wait for it, and no group, which it would kill."""
     file = Path(folder, os.path.expanduser(transcript))
     if settings_module.load(Path(folder), dotenv=False).capture and file.is_file() and file.stat().st_size:
-        from subprocess import DEVNULL, Popen
+        import subprocess
 
+        flags = 0
+        if sys.platform == "win32":  # which has no sessions
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
         command = [sys.executable, "-P", "-m", __name__, folder, str(file), *stores]
-        Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+        null = subprocess.DEVNULL
+        subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags)
 
 
 def _work(folder: str, transcript: str, *stores: str) -> None:

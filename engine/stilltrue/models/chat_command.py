@@ -20,7 +20,7 @@ JUDGING = "STILLTRUE_JUDGING"
 
 def connect(settings: Settings) -> Provider:
     def complete(request: Request) -> Reply:
-        with tempfile.TemporaryDirectory(prefix="stilltrue-") as folder:
+        with tempfile.TemporaryDirectory(prefix="stilltrue-", ignore_cleanup_errors=True) as folder:
             return (_claude if settings.model_kind == "claude" else _codex)(request, settings, Path(folder))
 
     return complete
@@ -42,7 +42,7 @@ def _claude(request: Request, settings: Settings, folder: Path) -> Reply:
 
 def _codex(request: Request, settings: Settings, folder: Path) -> Reply:
     schema, answer = folder / "schema.json", folder / "answer.json"
-    schema.write_text(json.dumps(request.schema))
+    schema.write_text(json.dumps(request.schema), "ascii")
     isolation = ["--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--ignore-user-config"]
     no_tools = ["--disable", "shell_tool", "-c", 'web_search="disabled"']
     shape = ["--output-schema", str(schema), "-o", str(answer)]

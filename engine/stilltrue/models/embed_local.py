@@ -112,7 +112,7 @@ def _cached(name: str) -> Path | None:
     cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or Path(home, "hub")
     model = Path(os.path.expandvars(cache)).expanduser() / f"models--{name.replace('/', '--')}"
     try:
-        folder = model / "snapshots" / (model / "refs/main").read_text().strip()
+        folder = model / "snapshots" / (model / "refs/main").read_text("ascii").strip()
     except OSError:
         return None
     return folder if all((folder / file).exists() for file in _FILES) else None

@@ -35,7 +35,7 @@ class Worktree:
     @cached_property
     def now(self) -> Moment:
         head, dirty = _UNBORN, {}
-        for entry in os.fsdecode(git.finish(self._status, self.root)).split("\0")[:-1]:
+        for entry in git.from_git(git.finish(self._status, self.root)).split("\0")[:-1]:
             if entry.startswith("# branch.oid "):
                 head = entry.split()[-1]
             elif entry[0] in _FIELDS_BEFORE_PATH:

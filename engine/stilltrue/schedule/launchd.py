@@ -2,8 +2,10 @@
 
 import os
 import plistlib
+import sys
 from pathlib import Path
 
+from stilltrue.errors import StilltrueError
 from stilltrue.schedule.job import MARK, FileScheduler, Job
 
 _LABEL = "stilltrue.night"
@@ -32,9 +34,15 @@ class Launchd(FileScheduler):
 
     def _load(self) -> None:
         self._unload()
-        self._run("bootstrap", f"gui/{os.getuid()}", str(self._files()[0]))
+        self._run("bootstrap", _domain(), str(self._files()[0]))
 
     def _unload(self) -> None:
-        service = f"gui/{os.getuid()}/{_LABEL}"
+        service = f"{_domain()}/{_LABEL}"
         if not self._try("print", service).returncode:
             self._run("bootout", service)
+
+
+def _domain() -> str:
+    if sys.platform == "win32":
+        raise StilltrueError("launchd is not available here")
+    return f"gui/{os.getuid()}"

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -33,7 +34,12 @@ def links(memory: Memory) -> list[Link]:
 
 def name_key(name: str) -> str:
     """What two spellings of one memory's name share: `Retry_Policy.md` and `retry-policy` are the same."""
-    return re.sub(r"[\s_-]+", "-", re.sub(r"\.mdc?$", "", name.strip().casefold()))
+    return re.sub(r"[\s_-]+", "-", re.sub(r"\.mdc?$", "", _folded(name.strip())))
+
+
+def _folded(name: str) -> str:
+    """A file that was named on a Mac may spell its accents apart from their letters."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 class Directory:
@@ -42,7 +48,7 @@ class Directory:
     def __init__(self, memories: Iterable[tuple[str, str]]) -> None:
         """`memories` are pairs of path and slug."""
         pairs = list(memories)
-        self._by_path = {path.casefold(): path for path, _ in pairs}
+        self._by_path = {_folded(path): path for path, _ in pairs}
         self._by_name = {name_key(posixpath.basename(path)): path for path, _ in reversed(pairs)}
         self._by_name |= {name_key(path): path for path, _ in reversed(pairs)}
         self._by_name |= {name_key(slug): path for path, slug in reversed(pairs)}
@@ -51,4 +57,4 @@ class Directory:
         return self._by_name.get(name_key(name))
 
     def resolve(self, link: Link) -> str | None:
-        return self.named(link.target) if link.by_name else self._by_path.get(link.target.casefold())
+        return self.named(link.target) if link.by_name else self._by_path.get(_folded(link.target))

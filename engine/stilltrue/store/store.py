@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stilltrue.errors import FileError, StilltrueError
 from stilltrue.files import TextFile
-from stilltrue.git.repo import Repo
+from stilltrue.git.repo import Repo, as_git_names
 from stilltrue.store.memory import SIZE_LIMIT, Memory, is_memory_name
 
 SKIPPED_FOLDERS = frozenset({".git", "node_modules", ".venv", ".obsidian", ".trash"})
@@ -95,7 +95,7 @@ class Store:
                 yield from self._walk(f"{path}/", skipped)
             elif is_memory_name(path):
                 if path.isascii() or path.encode(errors="ignore").decode() == path:
-                    yield path
+                    yield as_git_names(path)
                 else:
                     skipped.append(Skipped(self.name, ascii(path), "has a name that is not UTF-8; rename it"))
 

@@ -196,6 +196,24 @@ def test_one_user_neither_sees_nor_withdraws_what_touches_anothers_memory(folder
     (merge,) = ann().tidy().proposals
     assert (bob().tidy().proposals, bob().queue(), bob().review().decisions) == ((), [], ())
     assert [one.id for one in ann().queue()] == [one.id for one in stilltrue.open(folder).queue()] == [merge.id]
+    assert bob().proposals(closed=True) == ()
+    with pytest.raises(stilltrue.StilltrueError, match="no proposal"):
+        bob().show(merge.id)
+    ann().reject(merge.id)
+    assert (bob().unpark("fonts-copy.md"), len(ann().unpark("fonts-copy.md"))) == ([], 1)
+
+
+def test_one_user_finds_nothing_of_anothers_in_history(folder):
+    write(folder, {"ann.md": note("Tea.\n", audience="user:ann"), "gone.md": note("Milk.\n", audience="user:ann")})
+    ann, bob = (stilltrue.open(folder, audience=f"user:{name}") for name in ("ann", "bob"))
+    ann.snapshot()
+    write(folder, {"gone.md": None})
+    assert {one.path for one in ann.history()} - {one.path for one in bob.history()} == {"ann.md", "gone.md"}
+    assert bob.restore_deleted() == bob.restore_deleted(ann.history()[0].id) == []
+    for path in ("ann.md", "gone.md"):
+        with pytest.raises(stilltrue.StilltrueError, match="no store has or had"):
+            bob.diff(path)
+    assert [one.path for one in ann.restore_deleted()] == ["gone.md"]
 
 
 def test_disuse_counts_only_on_days_that_were_observed(folder, monkeypatch):

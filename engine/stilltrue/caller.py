@@ -26,6 +26,11 @@ class Caller(NamedTuple):
         return _TRUST[self.door]
 
     @property
+    def has_the_files(self) -> bool:
+        """Such a caller could read any memory anyway, so unless it names an audience it looks after everyone's."""
+        return self.door in ("cli", "python")
+
+    @property
     def actor(self) -> str:
         """As the ledger names whoever did something."""
         return f"{self.door}:{self.name}" if self.name else self.door

@@ -223,8 +223,7 @@ class Selection:
 
     @property
     def _is_the_owners(self) -> bool:
-        """Whoever has the files, and names no audience, may know of all."""
-        return self.caller.door in ("cli", "python") and not self.settings.audience
+        return self.caller.has_the_files and not self.settings.audience
 
     def _has_graph(self, store: Store) -> bool:
         return bool(self.settings.graph) or any(state_folder(store, self.settings.home).glob("graph.*"))

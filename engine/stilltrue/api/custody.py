@@ -81,7 +81,7 @@ class Custody(Opened):
         from stilltrue.changes.versions import Versions
 
         stores = (*self._selection.stores, *self._selection.vanished())
-        return [Versions(store, state_folder(store, self._selection.settings.home)) for store in stores]
+        return [Versions(store, state_folder(store, self._settings.home), self._settings.audience) for store in stores]
 
     def _locate(self, path: StrPath) -> tuple[Versions, str]:
         from stilltrue.changes.restore import locate

@@ -158,8 +158,8 @@ class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody
 
     def proposals(self, *, closed: bool = False) -> tuple[Proposal, ...]:
         """The open proposals; with `closed`, all that were ever made."""
-        desks = [reviewer.desk for reviewer in self._reviewers()]
-        return tuple(desk.describe(one) for desk in desks for one in (desk.all() if closed else desk.open()))
+        reviewers = self._reviewers()
+        return tuple(each.desk.describe(one) for each in reviewers for one in each.proposals(closed=closed))
 
     def show(self, id: str) -> Proposal:
         reviewer, proposed = self._find(id)
@@ -184,11 +184,11 @@ class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody
         return reviewer.reject(proposed, dismiss=dismiss)
 
     def parked(self) -> list[Parked]:
-        return [parked for reviewer in self._reviewers() for parked in reviewer.desk.parking()]
+        return [parked for reviewer in self._reviewers() for parked in reviewer.parked()]
 
     def unpark(self, path: StrPath | None = None) -> list[Parked]:
         """End one memory's parking early, or that of all."""
-        return [one for reviewer in self._reviewers() for one in reviewer.desk.unpark(Path(path) if path else None)]
+        return [one for reviewer in self._reviewers() for one in reviewer.unpark(Path(path) if path else None)]
 
     def undo(self, id: str) -> Decision:
         """Take back a merged proposal, or a write that was asked for."""
@@ -228,7 +228,7 @@ class Workspace(Writing, Capturing, Outcomes, Auditing, Tidying, Tuning, Custody
         return [Reviewer(watched, actor=self._selection.caller.actor) for watched in self._selection.unscoped()]
 
     def _find(self, id: str) -> tuple[Reviewer, Proposed]:
-        found = [(reviewer, one) for reviewer in self._reviewers() for one in reviewer.desk.all() if one.id == id]
+        found = [(each, one) for each in self._reviewers() for one in each.proposals(closed=True) if one.id == id]
         if not found:
             raise StilltrueError(f"there is no proposal {id} here; `stilltrue review list --closed` shows them all")
         return found[0]

@@ -1,7 +1,7 @@
 """What the ledger says of one store's proposals: which are open, what was turned down, and what that parks."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -70,12 +70,14 @@ class Docket:
         offers = (proposed for proposed in self.all() if proposed.offered and proposed.id in refusals)
         return [one for one in offers if all(refusals[one.id] > lifted.get(path, 0) for path in one.subjects)]
 
-    def unpark(self, only: Path | None = None) -> list[Parked]:
+    def unpark(self, only: Path | None, among: Container[str]) -> list[Parked]:
         """`only` is a path from the working folder, or from the store's root. Only it lifts the refusal of an offer."""
         named = only and {only.expanduser().resolve(), self.store.root / only}
         for_good = [Parked(self.store.name, path, None) for one in self.refused_offers() for path in one.subjects]
         parked = {one.path: one for one in (*(for_good if named else ()), *self.parking())}
-        chosen = [one for path, one in parked.items() if not named or self.store.root / path in named]
+        chosen = [
+            one for path, one in parked.items() if path in among and (not named or self.store.root / path in named)
+        ]
         self._ledger.append(*(Unparked(one.path, self._actor) for one in chosen))
         return chosen
 

@@ -46,7 +46,8 @@ def locate(stores: list[Versions], path: str | os.PathLike[str]) -> tuple[Versio
         [(one, Path(path).as_posix()) for one in stores if _is_within(one, Path(path))],
     ]
     for candidates in spellings:
-        found = [(one, name) for one, name in candidates if (one.store.root / name).is_file() or one.of(name)]
+        reached = [(one, name) for one, name in candidates if one.reaches(name)]
+        found = [(one, name) for one, name in reached if (one.store.root / name).is_file() or one.of(name)]
         if len(found) > 1:
             raise UsageError(f"{path} could be {' or '.join(str(one.store.root / name) for one, name in found)}")
         if found and not (found[0][0].store.root / found[0][1]).is_dir():

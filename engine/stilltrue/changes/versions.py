@@ -1,15 +1,17 @@
 """Every text that a store's memories have had, from its repository and from the private history."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cache, cached_property
 from pathlib import Path
 
 from stilltrue.changes.home import HISTORY, Home, PrivateHome, RepositoryHome, is_gone_or_empty
 from stilltrue.errors import StilltrueError
 from stilltrue.git.batch import Blobs
-from stilltrue.store.memory import SIZE_LIMIT, is_memory_name
+from stilltrue.store.audience import Audience, reaches
+from stilltrue.store.memory import SIZE_LIMIT, Memory, is_memory_name
 from stilltrue.store.store import Store
 
 EARLIER = "refs/earlier"
@@ -44,14 +46,38 @@ class Version:
 
 
 class Versions:
-    def __init__(self, store: Store, state: Path) -> None:
-        self.store, self.state = store, state
+    def __init__(self, store: Store, state: Path, audience: Audience = ()) -> None:
+        """A caller who names an `audience` learns of no memory that is another's."""
+        self.store, self.state, self._audience = store, state, audience
+        self._limits = cache(self._audience_of)
         self._homes: list[Home] = [PrivateHome(store, state)] if (state / HISTORY).is_dir() else []
         if store.repo:  # also if it tracks the store no longer
             self._homes.append(RepositoryHome(store, state, store.repo))
 
     def of(self, path: str | None = None) -> list[Version]:
         """One memory's versions, through renames, or all of the store's. Newest first."""
+        return [version for version in self._all(path) if self.reaches(version.path)]
+
+    def reaches(self, path: str) -> bool:
+        return not self._audience or reaches(self._limits(path), self._audience)
+
+    def last(self, path: str) -> Memory | None:
+        """The memory as it is, or as it was when it was deleted."""
+        with suppress(StilltrueError):
+            if not is_gone_or_empty(self.store.root / path):
+                return self.store.read(path)
+            if version := self._latest.get(path):
+                return Memory.of(path, version.read())
+        return None
+
+    @cached_property
+    def _latest(self) -> dict[str, Version]:
+        return {version.path: version for version in reversed(self._all(None)) if version._blob != _EMPTY}
+
+    def _audience_of(self, path: str) -> Audience:
+        return memory.facets.audience if (memory := self.last(path)) else ()
+
+    def _all(self, path: str | None) -> list[Version]:
         found = sorted((one for home in self._homes for one in self._log(home, path)), key=_time, reverse=True)
         distinct: list[Version] = []
         last: dict[str, tuple[str, bool]] = {}
@@ -84,7 +110,7 @@ class Versions:
         """The whole store as it was."""
         for home in reversed(self._homes):
             if commit := home.repo.commit(revision):
-                return home.read(commit, home.paths(commit))
+                return home.read(commit, list(filter(self.reaches, home.paths(commit))))
         raise StilltrueError(f"{self.store.name} has no version {revision}; `stilltrue history` lists them")
 
     def _log(self, home: Home, path: str | None, start: str = "HEAD") -> Iterator[Version]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from stilltrue.changes.edits import FileEdit, word_edits
@@ -60,8 +61,14 @@ class Reviewer:
         return [one for one in every if self.desk.touches_only(one, lambda at: reaches(at.facets.audience, caller))]
 
     def parked(self) -> list[Parked]:
-        paths = {path for proposed in self.proposals(closed=True) for path in proposed.paths}
-        return [parked for parked in self.desk.parking() if parked.path in paths]
+        known = self._known_paths()
+        return [parked for parked in self.desk.parking() if parked.path in known]
+
+    def unpark(self, only: Path | None) -> list[Parked]:
+        return self.desk.unpark(only, among=self._known_paths())
+
+    def _known_paths(self) -> set[str]:
+        return {path for proposed in self.proposals(closed=True) for path in (*proposed.paths, *proposed.subjects)}
 
     def review(self, permission: Permission, ask: Ask | None = None) -> list[Decision]:
         if not self.desk.all():

@@ -29,6 +29,10 @@ class Memory:
     """Relative to its store, with forward slashes."""
     file: TextFile
 
+    @classmethod
+    def of(cls, path: str, raw: bytes) -> "Memory":
+        return cls(path, TextFile.decode(raw, path))
+
     @cached_property
     def front(self) -> frontmatter.Frontmatter:
         return frontmatter.parse(self.text)

@@ -13,13 +13,11 @@ from stilltrue.changes.home import SNAPSHOT
 from stilltrue.changes.proposals import Outcome
 from stilltrue.changes.versions import Version, Versions
 from stilltrue.errors import StilltrueError, UsageError
-from stilltrue.files import TextFile
 from stilltrue.ledger.events import Decided, Event, Proposed
 from stilltrue.ledger.events.conflicts import Disputed
 from stilltrue.ledger.events.writes import Wrote
 from stilltrue.store.audience import is_visible, reaches
 from stilltrue.store.links import Directory
-from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
 from stilltrue.upkeep.shelf import Shelf, Use
 from stilltrue.verify.watched import Watched
@@ -133,7 +131,7 @@ class _Book:
 
     def __init__(self, watched: Watched) -> None:
         self.shelf, self._store, self._ledger = Shelf(watched), watched.store, watched.ledger
-        self._versions = Versions(watched.store, watched.state).of()
+        self._versions = Versions(watched.store, watched.state)
         self._proposals = {proposed.id: proposed for proposed in watched.ledger.read(Proposed)}
         self._on_disk = {memory.path: memory for memory in self.shelf.on_disk}
         self._is_visible = cache(self._may_be_seen)
@@ -182,20 +180,14 @@ class _Book:
         for event in self._ledger.read(Wrote):
             for path in event.paths:
                 written[event.action, path].append(event.time)
-        for version in reversed(self._versions):
+        for version in reversed(self._versions.of()):
             verb, time = version.subject.partition(" ")[0].lower(), datetime.fromisoformat(version.time).timestamp()
             is_a_write = any(abs(then - time) < _SAME_MOMENT for then in written.get((verb, version.path), ()))
             if version.id not in landed and not is_a_write:
                 yield _change(version)
 
     def _may_be_seen(self, path: str) -> bool:
-        """A deleted memory goes by its last text."""
-        memory = self._on_disk.get(path)
-        if not memory and (last := next((one for one in self._versions if one.path == path), None)):
-            try:
-                memory = Memory(path, TextFile.decode(last.read(), path))
-            except StilltrueError:
-                return True
+        memory = self._on_disk.get(path) or self._versions.last(path)
         return not memory or is_visible(memory, self.shelf.settings)
 
 

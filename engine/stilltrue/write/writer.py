@@ -124,8 +124,7 @@ class Writer:
         return Barrier(draft, self._others, self._settings.hide_types)
 
     def reaches(self, audience: Audience) -> bool:
-        """Whoever has the files, and names no audience, looks after everyone's."""
-        return (self.caller.door in ("cli", "python") and not self.audience) or reaches(audience, self.audience)
+        return (self.caller.has_the_files and not self.audience) or reaches(audience, self.audience)
 
     def can_see(self, memory: Memory) -> bool:
         """`hide_types` withholds from agents and programs, not from the person at the command line."""

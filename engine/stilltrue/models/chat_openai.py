@@ -1,30 +1,21 @@
 """Any server that speaks OpenAI's chat completions."""
 
-import os
 from typing import Any
 
 import httpx2
 import openai
 
+from stilltrue.models import openai_client
 from stilltrue.models.chat import MAX_OUTPUT_TOKENS, NoAnswer, Provider, Reply, Request
 from stilltrue.settings import Settings
 
 
 def connect(settings: Settings, http_client: httpx2.Client | None = None) -> Provider:
-    # The key in the environment is for OpenAI, and goes to no other server. The SDK insists on having one.
-    key = settings.model_api_key or ("none" if settings.model_url else os.environ.get("OPENAI_API_KEY"))
-    if not key:
+    url = settings.model_url.rstrip("/") or openai_client.OPENAI
+    if not (key := openai_client.key_for(url, settings.model_api_key)):
         raise NoAnswer("no key: set STILLTRUE_MODEL_API_KEY")
-    url = settings.model_url or "https://api.openai.com/v1"
-    client = openai.OpenAI(
-        api_key=key,
-        base_url=url,
-        timeout=settings.model_timeout,
-        max_retries=0,  # each attempt counts against the cap
-        http_client=http_client,
-    )
-    if settings.model_url and not settings.model_api_key:
-        client.organization = client.project = None  # the SDK takes these from the environment too
+    retries = 0  # each attempt counts against the cap
+    client = openai_client.client(url, key, settings.model_timeout, retries, http_client)
     # Ollama knows only the old name of the limit, and OpenAI's reasoning models only the new one.
     options: dict[str, Any] = {"max_tokens": MAX_OUTPUT_TOKENS, "temperature": 0}
     if (client.base_url.host or "").endswith((".openai.com", ".azure.com")):

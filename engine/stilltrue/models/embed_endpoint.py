@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from stilltrue.models import openai_client
 from stilltrue.models.embedders import EmbedderError, prefixes
 from stilltrue.settings import Settings
 from stilltrue.store.secrets import redact
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from stilltrue.models.embedders import Vectors
 
-_OPENAI = "https://api.openai.com/v1"
 _DEFAULT = "text-embedding-3-small"
 _LONGEST_TEXT = 2000
 
@@ -27,12 +26,11 @@ class EndpointEmbedder:
 
     def __init__(self, settings: Settings, timeout: float | None = None) -> None:
         """With a `timeout`, somebody is waiting: a failed request is not tried again."""
-        self._url = settings.embed_url.rstrip("/") or _OPENAI
+        self._url = settings.embed_url.rstrip("/") or openai_client.OPENAI
         self._model = settings.embed_name or _DEFAULT
         self._timeout = settings.model_timeout if timeout is None else max(timeout, 0.01)
         self._retries = 2 if timeout is None else 0
-        own_key = os.environ.get("OPENAI_API_KEY") if self._url == _OPENAI else "unused"  # the SDK insists on one
-        if not (key := settings.embed_api_key or own_key):
+        if not (key := openai_client.key_for(self._url, settings.embed_api_key)):
             raise EmbedderError("the openai embedder has no key; set STILLTRUE_EMBED_API_KEY or OPENAI_API_KEY")
         self._key = key
         try:
@@ -53,12 +51,7 @@ class EndpointEmbedder:
 
     @cached_property
     def _client(self) -> OpenAI:
-        from openai import OpenAI
-
-        client = OpenAI(api_key=self._key, base_url=self._url, timeout=self._timeout, max_retries=self._retries)
-        if self._url != _OPENAI:
-            client.organization = client.project = None  # read from OPENAI_* variables, and meant for OpenAI
-        return client
+        return openai_client.client(self._url, self._key, self._timeout, self._retries)
 
     def _embed(self, texts: Sequence[str], prefix: str) -> Vectors:
         import numpy as np

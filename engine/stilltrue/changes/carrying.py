@@ -30,7 +30,7 @@ def carry(edit: FileEdit, current: bytes | None) -> FileEdit | None:
     if current == edit.before:
         return edit
     try:
-        now = Memory(edit.path, TextFile.decode(current or b"", edit.path))
+        now = Memory.of(edit.path, current or b"")
         by_line = (_by_line if now.is_index else _appended)(edit, now.file) if current else None
         return by_line or edit.carried_onto(current)
     except FileError:

@@ -139,7 +139,7 @@ class Proposals(Docket):
         """Its diff and its proof quote each file before and after, and any of them may have been made private since."""
         try:
             edits = self.edits(proposed)
-            drafts = [Memory(e.path, TextFile.decode(raw, e.path)) for e in edits for raw in (e.before, e.after) if raw]
+            drafts = [Memory.of(e.path, raw) for e in edits for raw in (e.before, e.after) if raw]
             present = [self.store.read(path) for path in proposed.paths if (self.store.root / path).exists()]
         except StilltrueError:
             return False

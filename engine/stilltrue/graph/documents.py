@@ -10,7 +10,8 @@ from datetime import date
 from stilltrue.files import digest
 from stilltrue.graph import terms
 from stilltrue.graph.rows import About, Document, Edge, Section
-from stilltrue.store.dates import find_date, find_dates, find_moment
+from stilltrue.store import timeline
+from stilltrue.store.dates import find_dates
 from stilltrue.store.links import links
 from stilltrue.store.markdown import blocks
 from stilltrue.store.memory import Memory
@@ -21,7 +22,6 @@ _HEAD_WEIGHT = 2
 _LONGEST_DESCRIPTION = 500
 _HOST_STAMPS = ("node_type", "originsessionid", "modified", "metadata")
 """Claude Code writes these at every save. What else is under `metadata` is among the keys already."""
-_BIRTH_KEYS = ("created", "created_at", "date")
 _POINTER = re.compile(r"^[ \t]*(?:[-*+|]|\d+\.)[ \t*]*(?:\[[^\]\n]*\]\([^)\n]*\.mdc?\)|\[\[).*", re.M | re.I)
 
 
@@ -35,8 +35,7 @@ def document(memory: Memory) -> Document:
     tags, facets = [tag.lstrip("#").lower() for tag in memory.front.items("tags")], memory.facets
     head = " ".join(dict.fromkeys((memory.stem, memory.slug, summary, *tags, facets.key)))
     text = "\n".join([*[redact(head)] * _HEAD_WEIGHT, *(section.text for section in sections)]) if sections else ""
-    words, born = terms.words(text), (find_date(memory.front.text(key)) for key in _BIRTH_KEYS)
-    recorded = find_moment(memory.front.text("recorded")) or next(filter(None, born), memory.date)
+    words, recorded = terms.words(text), timeline.recorded(memory)
     about = About(
         body=memory.body_key,
         slug=redact(memory.slug),

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
 from typing import NamedTuple
 
 from stilltrue.store.audience import Audience
@@ -89,11 +88,6 @@ class Entry(NamedTuple):
     @property
     def known_since(self) -> str:
         return (self.recorded or self.touched)[:10]
-
-    @property
-    def holds_since(self) -> str:
-        """Only `valid_from` can put this off. Any other date that lies ahead comes from a clock in another zone."""
-        return self.valid_from or min(self.observed or self.known_since, date.today().isoformat())
 
 
 class Card(NamedTuple):

@@ -7,7 +7,7 @@ from stilltrue.caller import Caller
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.proposals import Proposals
 from stilltrue.errors import StilltrueError
-from stilltrue.files import Edit, TextFile
+from stilltrue.files import Edit
 from stilltrue.garden.gardener import MOST_OPEN
 from stilltrue.ledger.events.outcomes import Rated
 from stilltrue.outcomes import words
@@ -67,7 +67,7 @@ def _send_to_review(watched: Watched, memory: Memory, note: str, caller: Caller)
             f"Rated wrong through {caller.actor}{f': {note}' if note else '.'}\n\n"
             "Approve to keep that in the file, edit the draft to correct it, or reject if the memory is right."
         )
-        edit = _noted(Memory(memory.path, TextFile.decode(raw, memory.path)), note)
+        edit = _noted(Memory.of(memory.path, raw), note)
         title = f"Look again at {' '.join(memory.path.split())}, which was rated wrong"
         proposed = desk.offer(KIND, f"{memory.path}\n{memory.body_key}", title, proof, [edit], _WHY)
         return (proposed.id, "") if proposed else ("", "a person has already ruled that this text is right")

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from stilltrue.changes.asked import former_texts
 from stilltrue.errors import StilltrueError
-from stilltrue.files import TextFile, digest
+from stilltrue.files import digest
 from stilltrue.graph.documents import document
 from stilltrue.graph.graph import Graph
 from stilltrue.graph.rows import Seen
@@ -30,7 +30,7 @@ def _add(store: Store, graph: Graph, settings: Settings) -> None:
     for path, raw, replaced in former_texts(store, state_folder(store, settings.home)):
         versions[path] += 1
         if (path, digest(raw)) not in held:
-            new.append((Memory(path, TextFile.decode(raw, path)), versions[path], date.fromtimestamp(replaced)))
+            new.append((Memory.of(path, raw), versions[path], date.fromtimestamp(replaced)))
     if new:
         with graph.writing():
             for memory, version, replaced_on in new:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from stilltrue.changes.edits import FileEdit, is_most_of, word_edits, words_changed
-from stilltrue.files import Edit, TextFile
+from stilltrue.files import Edit
 from stilltrue.garden.gardener import Guard
 from stilltrue.git import repo as git
 from stilltrue.settings import Settings
@@ -33,7 +33,7 @@ def guard_for(store: Store, settings: Settings) -> Guard:
 def objection(edit: FileEdit, by_model: bool, *, owner: str) -> str:
     if edit.before is None or edit.after is None:
         return f"it creates or archives {edit.path}"
-    before, after = (Memory(edit.path, TextFile.decode(raw, edit.path)) for raw in (edit.before, edit.after))
+    before, after = (Memory.of(edit.path, raw) for raw in (edit.before, edit.after))
     if before.is_identity or after.is_identity:
         return f"{edit.path} is an identity memory"
     if before.is_index:

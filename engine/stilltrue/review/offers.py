@@ -3,7 +3,6 @@
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.proposals import Proposals
 from stilltrue.errors import FileError
-from stilltrue.files import TextFile
 from stilltrue.ledger.events import Proposed
 from stilltrue.store.links import Directory, links
 from stilltrue.store.memory import Memory
@@ -39,6 +38,6 @@ def _new_link(desk: Proposals, proposed: Proposed, base: str, edits: list[FileEd
 
 def _memory(path: str, raw: bytes | None) -> Memory:
     try:
-        return Memory(path, TextFile.decode(raw or b"", path))
+        return Memory.of(path, raw or b"")
     except FileError:
-        return Memory(path, TextFile.decode(b"", path))
+        return Memory.of(path, b"")

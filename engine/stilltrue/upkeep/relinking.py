@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from urllib.parse import quote
 
-from stilltrue.files import Edit, TextFile
+from stilltrue.files import Edit
 from stilltrue.store.facets import LINK_TYPES
 from stilltrue.store.links import Directory, Link
 from stilltrue.store.markdown import Span, blocks
@@ -19,7 +19,7 @@ _RELATION = re.compile(r"(?P<target>.*?)(?P<weight>\s*\([\d.]+\))?", re.S)
 
 
 def edited(memory: Memory, raw: bytes) -> Memory:
-    return Memory(memory.path, TextFile.decode(raw, memory.path))
+    return Memory.of(memory.path, raw)
 
 
 def mentions(memory: Memory, directory: Directory) -> Iterator[tuple[Span, str]]:
@@ -69,7 +69,7 @@ def moved_to(memory: Memory, path: str, directory: Directory) -> Memory:
     spans = [*_links(memory), *bare]
     relative = (span for span in spans if span.kind == "link" and not span.text.startswith(("/", "~", "mdc:")))
     edits = [_aimed(span, path, _link(memory, span).target) for span in relative]
-    return Memory(path, TextFile.decode(memory.file.splice(edits), path))
+    return Memory.of(path, memory.file.splice(edits))
 
 
 def target_of(key: str, item: str, directory: Directory) -> str | None:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from stilltrue.changes.home import RepositoryHome
 from stilltrue.changes.proposals import Proposals
 from stilltrue.errors import FileError
-from stilltrue.files import TextFile
 from stilltrue.ledger.events.outcomes import Rated
 from stilltrue.ledger.events.tiers import TIERS, Tiered
 from stilltrue.store.audience import is_visible
@@ -178,7 +177,7 @@ class Shelf:
         for path, raw in home.read(base := home.base(), home.paths(base)).items():
             try:
                 if raw is not None and not (store.root / path).is_symlink():
-                    found.append(Memory(path, TextFile.decode(raw, path)))
+                    found.append(Memory.of(path, raw))
             except FileError:
                 continue
         return found

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import count, groupby
 
 from stilltrue.changes.edits import FileEdit
-from stilltrue.files import Edit, TextFile
+from stilltrue.files import Edit
 from stilltrue.ledger.events.tiers import TIERS
 from stilltrue.store.links import links
 from stilltrue.store.lint import last_loaded_line
@@ -127,7 +127,7 @@ class _Shortening:
 
     def _page(self, path: str, part: list[_Entry]) -> Memory:
         text = _laid_out(part).replace("\r\n", "\n").replace("\n", "\r\n" if "\r\n" in self._index.text else "\n")
-        return moved_to(Memory(self._index.path, TextFile.decode(text.encode(), path)), path, self._shelf.directory)
+        return moved_to(Memory.of(self._index.path, text.encode()), path, self._shelf.directory)
 
     def _shorter(self, pages: list[Memory]) -> Memory:
         gone = {entry.piece for entry, text in self._left.items() if not text}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from stilltrue.errors import FileError
-from stilltrue.files import Edit, TextFile
+from stilltrue.files import Edit
 from stilltrue.store.memory import Memory
 from stilltrue.write.candidate import Candidate
 from stilltrue.write.when import STAMP
@@ -108,7 +108,7 @@ def set_keys(memory: Memory, keys: Mapping[str, Value]) -> bytes:
         lines = _lines(keys, "")
         return memory.file.splice([Edit(0, 0, "".join(["---\n", *lines, "---\n\n"]))] if lines else [])
     for key, value in keys.items():
-        memory = Memory(memory.path, TextFile.decode(memory.file.splice(_setting(memory, key, value)), memory.path))
+        memory = Memory.of(memory.path, memory.file.splice(_setting(memory, key, value)))
         if memory.front.problem or (key.lower() in memory.front.keys) != bool(value):
             raise FileError(memory.path, f"has frontmatter in which `{key}` cannot be set safely; edit it by hand")
     return memory.file.raw

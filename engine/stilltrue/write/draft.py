@@ -74,7 +74,7 @@ class Draft:
         if not memory or memory.facets.audience or memory.is_index or not (place := self._index_for(path)):
             return
         try:
-            index = self.memory(place) or Memory(place, TextFile.decode(b"", place))
+            index = self.memory(place) or Memory.of(place, b"")
             self.put(place, pointers.add_pointer(index, memory))
         except FileError as error:
             self.warnings.append(f"no pointer was added, since {error}")
@@ -148,7 +148,7 @@ class Draft:
             raise UsageError(
                 f"{path} is one file, which cannot hold `{keys[0]}` for a line; name a folder with --store"
             )
-        memory = self.memory(path) or Memory(path, TextFile.decode(b"", path))
+        memory = self.memory(path) or Memory.of(path, b"")
         text, item = memory.text, "- " + re.sub(r"\n(?=.)", "\n  ", re.sub(r"^[-*+] ", "", candidate.text.strip()))
         headings = re.findall(r"^#{1,6} +(.*?)\s*$", text, re.M)
         lead = "\n" * (text[-1:] not in ("", "\n"))

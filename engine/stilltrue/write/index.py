@@ -4,7 +4,7 @@ import posixpath
 import re
 from urllib.parse import quote
 
-from stilltrue.files import Edit, TextFile
+from stilltrue.files import Edit
 from stilltrue.store.links import Directory, links, name_key
 from stilltrue.store.lint import last_loaded_line
 from stilltrue.store.memory import Memory
@@ -21,7 +21,7 @@ def add_pointer(index: Memory, memory: Memory) -> bytes:
     end = len(index.text.rstrip())
     if last_loaded_line(index) is None:
         for at, line in ((_section_end(index, memory.type) or end, full), (end, bare)):
-            if not is_cut_off(Memory(index.path, TextFile.decode(raw := _inserted(index, at, line), index.path))):
+            if not is_cut_off(Memory.of(index.path, raw := _inserted(index, at, line))):
                 return raw
     return _inserted(index, end, full)
 
@@ -32,7 +32,7 @@ def remove_pointers(index: Memory, memory: Memory) -> bytes:
     for number in pointer_lines(index, memory):
         start, line = index.line_starts[number - 1], index.line(number)
         found = list(re.finditer(rf"({_A_LINK})(?:[,;·|/ ]+(?=\[))?", line))
-        ours = [link for link in found if pointer_lines(_as_index(index, link[1]), memory)]
+        ours = [link for link in found if pointer_lines(Memory.of(index.path, link[1].encode()), memory)]
         if len(ours) == len(found):
             edits.append(Edit(start, [*index.line_starts, len(index.text)][number], ""))
         else:
@@ -105,7 +105,3 @@ def _inserted(index: Memory, at: int, line: str) -> bytes:
     if end:
         return index.file.splice([Edit(end, end, f"{gap}{line}\n")])
     return index.file.splice([Edit(len(index.text), len(index.text), f"\n{gap}{line}\n")])
-
-
-def _as_index(index: Memory, text: str) -> Memory:
-    return Memory(index.path, TextFile.decode(text.encode(), index.path))

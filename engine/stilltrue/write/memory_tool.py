@@ -23,7 +23,6 @@ from stilltrue.write.candidate import Candidate, Ruling
 from stilltrue.write.compose import Value, set_keys, summary
 from stilltrue.write.draft import Draft
 from stilltrue.write.request import TEXT_LIMIT, checked
-from stilltrue.write.revise import as_memory
 from stilltrue.write.writer import Writer, Written
 
 if TYPE_CHECKING:
@@ -105,8 +104,8 @@ class MemoryTool(BetaAbstractMemoryTool):
         checked(text, "text", TEXT_LIMIT)
         with self._writer.drafting() as draft:
             is_new = new and not draft.memory(path)
-            old = as_memory(path, b"") if is_new else self._unprotected(self._writer.existing(draft, path))
-            memory = self._stamped(old, as_memory(path, edit(old)))
+            old = Memory.of(path, b"") if is_new else self._unprotected(self._writer.existing(draft, path))
+            memory = self._stamped(old(path, edit(old)))
             candidate = _added(old, memory)
             if (ruling := self._screen(draft, candidate, memory)) and ruling.decision != "admitted":
                 self._writer.keep_out(candidate, ruling)
@@ -134,7 +133,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         keys: dict[str, Value] = {"trust": old.facets.trust or "assistant", "audience": audience}
         described = {} if new.front.end else {"description": summary(new.body)}
         is_stamped = (new.facets.trust, new.facets.audience) == tuple(keys.values())
-        return new if is_stamped else as_memory(new.path, set_keys(new, {**described, **keys}))
+        return new if is_stamped else Memory.of(new.path, set_keys(new, {**described, **keys}))
 
     def _path(self, given: str) -> str:
         path = posixpath.normpath(given)

@@ -24,7 +24,6 @@ from stilltrue.store.memory import Memory
 from stilltrue.write import traces
 from stilltrue.write.hazards import secrets_in
 from stilltrue.write.index import remove_pointers
-from stilltrue.write.revise import as_memory
 from stilltrue.write.traces import GONE, Needles
 from stilltrue.write.writer import Writer
 
@@ -124,7 +123,7 @@ class Purger:
         for memory in _readable([(path, raw)]):
             if self._whole:
                 for name in {(one.path, one.slug): one for one in self._texts if one.path in self._names}.values():
-                    memory = as_memory(path, remove_pointers(memory, name))
+                    memory = Memory.of(path, remove_pointers(memory, name))
             if (new := _without(memory.file, self._needles)) != raw:
                 self._touched.add(path)
                 return new
@@ -207,7 +206,7 @@ def _in_a_graph(writers: list[Writer], settings: Settings, path: str | os.PathLi
 def _readable(texts: list[tuple[str, bytes | None]]) -> Iterator[Memory]:
     for path, raw in texts:
         with suppress(FileError):
-            yield from [] if raw is None else [as_memory(path, raw)]
+            yield from [] if raw is None else [Memory.of(path, raw)]
 
 
 def _without(file: TextFile, needles: Needles) -> bytes:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from stilltrue.errors import UsageError
-from stilltrue.files import Edit, TextFile
+from stilltrue.files import Edit
 from stilltrue.store.audience import reaches
 from stilltrue.store.facets import LINK_TYPES, Relation
 from stilltrue.store.links import Directory
@@ -27,7 +27,7 @@ def corrected(memory: Memory, candidate: Candidate, passage: str) -> bytes:
         keys |= {"source_hash": None, "span": None}
     if candidate.description or (memory.description and described != memory.description):
         keys["description"] = candidate.description or " ".join(described.split())
-    return set_keys(as_memory(memory.path, raw), keys) if memory.front.end and keys else raw
+    return set_keys(Memory.of(memory.path, raw), keys) if memory.front.end and keys else raw
 
 
 def in_context(memory: Memory, candidate: Candidate, passage: str) -> Candidate:
@@ -59,10 +59,6 @@ def related(memory: Memory, type: str, target: Memory, weight: float | None) -> 
     name = target.path if "/" in target.path or re.search(r"[,\[\]()]", target.slug) else target.slug
     links += [] if weight is None else [Relation(type, name, weight)]
     return memory.file.raw if set(links) == set(ours) else set_keys(memory, {_key(type): list(map(_written, links))})
-
-
-def as_memory(path: str, raw: bytes) -> Memory:
-    return Memory(path, TextFile.decode(raw, path))
 
 
 def _check_link(memory: Memory, type: str, target: Memory, weight: float) -> None:

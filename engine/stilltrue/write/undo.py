@@ -6,8 +6,8 @@ from stilltrue.changes.landing import on_disk
 from stilltrue.changes.proposals import Decision
 from stilltrue.errors import StilltrueError
 from stilltrue.ledger.events.writes import Wrote
+from stilltrue.store.memory import Memory
 from stilltrue.write.draft import Draft
-from stilltrue.write.revise import as_memory
 from stilltrue.write.writer import Writer
 
 
@@ -33,7 +33,7 @@ def undo(writer: Writer, id: str) -> Decision | None:
 
 
 def _check(writer: Writer, edit: FileEdit, id: str) -> None:
-    for memory in (as_memory(edit.path, raw) for raw in (edit.before, edit.after) if raw):
+    for memory in (Memory.of(edit.path, raw) for raw in (edit.before, edit.after) if raw):
         if not writer.can_see(memory):
             raise StilltrueError(f"write {id} is of a memory that is not for this audience")
         if ruling := writer.protection(memory):

@@ -27,36 +27,65 @@ _SHAREABLE = ("stores", "scopes", "ignore")
 @dataclass(frozen=True)
 class Settings:
     home: Path
+    """Where state is kept. Default: the platform's state folder."""
     stores: tuple[Path, ...] = ()
+    """Folders of memories, or single files. Default: those that discovery finds."""
     scopes: Mapping[str, Path] = field(default_factory=dict)
+    """Named folders to check against. Default: the repository holding the store."""
     ignore: tuple[str, ...] = ()
+    """Shell patterns. A finding whose text or memory matches one is silenced."""
     owner: str = ""
+    """An edit to a line with this name waits for a person. Default: git's `user.name`."""
     graph: str = field(default="", repr=False)
+    """The search index: a SQLite file or a Postgres URL. Default: in the state folder."""
     catch_up: bool = True
-    """Whether a search first looks at the files. A server ingests in the background instead."""
+    """Whether a search first reads the files that changed. If not, only `ingest` does."""
     audience: tuple[str, ...] = ()
+    """Who is asking, such as `user:ann,agent:reviewer`."""
     capture: bool = False
+    """Whether to mine an agent's session for memories when it ends."""
     hide_types: tuple[str, ...] = ()
+    """Memory types that recall never returns."""
     merge: bool = False
+    """Lets `night` merge, and `review` merge in a repository with a remote."""
     max_proposals: int = 10
+    """New proposals in one run."""
     model_kind: str = "none"
+    """The judge. `openai` is any chat-completions server; `claude` and `codex` are your own commands."""
     model_name: str = ""
+    """The judge's model. Required for `anthropic` and `openai`."""
     model_url: str = ""
+    """Another server, such as `http://localhost:11434/v1`. Default: the vendor's."""
     model_api_key: str = field(default="", repr=False)
+    """The judge's key. Default: `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`, unless `model_url` is set."""
     model_timeout: int = 60
+    """Seconds for one call to the judge."""
     daily_calls: int = 100
+    """Calls to a chat model in a day, across all stores."""
     daily_tokens: int = 300_000
+    """Tokens of those calls in a day, across all stores."""
     send_identity: bool = False
+    """Lets identity memories go to a model that is not on loopback."""
     embed_kind: str = "local"
+    """The embedder. `openai` is any embeddings endpoint; with `none`, recall goes by keywords alone."""
     embed_name: str = ""
+    """The embedding model. Default: the built-in choice."""
     embed_url: str = ""
+    """The embeddings endpoint. Default: OpenAI's."""
     embed_api_key: str = field(default="", repr=False)
+    """That endpoint's key. Default: `OPENAI_API_KEY`, for OpenAI alone."""
     forge: str = "none"
+    """Where nights open pull requests."""
     forge_url: str = ""
+    """Your own forge's front page. Required for `gitea`. Default: github.com or gitlab.com."""
     forge_token: str = field(default="", repr=False)
+    """Sent only to that forge. `GITHUB_TOKEN` and the like are not read."""
     webhook_url: str = field(default="", repr=False)
+    """Gets a night's report when there is news."""
     recall_url: str = ""
+    """The team's server, which the hook then asks first."""
     recall_token: str = field(default="", repr=False)
+    """The hook's token for that server."""
     warnings: tuple[str, ...] = ()
     """What was found in a settings file and not used."""
     own_embedder: Any = None

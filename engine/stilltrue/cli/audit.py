@@ -24,11 +24,23 @@ _COLOURS = {"error": "red", "warning": "yellow", "info": None}
 
 
 @click.command()
-@click.option("--fail-on", type=click.Choice([*_COLOURS, "never"]), default="warning", help="What makes it exit 1.")
-@click.option("--html", is_flag=False, flag_value="-", metavar="[FILE]", help="Write a one-file report, or print it.")
+@click.option(
+    "--fail-on",
+    type=click.Choice([*_COLOURS, "never"]),
+    default="warning",
+    show_default=True,
+    help="The least severity that makes it exit 1.",
+)
+@click.option(
+    "--html",
+    is_flag=False,
+    flag_value="-",
+    metavar="[FILE]",
+    help="Write the report as one HTML page; with no FILE, print it.",
+)
 @with_workspace
 def audit(workspace: Workspace, as_json: bool, fail_on: Severity, html: str | None) -> int:
-    """Find duplicates, conflicts, secrets and other rot within the stores. Changes no file."""
+    """Find duplicates, conflicts and secrets among the memories. No memory is edited."""
     if html == "-" and as_json:
         raise UsageError("--json takes the standard output, so give --html a file")
     if html and is_memory_name(html):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stilltrue.api import Workspace
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import PATH, with_workspace
 from stilltrue.cli.output import count, place, print_json, say, warn, working
 
 if TYPE_CHECKING:
@@ -19,17 +19,24 @@ _COLOURS = {"proposed": "green", "deferred": "yellow", "quarantined": "red"}
 
 
 @click.command()
-@click.argument("source")
-@click.option("--format", type=_FORMATS, default="auto", help="Default: by its name and its first lines.")
-@click.option("--name", default="", metavar="TEXT", help="What the memories call their source.")
+@click.argument("source", type=PATH)
+@click.option(
+    "--format", type=_FORMATS, default="auto", help="How to read SOURCE. Default: told from its name and first lines."
+)
+@click.option(
+    "--name",
+    default="",
+    metavar="TEXT",
+    help="What the memories call their source. Default: the file's name, or the URL without its query.",
+)
 @click.option("--no-model", is_flag=True, help="Use the rules alone, even if a model is chosen.")
 @click.option("--dry-run", is_flag=True, help="Show what the rules find. Ask no model, and record nothing.")
 @with_workspace
 def capture(workspace: Workspace, as_json: bool, source: str, no_model: bool, **options: Any) -> None:
-    """Propose memories from SOURCE: a file, an http(s) URL, or - for standard input.
+    """Propose memories from a conversation or a document.
 
-    It reads the transcripts of Claude Code and Codex, messages, markdown, text, HTML and PDF. Each memory quotes its
-    source, and waits in `stilltrue review`.
+    SOURCE is a file, an http(s) URL, or - for standard input. It reads the transcripts of Claude Code and Codex,
+    messages, markdown, text, HTML and PDF. Each memory quotes its source, and waits in `stilltrue review list`.
     """
     with working("Capturing"):
         if source == "-":

@@ -31,7 +31,7 @@ _STANDING = {
 
 @click.group(invoke_without_command=True)
 @click.option("--no-judge", is_flag=True, help="Ask no model.")
-@click.option("--standing", is_flag=True, help="Also those that you let stand.")
+@click.option("--standing", is_flag=True, help="Also list those that you let stand with `both`.")
 @with_workspace
 def conflicts(workspace: Workspace, as_json: bool, no_judge: bool, standing: bool) -> None:
     """List the memories that disagree, and settle them."""
@@ -81,7 +81,7 @@ def both(workspace: Workspace, as_json: bool, id: str) -> None:
 @click.argument("id")
 @with_workspace
 def reopen(workspace: Workspace, as_json: bool, id: str) -> None:
-    """Take back `both`."""
+    """List a conflict again that you let stand with `both`."""
     _show_settlement(workspace.settle(id, "reopen"), as_json)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stilltrue.api import Workspace
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import PATH, with_workspace
 from stilltrue.cli.output import count, is_attended, print_json, say
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ Claude Code names its memory folder after the repository's path: after a move, r
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", type=PATH)
 @with_workspace
 def backup(workspace: Workspace, as_json: bool, file: str) -> None:
-    """Write every store's ledger and private history to a new zip file."""
+    """Save every store's ledger and history to a new zip file."""
     made = workspace.backup(file)
     if as_json:
         return print_json(made)
@@ -29,10 +29,10 @@ def backup(workspace: Workspace, as_json: bool, file: str) -> None:
 
 
 @click.command()
-@click.argument("file", required=False)
+@click.argument("file", type=PATH, required=False)
 @with_workspace
 def recover(workspace: Workspace, as_json: bool, file: str | None) -> None:
-    """Save what can be read of a damaged ledger or history, and add what a backup FILE has."""
+    """Mend a damaged ledger or history. It keeps what can be read, and adds what a backup FILE has."""
     recovery = workspace.recover(file)
     if as_json:
         return print_json(recovery)
@@ -45,11 +45,11 @@ def recover(workspace: Workspace, as_json: bool, file: str | None) -> None:
 
 
 @click.command()
-@click.argument("old", required=False)
+@click.argument("old", type=PATH, required=False)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @with_workspace
 def relink(workspace: Workspace, as_json: bool, old: str | None, yes: bool) -> None:
-    """After a store or its repository has moved, take over its ledger and history.
+    """Reconnect a moved store to its ledger and history.
 
     OLD is where it was. Without it, records are matched by the repository's root commit.
     """

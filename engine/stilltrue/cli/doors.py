@@ -11,23 +11,57 @@ from stilltrue import api
 
 @click.command()
 @click.option(
-    "--store", multiple=True, metavar="PATH", help="Repeatable. Default: the stores of the agent's repository."
+    "--store",
+    multiple=True,
+    metavar="PATH",
+    help="A folder of memories, or one file. Repeatable. Default: the stores of the agent's repository.",
 )
-@click.option("--evidence", multiple=True, metavar="[NAME=]PATH", help="Default: the repository holding the store.")
-@click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL. Default: in the state folder.")
+@click.option(
+    "--evidence",
+    multiple=True,
+    metavar="[NAME=]PATH",
+    help="A repository or folder to check against. Default: the one holding the store.",
+)
+@click.option(
+    "--graph",
+    metavar="PATH|URL",
+    help="The search index: a SQLite file or a Postgres URL. Default: in the state folder.",
+)
 @click.option("--host", metavar="NAME", help="The host that runs it. Default: told from its JSON.")
-@click.option("-k", default=3, show_default=True, help="How many memories a prompt may bring.")
+@click.option("-k", default=3, show_default=True, metavar="N", help="How many memories a prompt may bring.")
 @click.option("--deadline", default=2.0, show_default=True, metavar="SECONDS", help="When to answer at the latest.")
 def hook(**_: object) -> None:
-    """Answer an agent's host. It reads the host's JSON on standard input, and always exits 0."""
+    """Give an agent memories and warnings; `init` wires this up.
+
+    It reads the host's JSON on standard input, and always exits 0.
+    """
     raise click.UsageError("put hook first: `stilltrue hook [OPTIONS]`")
 
 
 @click.command()
-@click.option("--store", multiple=True, metavar="PATH", help="Repeatable. Default: this repository's stores.")
-@click.option("--evidence", multiple=True, metavar="[NAME=]PATH", help="Default: the repository holding the store.")
-@click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL. Default: in the state folder.")
-@click.option("--folder", envvar="CLAUDE_PROJECT_DIR", metavar="PATH", help="The agent's folder. Default: this one.")
+@click.option(
+    "--store",
+    multiple=True,
+    metavar="PATH",
+    help="A folder of memories, or one file. Repeatable. Default: this repository's stores.",
+)
+@click.option(
+    "--evidence",
+    multiple=True,
+    metavar="[NAME=]PATH",
+    help="A repository or folder to check against. Default: the one holding the store.",
+)
+@click.option(
+    "--graph",
+    metavar="PATH|URL",
+    help="The search index: a SQLite file or a Postgres URL. Default: in the state folder.",
+)
+@click.option(
+    "--folder",
+    envvar="CLAUDE_PROJECT_DIR",
+    metavar="PATH",
+    help="The agent's folder. Default: CLAUDE_PROJECT_DIR, or else this one.",
+)
 def mcp(store: tuple[str, ...], evidence: tuple[str, ...], graph: str | None, folder: str | None) -> None:
     """Serve the memories to an agent over MCP, on stdio."""
     from stilltrue.mcp.server import build

@@ -6,7 +6,7 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.changes.provenance import Provenance
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import PATH, with_workspace
 from stilltrue.cli.output import count, place, print_json, say
 from stilltrue.cli.verify import describe
 
@@ -14,10 +14,10 @@ _COLOURS = {"missing": "red", "differs": "red", "moved": "yellow", "ok": "green"
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @with_workspace
 def explain(workspace: Workspace, as_json: bool, path: str) -> None:
-    """Show each reference in a memory, why it has its status, what the memory rests on, and who changed it."""
+    """Show why each reference in a memory has its status. Also what the memory rests on, and who changed it."""
     memory = workspace.explain(path)
     if as_json:
         return print_json(memory)
@@ -51,7 +51,7 @@ def _show_provenance(past: Provenance) -> None:
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @click.argument("text")
 @click.option("--reason", required=True, help="Why the finding is wrong, or does not matter.")
 @with_workspace
@@ -68,10 +68,10 @@ def dismiss(workspace: Workspace, as_json: bool, path: str, text: str, reason: s
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @with_workspace
 def confirm(workspace: Workspace, as_json: bool, path: str) -> None:
-    """Say that a memory is right as it stands, and anchor it to today's code."""
+    """Say that a memory is right as it stands. Its references are anchored to today's code."""
     remaining = workspace.confirm(path)
     if as_json:
         return print_json({"remaining": remaining})

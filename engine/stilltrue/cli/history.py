@@ -5,14 +5,16 @@ from datetime import datetime
 import click
 
 from stilltrue.api import Workspace
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import PATH, with_workspace
 from stilltrue.cli.output import count, place, print_json, say
 from stilltrue.cli.words import show_words
 
 
 @click.command()
-@click.argument("path", required=False)
-@click.option("--limit", "-n", type=click.IntRange(1), default=30, help="How many versions to show. Default: 30.")
+@click.argument("path", type=PATH, required=False)
+@click.option(
+    "--limit", "-n", type=click.IntRange(1), default=30, metavar="N", help="How many versions to show. Default: 30."
+)
 @with_workspace
 def history(workspace: Workspace, as_json: bool, path: str | None, limit: int) -> None:
     """List a memory's versions, also after it was deleted. With no PATH, those of every memory."""
@@ -30,7 +32,7 @@ def history(workspace: Workspace, as_json: bool, path: str | None, limit: int) -
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @click.argument("old", required=False)
 @click.argument("new", required=False)
 @with_workspace
@@ -44,7 +46,7 @@ def diff(workspace: Workspace, as_json: bool, path: str, old: str | None, new: s
 
 
 @click.command()
-@click.argument("path", required=False)
+@click.argument("path", type=PATH, required=False)
 @click.option("--version", metavar="ID", help="From `history`, or any commit. Default: the last text that differs.")
 @click.option("--deleted", is_flag=True, help="In place of PATH: the memories that were deleted last.")
 @with_workspace

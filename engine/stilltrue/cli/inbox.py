@@ -13,7 +13,7 @@ from stilltrue.cli.write import report
 @click.group(invoke_without_command=True)
 @with_workspace
 def inbox(workspace: Workspace, as_json: bool) -> None:
-    """List, admit or drop the memories that were deferred or quarantined."""
+    """List, admit or drop the writes that were held back. They were deferred as doubtful, or quarantined as unsafe."""
     _list(workspace, as_json)
 
 
@@ -28,7 +28,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
 @click.argument("id")
 @with_workspace
 def admit(workspace: Workspace, as_json: bool, id: str) -> int:
-    """Write it as it is listed. A secret that it held was never kept."""
+    """Write a waiting memory as it is listed. A secret that it held was never kept."""
     return report(workspace.admit(id), "Admitted to", as_json)
 
 
@@ -37,7 +37,7 @@ def admit(workspace: Workspace, as_json: bool, id: str) -> int:
 @click.option("--all", "everything", is_flag=True, help="In place of ids: all that waits.")
 @with_workspace
 def drop(workspace: Workspace, as_json: bool, ids: tuple[str, ...], everything: bool) -> None:
-    """Throw it away. `capture` will not offer it again."""
+    """Throw a waiting memory away. `capture` will not offer it again."""
     if bool(ids) == everything:
         raise click.UsageError("give one or more ids, or --all")
     dropped = [workspace.drop(id) for id in ids or [waiting.id for waiting in workspace.inbox()]]

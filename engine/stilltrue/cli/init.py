@@ -54,7 +54,7 @@ def init(
     dry_run: bool,
     download: bool | None,
 ) -> int:
-    """Wire up your agents, and run a first check."""
+    """Have your agents warned of stale memories, and run a first check."""
     asks, found = is_attended() and not (yes or as_json), workspace.status()
     plan = workspace.plan_install(hosts, shared=shared)
     if not as_json:

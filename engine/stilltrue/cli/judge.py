@@ -9,7 +9,7 @@ from stilltrue.cli.output import print_json, say
 
 @click.group()
 def judge() -> None:
-    """Work with the model that judges what code cannot settle."""
+    """Test the model that judges what code cannot settle."""
 
 
 @judge.command("test")

@@ -9,10 +9,16 @@ from stilltrue.store.lint import LintReport
 
 
 @click.command()
-@click.option("--fail-on", type=click.Choice(["warning", "error"]), default="warning", help="What makes it exit 1.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["warning", "error"]),
+    default="warning",
+    show_default=True,
+    help="The least severity that makes it exit 1.",
+)
 @with_workspace
 def lint(workspace: Workspace, as_json: bool, fail_on: str) -> int:
-    """Find broken frontmatter, dead links, index trouble and secrets."""
+    """Find broken frontmatter, dead links and overlong indexes. It finds secrets too."""
     report = workspace.lint()
     (print_json if as_json else show_lint)(report)
     return any(fail_on == "warning" or problem.severity == "error" for problem in report.problems)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stilltrue.api import Workspace
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import PATH, with_workspace
 from stilltrue.cli.output import count, place, print_json, say
 
 if TYPE_CHECKING:
@@ -19,14 +19,22 @@ _MOST_NAMED = 3
 
 
 @click.command()
-@click.argument("memory", required=False)
-@click.option("--actor", metavar="WHO", help="A door such as cli or mcp, a token's name, or a git author.")
+@click.argument("memory", type=PATH, required=False)
 @click.option(
-    "--action", "actions", multiple=True, metavar="WHAT", help="Such as merged, correct or edited. Repeatable."
+    "--actor", metavar="WHO", help="Only what was done by cli, mcp or the like, by a token's name, or by a git author."
+)
+@click.option(
+    "--action",
+    "actions",
+    multiple=True,
+    metavar="WHAT",
+    help="Only this action, such as merged, correct or edited. Repeatable.",
 )
 @click.option("--since", metavar="DATE", help="From this day on, such as 2025-03-31 or 'last week'.")
 @click.option("--until", metavar="DATE", help="Through this day.")
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, help="How many entries to show. Default: 50.")
+@click.option(
+    "--limit", "-n", type=click.IntRange(1), default=50, metavar="N", help="How many entries to show. Default: 50."
+)
 @click.option("--counts", is_flag=True, help="In place of entries: each memory's tier, recalls and uses.")
 @with_workspace
 def log(workspace: Workspace, as_json: bool, counts: bool, limit: int, **filters: Any) -> None:

@@ -27,11 +27,20 @@ TIME_OF_DAY = click.DateTime(["%H:%M"])
 
 @click.command()
 @click.option("--merge/--no-merge", default=None, help="Merge the proposals that pass. Default: the merge setting.")
-@click.option("--due", type=TIME_OF_DAY, metavar="HH:MM", help="Only stores with no night since then. Prints failures.")
+@click.option(
+    "--due",
+    type=TIME_OF_DAY,
+    metavar="HH:MM",
+    help="For schedulers: run only the stores with no night since this time of day, and print only failures.",
+)
 @or_everywhere
 @with_workspace
 def night(workspace: Workspace, as_json: bool, merge: bool | None, due: datetime | None) -> int:
-    """Lint, ingest, verify, garden, review and audit, in one run."""
+    """Check everything, and propose repairs for what went stale.
+
+    It runs lint, ingest, verify, garden, review and audit in turn. Nothing is merged without --merge or the merge
+    setting.
+    """
     if due or click.get_current_context().params["everywhere"]:
         return _each_by_itself(workspace, as_json, merge, due)
     with working("The night"):

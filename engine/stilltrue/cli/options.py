@@ -11,7 +11,11 @@ from stilltrue import api
 from stilltrue.api.opening import through
 from stilltrue.cli.output import warn
 
-or_everywhere = click.option("--all", "everywhere", is_flag=True, help="The stores of every repository ever verified.")
+PATH = click.Path(readable=False)
+"""Checks nothing, since it may be a memory's name or a file that is gone. It has the shell complete file names."""
+or_everywhere = click.option(
+    "--all", "everywhere", is_flag=True, help="Use the stores of every repository ever verified."
+)
 
 
 def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | None]:
@@ -26,11 +30,18 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
     @click.option(
         "--evidence",
         multiple=True,
+        type=PATH,
         metavar="[NAME=]PATH",
         help="A repository or folder to check against. Repeatable. Default: the one holding the store.",
     )
-    @click.option("--graph", metavar="PATH|URL", help="A SQLite file or a Postgres URL. Default: in the state folder.")
-    @click.option("--audience", multiple=True, metavar="LEVEL:NAME", help="Who is asking, as user:ann. Repeatable.")
+    @click.option(
+        "--graph",
+        metavar="PATH|URL",
+        help="The search index: a SQLite file or a Postgres URL. Default: in the state folder.",
+    )
+    @click.option(
+        "--audience", multiple=True, metavar="LEVEL:NAME", help="Who is asking, such as user:ann. Repeatable."
+    )
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
     @functools.wraps(command)
     def wrapper(store: tuple[Path, ...], evidence: tuple[str, ...], graph: str | None, **options: Any) -> int | None:

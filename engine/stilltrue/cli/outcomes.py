@@ -8,15 +8,28 @@ from typing import Any
 import click
 
 from stilltrue.api import Workspace
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import PATH, with_workspace
 from stilltrue.cli.output import count, place, print_json, say, warn
 from stilltrue.errors import UsageError
 
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
-@click.option("--target", "targets", multiple=True, metavar="TARGET", help="A task, path or component. Repeatable.")
-@click.option("--budget", type=click.IntRange(1), default=2000, show_default=True, metavar="TOKENS", help="At most.")
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="TARGET",
+    help="Also give the warnings and outcomes of this task, path or component. Repeatable.",
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(1),
+    default=2000,
+    show_default=True,
+    metavar="TOKENS",
+    help="The most that the text may take.",
+)
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="How many memories.")
 @with_workspace
 def context(workspace: Workspace, as_json: bool, query: tuple[str, ...], **options: Any) -> None:
@@ -34,8 +47,14 @@ def context(workspace: Workspace, as_json: bool, query: tuple[str, ...], **optio
 
 
 @click.command()
-@click.argument("path")
-@click.argument("rating", nargs=-1, required=True, metavar="helpful|not-helpful|wrong")
+@click.argument("path", type=PATH)
+@click.argument(
+    "rating",
+    nargs=-1,
+    required=True,
+    metavar="helpful|not-helpful|wrong",
+    shell_complete=click.Choice(["helpful", "not-helpful", "wrong"]).shell_complete,
+)
 @click.option("--note", default="", metavar="TEXT", help="What was wrong with it, or how it helped.")
 @click.option("--query", default="", metavar="TEXT", help="What it was recalled for.")
 @with_workspace
@@ -54,11 +73,15 @@ def feedback(workspace: Workspace, as_json: bool, path: str, rating: tuple[str, 
 
 @click.command()
 @click.argument("target")
-@click.argument("result", metavar="success|failure|partial")
+@click.argument(
+    "result",
+    metavar="success|failure|partial",
+    shell_complete=click.Choice(["success", "failure", "partial"]).shell_complete,
+)
 @click.argument("proof", nargs=-1, metavar="[EVIDENCE]")
 @with_workspace
 def outcome(workspace: Workspace, as_json: bool, target: str, result: str, proof: tuple[str, ...]) -> None:
-    """Record how an attempt at TARGET ended: a task, a path or a component.
+    """Record how an attempt at TARGET ended. TARGET is a task, a path or a component.
 
     EVIDENCE says how you know, such as the test that failed. Pass - to read it from standard input.
     """
@@ -73,7 +96,7 @@ def outcome(workspace: Workspace, as_json: bool, target: str, result: str, proof
 @click.option("--withdraw", is_flag=True, help="Take back the warnings about TARGET.")
 @with_workspace
 def observe(workspace: Workspace, as_json: bool, target: str, text: tuple[str, ...], withdraw: bool) -> None:
-    """Leave a warning about TARGET, which `context` gives to whoever works on it next."""
+    """Leave a warning for whoever works on TARGET next. `context` gives it to them."""
     if withdraw and text:
         raise UsageError("--withdraw takes back all the warnings about a target, so give it no text")
     if withdraw:

@@ -20,7 +20,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 def say(text: str = "", **style: Any) -> None:
     """Print a line. Memory text stays text: it cannot move the cursor or recolour the terminal."""
     text = harmless(text)
-    click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text)
+    click.echo(click.style(text, **style) if style and is_coloured() else text)
+
+
+def is_coloured() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def harmless(text: str) -> str:

@@ -50,8 +50,20 @@ def _warn_of_ingest(report: IngestReport) -> None:
     "--type", "types", multiple=True, metavar="TYPE", help="Only this type or kind. Repeat for any of several."
 )
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only with this tag. Repeat for all of several.")
-@click.option("--hops", type=click.IntRange(0), default=1, show_default=True, metavar="N", help="Links to follow.")
-@click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="Print a context pack of at most this size.")
+@click.option(
+    "--hops",
+    type=click.IntRange(0),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="How many links to follow from the best results.",
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(1),
+    metavar="TOKENS",
+    help="Print the memories' text for an agent, within this many tokens.",
+)
 @with_workspace
 def recall(workspace: Workspace, as_json: bool, query: tuple[str, ...], budget: int | None, **options: Any) -> None:
     """Find the memories that bear on QUERY. Put -- before a query that starts with a dash."""

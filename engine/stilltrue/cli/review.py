@@ -6,22 +6,37 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
+from click.shell_completion import CompletionItem
 
+from stilltrue import api
 from stilltrue.api import Workspace
-from stilltrue.cli.options import or_everywhere, with_workspace
-from stilltrue.cli.output import count, is_attended, place, print_json, say
+from stilltrue.cli.options import PATH, or_everywhere, with_workspace
+from stilltrue.cli.output import count, harmless, is_attended, place, print_json, say
 from stilltrue.cli.queue import go_through
 from stilltrue.cli.words import show_words
+from stilltrue.errors import StilltrueError
 
 if TYPE_CHECKING:
     from stilltrue.changes.proposals import Decision, Proposal
+
+
+def _open_proposals(ctx: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+    try:
+        proposals = api.open(ctx.params.get("store") or ()).proposals()
+    except (StilltrueError, OSError):
+        return []  # the command itself will say why
+    return [CompletionItem(one.id, help=harmless(one.title)) for one in proposals if one.id.startswith(typed)]
 
 
 @click.group(invoke_without_command=True)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before merging.")
 @with_workspace
 def review(workspace: Workspace, as_json: bool, yes: bool) -> None:
-    """Merge the proposals that pass, and hold the rest for you."""
+    """Merge the proposals that pass, and hold the rest for you.
+
+    On a terminal it shows each and asks first. In a repository with a remote, only `review approve` merges, unless the
+    merge setting is on.
+    """
     _decided(workspace.review(ask=_ask if is_attended() and not (yes or as_json) else None).decisions, as_json)
 
 
@@ -45,7 +60,7 @@ def list_proposals(workspace: Workspace, as_json: bool, closed: bool) -> None:
 
 
 @review.command()
-@click.argument("id")
+@click.argument("id", shell_complete=_open_proposals)
 @with_workspace
 def show(workspace: Workspace, as_json: bool, id: str) -> None:
     """Show a proposal's proof and its diff."""
@@ -53,7 +68,7 @@ def show(workspace: Workspace, as_json: bool, id: str) -> None:
 
 
 @review.command()
-@click.argument("id")
+@click.argument("id", shell_complete=_open_proposals)
 @with_workspace
 def approve(workspace: Workspace, as_json: bool, id: str) -> None:
     """Merge a proposal, also one that was held."""
@@ -61,7 +76,7 @@ def approve(workspace: Workspace, as_json: bool, id: str) -> None:
 
 
 @review.command()
-@click.argument("id")
+@click.argument("id", shell_complete=_open_proposals)
 @click.option("--dismiss", is_flag=True, help="Also silence its findings, until their sentences change.")
 @with_workspace
 def reject(workspace: Workspace, as_json: bool, id: str, dismiss: bool) -> None:
@@ -82,7 +97,7 @@ def undo(workspace: Workspace, as_json: bool, id: str) -> None:
 
 
 @review.command()
-@click.argument("path", required=False)
+@click.argument("path", type=PATH, required=False)
 @with_workspace
 def unpark(workspace: Workspace, as_json: bool, path: str | None) -> None:
     """Let a memory get proposals again after a rejection. With no PATH, every parked memory."""

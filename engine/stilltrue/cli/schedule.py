@@ -16,14 +16,29 @@ _MERGING = {True: "merges what passes review", False: "only proposes", None: "me
 
 @click.group()
 def schedule() -> None:
-    """Run a night for every registered store, once a day."""
+    """Run a night every day, for every store that was ever verified."""
 
 
 @schedule.command()
-@click.option("--at", type=TIME_OF_DAY, default="03:17", metavar="HH:MM", show_default=True, help="In local time.")
-@click.option("--with", "scheduler", type=click.Choice(["cron", "systemd", "launchd"]), help="Default: what is here.")
-@click.option("--merge/--no-merge", default=None, help="Whether nights may merge. Default: ask, else the setting.")
-@click.option("--dry-run", is_flag=True, help="Show the entry and what it would lack, and install nothing.")
+@click.option(
+    "--at", type=TIME_OF_DAY, default="03:17", metavar="HH:MM", show_default=True, help="When to run, in local time."
+)
+@click.option(
+    "--with",
+    "scheduler",
+    type=click.Choice(["cron", "systemd", "launchd"]),
+    help="The scheduler. Default: the first of launchd, systemd and cron that is here.",
+)
+@click.option(
+    "--merge/--no-merge",
+    default=None,
+    help="Whether nights may merge. Default: ask; with no terminal, each repository's merge setting.",
+)
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Show the entry and what it would lack, and install nothing. Exits with 1 if something is missing.",
+)
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 @_as_json
 def install(at: datetime, scheduler: str | None, merge: bool | None, dry_run: bool, yes: bool, as_json: bool) -> int:

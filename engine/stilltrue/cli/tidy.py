@@ -39,7 +39,10 @@ def tidy(workspace: Workspace, as_json: bool, dry_run: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="List the clusters and count the questions. Ask no model.")
 @with_workspace
 def dream(workspace: Workspace, as_json: bool, dry_run: bool) -> None:
-    """Cluster related memories. With a model, propose insights, standing rules and better filing."""
+    """Find related memories, and have a model draw conclusions.
+
+    It proposes insights, standing rules and better filing. With no model, it lists the clusters.
+    """
     with working("Dreaming"):
         report = workspace.dream(dry_run=dry_run)
     if as_json:

@@ -28,7 +28,7 @@ _HEADINGS = {"promoted": "Promoted", "would-promote": "Would promote", "refused"
 @click.option("--generate", type=int, default=0, metavar="N", help="Also make N queries out of your memories.")
 @with_workspace
 def eval(workspace: Workspace, as_json: bool, contracts: tuple[Path, ...], generate: int) -> int:
-    """Run memory contracts: what must and must not come back.
+    """Test recall against contracts: what a query must and must not find.
 
     CONTRACTS are JSON or YAML files, or folders of them. Default: the built-in ones and .stilltrue/contracts.
     """
@@ -45,7 +45,7 @@ def eval(workspace: Workspace, as_json: bool, contracts: tuple[Path, ...], gener
 @click.option("--dry-run", is_flag=True, help="Say what would be promoted, and leave the profile alone.")
 @with_workspace
 def tune(workspace: Workspace, as_json: bool, contracts: tuple[Path, ...], dry_run: bool) -> None:
-    """Fit ranking and the gate to your feedback and contracts.
+    """Fit recall's ranking to your feedback and contracts. It also fits the gate, which decides when the hook speaks.
 
     A profile is promoted only if it wins on queries that the search never saw, and breaks no contract.
     """

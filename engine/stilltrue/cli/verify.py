@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 @click.option("--no-judge", is_flag=True, help="Ask no model, even if one is chosen.")
 @click.option("--base", metavar="REV", help="Report only what broke since this revision.")
 @click.option("--dry-run", is_flag=True, help="Show what would be sent to the judge. Send and record nothing.")
-@click.option("--format", "form", type=click.Choice(["text", "github", "sarif", "markdown"]), default="text")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "github", "sarif", "markdown"]),
+    default="text",
+    show_default=True,
+    help="Also as GitHub annotations, SARIF for code scanning, or a markdown summary.",
+)
 @or_everywhere
 @with_workspace
 def verify(workspace: Workspace, as_json: bool, no_judge: bool, base: str | None, dry_run: bool, form: str) -> int:

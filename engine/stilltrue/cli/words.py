@@ -1,15 +1,13 @@
 """Showing a diff word by word, since a repair is mostly one word in a long line."""
 
-import os
 import re
-import sys
 from collections.abc import Iterator
 from itertools import groupby
 
 import click
 
 from stilltrue.changes.edits import word_edits
-from stilltrue.cli.output import harmless, say
+from stilltrue.cli.output import harmless, is_coloured, say
 
 _FILE = re.compile(r"^--- a/(.*)\n\+\+\+ b/\1\n", re.M)
 _MARKS = {"red": "[-{}-]", "green": "{{+{}+}}"}
@@ -37,10 +35,8 @@ def _pieces(hunk: str) -> Iterator[str]:
 
 
 def _marked(text: str, colour: str) -> str:
-    is_coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-
     def mark(line: str) -> str:
-        if is_coloured:
+        if is_coloured():
             return click.style(line, fg=colour, strikethrough=colour == "red" or None, bold=colour == "green" or None)
         return _MARKS[colour].format(line)
 

@@ -9,7 +9,7 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.caller import TRUSTS
-from stilltrue.cli.options import with_workspace
+from stilltrue.cli.options import PATH, with_workspace
 from stilltrue.cli.output import is_attended, place, print_json, say, warn
 from stilltrue.files import TextFile
 
@@ -20,30 +20,40 @@ if TYPE_CHECKING:
 _MOST_READ = 1024 * 1024
 _source = click.option("--source", default="", help="Where it comes from. A URL or a document makes it external.")
 _quote = click.option("--quote", default="", help="The words that it rests on.")
-_description = click.option("--description", default="", help="One line. Default: the first sentence.")
+_description = click.option(
+    "--description", default="", help="The line that recall shows. Default: the first sentence."
+)
 
 
 @click.command()
 @click.argument("text", nargs=-1, required=True)
-@click.option("--kind", default="", help="fact, preference, policy, decision, procedure, commitment, state and so on.")
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Repeatable.")
+@click.option(
+    "--kind", default="", help="What it is: fact, preference, policy, decision, procedure, commitment, state and so on."
+)
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag, which recall can filter by. Repeatable.")
 @_source
 @_quote
 @click.option("--trust", type=click.Choice(TRUSTS, case_sensitive=False), help="Trust it less than your own words.")
 @click.option("--pinned", "--pin", is_flag=True, help="Give it to the agent whatever the task.")
-@click.option("--key", default="", help="What it is the value of, as home-city. A newer value closes the older.")
+@click.option("--key", default="", help="Its subject, such as home-city. A newer memory with the same key replaces it.")
 @click.option("--valid-from", metavar="DATE", help="The first day on which it holds, as 2026-03-01 or 'last month'.")
 @click.option("--valid-to", metavar="DATE", help="The last day. After it, the memory leaves recall.")
 @click.option("--observed", metavar="DATE", help="When it was said or seen. Default: today.")
-@click.option("--for", "meant_for", multiple=True, metavar="LEVEL:NAME", help="Or everyone. Default: the --audience.")
-@click.option("--name", default="", help="Also the file's. Default: its first words.")
+@click.option(
+    "--for",
+    "meant_for",
+    multiple=True,
+    metavar="LEVEL:NAME",
+    help="Whom it is for, such as user:ann, or everyone. Default: the --audience.",
+)
+@click.option("--name", default="", help="The memory's name, and its file's. Default: its first words.")
 @_description
 @click.option("--type", default="", help="The host's type: user, feedback, project or reference.")
 @with_workspace
 def remember(
     workspace: Workspace, as_json: bool, text: tuple[str, ...], meant_for: tuple[str, ...], **options: Any
 ) -> int:
-    """Write a memory and its index pointer, unless it is junk, a duplicate or unsafe.
+    """Write a memory, unless it is junk, a duplicate or unsafe. The index gets a pointer to it.
 
     A TEXT of - is read from standard input. Exits with 1 if it was not written.
     """
@@ -51,7 +61,7 @@ def remember(
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @click.argument("text", nargs=-1, required=True)
 @click.option("--reason", required=True, help="Why the old text was wrong. History keeps it.")
 @click.option("--passage", "--replace", "replace", default="", help="Replace only these words, not the whole body.")
@@ -65,21 +75,21 @@ def correct(workspace: Workspace, as_json: bool, path: str, text: tuple[str, ...
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @click.option("--reason", default="", help="Why. History keeps it.")
 @click.option("--passage", default="", help="Forget only these words, as one rule in an AGENTS.md.")
 @with_workspace
 def forget(workspace: Workspace, as_json: bool, path: str, reason: str, passage: str) -> int:
-    """Archive a memory: its file and its pointer go, and history keeps the text."""
+    """Archive a memory. Its file and its line in the index go, and history keeps the text."""
     done = "Forgot that passage of" if passage else "Forgot"
     return report(workspace.forget(path, reason=reason, passage=passage), done, as_json)
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", type=PATH)
 @click.argument("type")
-@click.argument("target")
-@click.option("--weight", type=float, default=1, help="From 0 to 1. Default: 1.")
+@click.argument("target", type=PATH)
+@click.option("--weight", type=float, default=1, help="How strong the link is, from 0 to 1. Default: 1.")
 @click.option("--remove", is_flag=True, help="Take the link away.")
 @with_workspace
 def relate(workspace: Workspace, as_json: bool, path: str, type: str, target: str, **options: Any) -> int:
@@ -91,13 +101,17 @@ def relate(workspace: Workspace, as_json: bool, path: str, type: str, target: st
 
 
 @click.command()
-@click.argument("path")
-@click.option("--passage", default="", help="Destroy only these words, wherever the store has them. - reads them.")
+@click.argument("path", type=PATH)
+@click.option(
+    "--passage",
+    default="",
+    help="Destroy only these words, wherever the store has them. Pass - to read them from standard input.",
+)
 @click.option("--secrets", is_flag=True, help="Destroy only the secrets that the memory has or had.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @with_workspace
 def purge(workspace: Workspace, as_json: bool, path: str, passage: str, secrets: bool, yes: bool) -> int:
-    """Destroy a memory and every record of it, for a leaked secret or private data. This cannot be undone."""
+    """Destroy a memory and every record of it, with no undo. It is for a leaked secret or private data."""
     if not yes and not is_attended():
         raise click.UsageError("purge cannot be undone, so it asks first; with no terminal, pass --yes")
     purged = workspace.purge(path, passage=_text((passage,)).strip(), secrets=secrets, ask=None if yes else _confirm)

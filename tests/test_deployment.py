@@ -13,7 +13,7 @@ import httpx2
 import pytest
 
 from gitea import eventually, free_port, program
-from stilltrue.team import stores
+from stilltrue.team import nights, stores
 
 pytest_plugins = ["teams"]
 ROOT = Path(__file__).parents[1]
@@ -91,7 +91,7 @@ def test_the_server_answers_with_what_the_worker_found(compose, postgres, origin
     def asked(method, path, **how):
         assert [process.poll() for process in processes] == [None, None]
         try:
-            response = httpx2.request(method, f"http://127.0.0.1:{port}{path}", headers=login, timeout=60, **how)
+            response = client.request(method, path, **how)
         except httpx2.ConnectError:
             return ""
         return response.text if response.is_success else ""
@@ -100,7 +100,9 @@ def test_the_server_answers_with_what_the_worker_found(compose, postgres, origin
     token = cli("token", "create", "ann", "--tenant=acme", "--scope=read", "--graph", postgres, "--json").json["token"]
     login = {"Authorization": f"Bearer {token}"}
     with ExitStack() as running:
+        client = running.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers=login, timeout=60))
         processes = [start("worker"), start("server")]
+        eventually(lambda: nights.latest(postgres))
         eventually(lambda: "Follow moved paths" in asked("GET", "/v1/proposals"))
         eventually(lambda: "notes.md" in asked("POST", "/v1/recall", json={"query": "where do totals come from"}))
         assert subprocess.run([sys.executable, *here(services["server"]["healthcheck"]["test"][2:])]).returncode == 0

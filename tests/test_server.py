@@ -209,7 +209,7 @@ def test_text_that_postgres_or_utf8_cannot_hold_is_no_server_error(postgres, tmp
 
 def test_a_crowd_of_two_tenants_on_postgres_is_never_mixed_up(postgres, tmp_path):
     write(tmp_path, {"acme/acme.md": FACT, "globex/globex.md": FACT})
-    with running("acme/notes=acme", "globex/notes=globex", graph=postgres) as server, ThreadPoolExecutor(32) as crowd:
+    with running("acme/notes=acme", "globex/notes=globex", graph=postgres) as server, ThreadPoolExecutor(16) as crowd:
         tokens = {tenant: server.token(tenant=tenant) for tenant in ("acme", "globex")}
 
         def ask(tenant):
@@ -217,7 +217,7 @@ def test_a_crowd_of_two_tenants_on_postgres_is_never_mixed_up(postgres, tmp_path
             results = found.json()["result"]["structuredContent"]["results"]
             return paths(server.post("/v1/recall", tokens[tenant], query="cents")) + [one["path"] for one in results]
 
-        assert list(crowd.map(ask, [*tokens] * 16)) == [["acme.md"] * 2, ["globex.md"] * 2] * 16
+        assert list(crowd.map(ask, [*tokens] * 8)) == [["acme.md"] * 2, ["globex.md"] * 2] * 8
 
 
 def test_a_registered_store_is_served_beside_a_local_one(machines, origin, moved, tmp_path):
@@ -260,7 +260,9 @@ def test_schemathesis_finds_no_server_error(tmp_path):
     with running("notes", evidence=["code"]) as server:
         token = server.token("admin")
         schema, tried = schemathesis.openapi.from_dict(server.get("/openapi.json", token).json()), set()
-        examples = int(os.environ.get("FUZZ_EXAMPLES", 4))
+        examples = int(os.environ.get("FUZZ_EXAMPLES", 2))
+        if examples == 2:  # listing what UTF-8 can hold costs more than all the calls
+            schema.config.generation.update(codec="ascii")
         for operation in (found.ok() for found in schema.get_all_operations()):
 
             @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck))

@@ -23,6 +23,9 @@ ASKED = {
     "rating": "wrong",
     "what": "wrong",
     "result": "failure",
+    "edited": {"hidden.md": "Totals are exact.\n"},
+    "choice": "both",
+    "before": "Totals",
 }
 """A value for each required argument. A new one fails the walk until it has one here."""
 

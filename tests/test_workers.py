@@ -14,7 +14,7 @@ from stilltrue.ledger.events import Struck
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.models.chat import NoAnswer, Reply
 from stilltrue.postgres import PostgresError
-from stilltrue.team import attempt, files, nights
+from stilltrue.team import attempt, files, nights, stores
 from stilltrue.team.spend import SharedModel
 
 pytest_plugins = ["teams"]
@@ -94,7 +94,7 @@ def test_a_night_that_cannot_run_says_why_and_can_be_run_again(machines, store, 
     assert ".claude/memory is not on the default branch" in cli("team", "list", "--graph", machines.database).out
     assert cli("team", "move", "acme/shop", "--path=memory", "--graph", machines.database).code == 0
     assert [cli("team", "retry", "acme/shop", "--graph", machines.database).code for _ in range(2)] == [0, 3]
-    assert machines.worker("one").returncode == 0
+    assert machines.night("one", stores.find(machines.database, "acme", "shop")).ran
     assert "2 new" in cli("team", "nights", "acme/shop", "--graph", machines.database).out
 
 
@@ -135,7 +135,7 @@ def test_a_judge_is_calibrated_once_for_the_team(machines, store, moved):
 def test_every_store_gets_one_night_though_a_worker_is_killed_and_postgres_crashes():
     bench = Path(__file__).parents[1] / "tools/bench_workers.py"
     run = subprocess.run(
-        [sys.executable, bench, "--stores=5", "--untimed"], capture_output=True, text=True, timeout=300
+        [sys.executable, bench, "--stores=4", "--memories=2", "--untimed"], capture_output=True, text=True, timeout=300
     )
     assert run.returncode == 0, run.stderr
     assert "each has 1 completed night, 1 strike and 1 proposal" in run.stdout

@@ -31,17 +31,15 @@ from stilltrue.team.stores import Registered, listed, register
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from postgres import serving
 
-MEMORIES, FILES = 50, 200
 
-
-def build(root):
+def build(root, memories):
     """One memory names a file that moved, which is proposed at once; one a file that is gone, which earns a strike."""
     for folder in ("src", "memory"):
         (root / folder).mkdir(parents=True)
-    for number in range(FILES):
+    for number in range(4 * memories):
         steps = (f"def part{number}_step{step}(value):\n    return value + {step}\n\n" for step in range(8))
         (root / f"src/part{number}.py").write_text("".join(steps))
-    for number in range(MEMORIES):
+    for number in range(memories):
         about = f"---\nname: note{number}\ndescription: Where part {number} is\n---\n"
         text = f"Part {number} lives in `src/part{number}.py`. The team talks it over on Mondays, and writes it down.\n"
         (root / f"memory/note{number}.md").write_text(about + text)
@@ -83,13 +81,13 @@ class Team:
     def await_nights(self, count, *workers):
         while self.ask("SELECT count(*) FROM stilltrue_team.nights")[0][0] < count:
             self.require(all(worker.poll() is None for worker in workers), "a worker ended early")
-            time.sleep(0.1)
+            time.sleep(0.25)
 
     def await_unsaved_strike(self, name, worker):
         mirrors = self.mirrors(name)
         while not any(b'"struck"' in file.read_bytes() for file in mirrors.glob("*/ledger/*-0001.jsonl")):
             self.require(worker.poll() is None, "no night was caught half done")
-            time.sleep(0.005)
+            time.sleep(0.01)
 
     def check(self, count, nights):
         completed = self.ask(
@@ -175,11 +173,12 @@ def baseline(scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stores", type=int, default=200)
+    parser.add_argument("--memories", type=int, default=50, help="in each store, with four source files for each")
     parser.add_argument("--untimed", action="store_true", help="stop after the troubled night")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, serving() as server, ExitStack() as stack:
         team = Team(Path(name).resolve(), server, stack)
-        build(team.scratch / "project")
+        build(team.scratch / "project", options.memories)
         team.register(options.stores)
         troubled_night(team, options.stores)
         if not options.untimed:

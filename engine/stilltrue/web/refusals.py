@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 
-from stilltrue.errors import StilltrueError
-from stilltrue.extras import needing
+from fastapi.responses import JSONResponse
 
-with needing("server"):
-    from fastapi.responses import JSONResponse
+from stilltrue.errors import StilltrueError
 
 
 class Refusal(StilltrueError):

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from conftest import write
 from stilltrue.errors import FileError
 from stilltrue.store.lint import lint
+from stilltrue.store.memory import Memory
 from stilltrue.store.store import Store
 from stilltrue.write import when
 from stilltrue.write.candidate import Candidate
 from stilltrue.write.compose import set_keys
 from stilltrue.write.draft import Draft
 from stilltrue.write.index import add_pointer, is_cut_off, remove_pointers
-from stilltrue.write.revise import as_memory
 
 WEDNESDAY = date(2026, 3, 18)
-NEW = as_memory("new.md", b"---\ndescription: " + b"A long description. " * 4 + b"\ntype: feedback\n---\nText")
+NEW = Memory.of("new.md", b"---\ndescription: " + b"A long description. " * 4 + b"\ntype: feedback\n---\nText")
 HEADS = [
     "",
     "---\nname: a # why\n---\n",
@@ -40,9 +40,9 @@ def added(folder, files, text, **facets):
 
 @given(st.sampled_from(HEADS), VALUES, st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
 def test_a_key_reads_back_as_it_was_set_and_nothing_else_changes(head, value, encoding):
-    old = as_memory("a.md", f"{head}Body: text\n---\n".encode(encoding))
-    new = as_memory("a.md", set_keys(old, {"quote": value}))
-    gone = as_memory("a.md", set_keys(new, {"quote": None}))
+    old = Memory.of("a.md", f"{head}Body: text\n---\n".encode(encoding))
+    new = Memory.of("a.md", set_keys(old, {"quote": value}))
+    gone = Memory.of("a.md", set_keys(new, {"quote": None}))
     assert new.front.keys["quote"] == value and new.file.encoding == old.file.encoding
     assert new.body.strip() == old.body.strip() and "quote" not in gone.front.keys
     for key in set(old.front.keys) - {"quote", "metadata"}:
@@ -52,7 +52,7 @@ def test_a_key_reads_back_as_it_was_set_and_nothing_else_changes(head, value, en
 @pytest.mark.parametrize("head", ["---\nname: a\n", "---\nmetadata: {quote: old}\n---\n"])
 def test_frontmatter_that_cannot_be_edited_safely_is_left(head):
     with pytest.raises(FileError, match=r"a\.md"):
-        set_keys(as_memory("a.md", head.encode()), {"quote": None})
+        set_keys(Memory.of("a.md", head.encode()), {"quote": None})
 
 
 def test_a_new_memory_follows_its_neighbours(tmp_path):
@@ -66,27 +66,27 @@ def test_a_new_memory_follows_its_neighbours(tmp_path):
 def test_a_pointer_leads_to_its_memory_whatever_the_text(tmp_path, encoding, text):
     index = "# Mémoire\r\n\r\n* [Café](a.md) — déjà vu".encode(encoding)
     memory, _ = added(tmp_path / "store", {"MEMORY.md": index, "a.md": "A"}, text)
-    after = as_memory("MEMORY.md", (tmp_path / "store/MEMORY.md").read_bytes())
+    after = Memory.of("MEMORY.md", (tmp_path / "store/MEMORY.md").read_bytes())
     assert after.file.raw.startswith(index) and after.text.count("\r\n* [") == 2
     assert [problem for problem in lint([Store(tmp_path / "store")]).problems if problem.path == "MEMORY.md"] == []
-    assert as_memory("", remove_pointers(after, memory)).text == as_memory("", index).text + "\r\n"
+    assert Memory.of("", remove_pointers(after, memory)).text == Memory.of("", index).text + "\r\n"
 
 
 def test_a_pointer_goes_under_its_type():
-    index = as_memory("MEMORY.md", b"## Feedback\n- [A](a.md)\n\n## Project\n- [B](b.md)\n")
+    index = Memory.of("MEMORY.md", b"## Feedback\n- [A](a.md)\n\n## Project\n- [B](b.md)\n")
     assert add_pointer(index, NEW).split(b"\n")[2].startswith(b"- [New](new.md)")
 
 
 def test_near_the_hosts_limit_a_pointer_is_shortened_and_hides_no_other(tmp_path):
-    index = as_memory("MEMORY.md", b"## Feedback\n## Other\n- " + b"x" * 24_950 + b"\n")
-    assert not is_cut_off(after := as_memory("MEMORY.md", add_pointer(index, NEW))) and "new.md" in after.text
+    index = Memory.of("MEMORY.md", b"## Feedback\n## Other\n- " + b"x" * 24_950 + b"\n")
+    assert not is_cut_off(after := Memory.of("MEMORY.md", add_pointer(index, NEW))) and "new.md" in after.text
     full = "## Project\n## Other\n" + "- a fact\n" * 198
     _, warnings = added(tmp_path / "store", {"MEMORY.md": full}, "Use tabs.")
     assert (tmp_path / "store/MEMORY.md").read_text().startswith(full) and "will not see" in warnings[0]
 
 
 def test_a_line_with_several_pointers_loses_only_one():
-    index = as_memory("MEMORY.md", b"- Tests: [A](a.md), [New](new.md), [[b]]\n- [[new]] again\n")
+    index = Memory.of("MEMORY.md", b"- Tests: [A](a.md), [New](new.md), [[b]]\n- [[new]] again\n")
     assert remove_pointers(index, NEW) == b"- Tests: [A](a.md), [[b]]\n"
 
 

@@ -40,7 +40,7 @@ class Endpoint:
 def endpoint(monkeypatch):
     server, real = Endpoint(), openai.OpenAI
     client = httpx2.Client(transport=httpx2.MockTransport(server))
-    monkeypatch.setattr(openai, "OpenAI", lambda **options: real(**options | {"max_retries": 0}, http_client=client))
+    monkeypatch.setattr(openai, "OpenAI", lambda **options: real(**options | {"max_retries": 0, "http_client": client}))
     monkeypatch.setenv("STILLTRUE_EMBED_KIND", "openai")
     monkeypatch.setenv("STILLTRUE_EMBED_URL", "http://embedder.test/v1")
     monkeypatch.setenv("STILLTRUE_EMBED_NAME", "bag")

@@ -12,10 +12,10 @@ from conftest import NOTES, memory
 from loopback import listening
 from stilltrue.ledger.events import Struck
 from stilltrue.ledger.ledger import Ledger
-from stilltrue.models.chat import NoAnswer, Reply
+from stilltrue.models.chat import Model, NoAnswer, Reply
 from stilltrue.postgres import PostgresError
 from stilltrue.team import attempt, files, nights, stores
-from stilltrue.team.spend import SharedModel
+from stilltrue.team.spend import teams_account
 
 pytest_plugins = ["teams"]
 
@@ -107,7 +107,7 @@ def test_a_night_that_hangs_is_stopped_and_frees_its_store(machines, store, monk
 def test_the_daily_cap_holds_across_machines(machines):
     def calls(machine):
         settings = machines.settings(machine, model_kind="openai", model_name="scripted", daily_calls=7)
-        model = SharedModel(settings, lambda request: Reply('{"word": "yes"}', 10))
+        model = Model(settings, lambda request: Reply('{"word": "yes"}', 10), teams_account)
         with pytest.raises(NoAnswer, match="daily cap of 7 calls"):
             for _ in range(8):
                 model.ask("", "Well?", {"word": ()})

@@ -1,7 +1,8 @@
 """A chat model that answers in JSON, within a daily cap. No provider is used unless the user chose it."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -41,13 +42,30 @@ class BadAnswer(NoAnswer):
 
 
 Provider = Callable[[Request], Reply]
+Account = Callable[[Settings, Spent], AbstractContextManager[tuple[int, int]]]
+"""Gives the day's calls and tokens, with this spending. It is booked unless the block raises; other spenders wait."""
+
+
+@contextmanager
+def this_machines_account(settings: Settings, spent: Spent) -> Iterator[tuple[int, int]]:
+    from filelock import FileLock
+
+    folder = settings.home / "spend" / date.today().isoformat()
+    make_private_folder(folder)
+    with FileLock(folder / "lock"):
+        ledger = Ledger(folder)
+        today = [*ledger.read(Spent), spent]
+        yield sum(event.calls for event in today), sum(event.tokens for event in today)
+        ledger.append(spent)
 
 
 class Model:
-    def __init__(self, settings: Settings, provider: Provider | None = None) -> None:
+    def __init__(
+        self, settings: Settings, provider: Provider | None = None, account: Account = this_machines_account
+    ) -> None:
         if settings.model_kind in ("anthropic", "openai") and not settings.model_name:
             raise StilltrueError(f"STILLTRUE_MODEL_KIND is {settings.model_kind}, so set STILLTRUE_MODEL_NAME too")
-        self._settings, self._provider = settings, provider
+        self._settings, self._provider, self._account = settings, provider, account
         self.name = f"{settings.model_kind}:{settings.model_name or 'default'}"
         self.id = f"{self.name}@{digest(settings.model_url, length=8)}"
         """The same name on another server is another model."""
@@ -92,20 +110,13 @@ class Model:
         return self._provider
 
     def _book(self, spent: Spent, *, within_cap: bool) -> None:
-        """Booked before the call and under a lock, so that neither a crash nor a second process can overspend."""
-        from filelock import FileLock
-
-        settings = self._settings
-        folder = settings.home / "spend" / date.today().isoformat()
-        make_private_folder(folder)
-        with FileLock(folder / "lock"):
-            ledger = Ledger(folder)
-            today = [*ledger.read(Spent), spent]
-            for unit, cap in (("calls", settings.daily_calls), ("tokens", settings.daily_tokens)):
-                if within_cap and sum(getattr(event, unit) for event in today) > cap:
+        """Before the call, so that neither a crash nor a second process can overspend."""
+        caps = {"calls": self._settings.daily_calls, "tokens": self._settings.daily_tokens}
+        with self._account(self._settings, spent) as totals:
+            for (unit, cap), total in zip(caps.items(), totals, strict=True):
+                if within_cap and total > cap:
                     self.stopped = f"the daily cap of {cap:,} {unit} is reached (STILLTRUE_DAILY_{unit.upper()})"
                     raise NoAnswer(self.stopped)
-            ledger.append(spent)
 
 
 def _schema(fields: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ class Failure:
 
 def attempt(store: Registered, settings: Settings, at: time) -> Summary | Failure | None:
     """None if the night was not due after all."""
+    assert sys.platform != "win32"
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_late_imports())
     answer, answering = context.Pipe(duplex=False)
@@ -61,6 +63,7 @@ def _late_imports() -> list[str]:
 
 
 def _child(store: Registered, settings: Settings, at: time, answering: Connection) -> None:
+    assert sys.platform != "win32"
     os.setsid()
     threading.Thread(target=_die_with_the_worker, daemon=True).start()
     outcome = _try(store, settings, at)
@@ -80,6 +83,7 @@ def _try(store: Registered, settings: Settings, at: time) -> Summary | Failure |
 
 
 def _die_with_the_worker() -> None:
+    assert sys.platform != "win32"
     if worker := multiprocessing.parent_process():
         worker.join()
         os.killpg(0, signal.SIGKILL)

@@ -14,7 +14,7 @@ from stilltrue.team.database import connection
 from stilltrue.team.lease import leased
 from stilltrue.team.ledger import SharedLedger
 from stilltrue.team.mirror import Mirror
-from stilltrue.team.spend import SharedModel
+from stilltrue.team.spend import teams_model
 from stilltrue.team.stores import Registered
 from stilltrue.unattended.logbook import Logbook, Summary, summary_of
 from stilltrue.unattended.summary import leave_failure
@@ -49,7 +49,7 @@ def run(mirror: Mirror, at: time) -> Summary | None:
         if not (day := _day_due(session, mirror, at)):
             return None
         selection = mirror.selection()
-        model = None if selection.settings.model_kind == "none" else SharedModel(selection.settings)
+        model = teams_model(selection.settings)
         with _calibrations(mirror):
             nightly(selection, merge=None, model=model, before_push=partial(mirror.save_proposals, session))
         mirror.deliver()

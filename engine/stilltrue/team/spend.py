@@ -1,7 +1,11 @@
 """The daily cap on a model's use, for all of a team's workers together."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from stilltrue.ledger.events import Spent
-from stilltrue.models.chat import Model, NoAnswer
+from stilltrue.models.chat import Model
+from stilltrue.settings import Settings
 from stilltrue.team.database import connection
 
 _BOOK = """
@@ -11,13 +15,12 @@ RETURNING calls, tokens
 """
 
 
-class SharedModel(Model):
-    def _book(self, spent: Spent, *, within_cap: bool) -> None:
-        """Committed at once, apart from the night: one that is killed has spent it all the same."""
-        caps = {"calls": self._settings.daily_calls, "tokens": self._settings.daily_tokens}
-        with connection(self._settings.graph) as taken, taken.transaction():
-            totals = taken.execute(_BOOK, [spent.calls, spent.tokens]).fetchall()[0]
-            for (unit, cap), total in zip(caps.items(), totals, strict=True):
-                if within_cap and total > cap:
-                    self.stopped = f"the team's daily cap of {cap:,} {unit} is reached (STILLTRUE_DAILY_{unit.upper()})"
-                    raise NoAnswer(self.stopped)
+@contextmanager
+def teams_account(settings: Settings, spent: Spent) -> Iterator[tuple[int, int]]:
+    """Committed at once, apart from the night: one that is killed has spent it all the same."""
+    with connection(settings.graph) as taken, taken.transaction():
+        yield taken.execute(_BOOK, [spent.calls, spent.tokens]).fetchall()[0]
+
+
+def teams_model(settings: Settings) -> Model | None:
+    return None if settings.model_kind == "none" else Model(settings, account=teams_account)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from stilltrue.team import jobs, nights, stores
 from stilltrue.team.attempt import Failure, attempt
 from stilltrue.team.lease import SILENCE
 from stilltrue.team.mirror import Mirror, drop_mirrors
-from stilltrue.team.spend import SharedModel
+from stilltrue.team.spend import teams_model
 from stilltrue.team.stores import Registered
 from stilltrue.unattended.logbook import Summary
 
@@ -47,9 +48,10 @@ class Worker:
 
     def run(self, *, once: bool = False) -> None:
         """Until SIGTERM or SIGINT, which let the nights in hand end; with `once`, until none is due."""
+        if sys.platform == "win32":
+            raise StilltrueError("a worker needs Linux or macOS; run it in WSL or Docker")
         check_forge(self.settings)
-        if self.settings.model_kind != "none":
-            SharedModel(self.settings)  # a slip in the settings should stop the worker, and not fail every night
+        teams_model(self.settings)  # a slip in the settings should stop the worker, and not fail every night
         jobs.prepare(self.settings.graph)
         if not os.environ.get("STILLTRUE_DEBUG"):
             for name in ("procrastinate", "psycopg", "asyncio"):  # tracebacks for what we say in one line

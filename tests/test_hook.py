@@ -19,6 +19,7 @@ from stilltrue.ledger.events import Anchored, Struck
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
+from stilltrue.usage import read_usage
 
 
 @pytest.fixture
@@ -153,6 +154,12 @@ def test_opening_a_memory_warns_and_opening_anything_else_does_not(project):
     project.commit({"src/billing.py": None, "README.md": "See `src/billing.py`.\n"})
     assert "`src/billing.py` is missing" in context(tool("Read", MEMORY))
     assert [answer(tool("Read", path)) for path in ("README.md", "src/export.py", "absent.md")] == [{}] * 3
+
+
+def test_a_memory_that_is_read_counts_as_recalled_and_one_that_is_written_does_not(project, home):
+    for name, path in (("Write", MEMORY), ("Read", "README.md"), ("Read", MEMORY)):
+        answer(tool(name, path))
+    assert read_usage(state(home)).recalls == {"billing.md": 1}
 
 
 def test_a_written_memory_is_linted_anchored_and_checked(project, home):

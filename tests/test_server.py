@@ -22,9 +22,11 @@ from embedding import endpoint as endpoint
 from serving import running
 from stilltrue.caller import Caller
 from stilltrue.errors import StilltrueError
+from stilltrue.ledger.events.outcomes import Rated
+from stilltrue.ledger.ledger import Ledger
 from stilltrue.store.store import Store
 from stilltrue.team import admin as admin_commands
-from stilltrue.web.indexer import index
+from stilltrue.web.indexer import Indexed, index
 from stilltrue.web.porter import Limits
 from stilltrue.web.routes import ROUTES
 
@@ -129,6 +131,14 @@ def test_a_deferred_write_waits_for_an_admin(server):
     assert paths(server.post("/v1/recall", admin, query="cents")) == [written["path"]]
 
 
+def test_a_rating_keeps_its_query_through_either_door(server):
+    token = server.token("write")
+    server.post("/v1/feedback", token, path="notes", rating="helpful", query="totals")
+    server.rpc(token, "tools/call", name="report", arguments={"what": "helpful", "target": "notes", "query": "tax"})
+    [target] = server.keeper.all()[0].selection.targets()
+    assert [rated.query for rated in Ledger(target.state).read(Rated)] == ["totals", "tax"]
+
+
 def test_an_agent_reads_and_writes_over_mcp(server, moved):
     async def conversation(client):
         names = [tool.name for tool in (await client.list_tools()).tools]
@@ -173,7 +183,7 @@ def test_a_store_that_is_not_ingested_says_so(tmp_path):
 def test_vectors_are_made_in_slices_and_an_outage_still_lets_the_text_in(tmp_path, endpoint):
     write(tmp_path, {f"notes/{number}.md": f"Rule {number} is about cents.\n" for number in range(40)})
     store, chosen = Store.at(tmp_path / "notes"), stilltrue.open("notes")._settings
-    assert [index(store, chosen, 0).is_done for _ in range(2)] == [False, True]
+    assert [index(store, chosen, 0) for _ in range(2)] == [Indexed(is_done=False), Indexed()]
     endpoint.answer = lambda request: httpx2.Response(500)
     write(tmp_path, {"notes/new.md": "Zebras are new.\n"})
     with running("notes") as server:

@@ -155,6 +155,11 @@ class _Occasion:
         if was_written:
             current = [recheck for recheck in rechecks if recheck.is_current]
             yield Reply(context.for_files(current, [fault for store, path in found for fault in _faults(store, path)]))
+        elif found:
+            from stilltrue.usage import note_recalled
+
+            for target in targets:
+                note_recalled(target.state, [path for store, path in found if store == target.store])
 
 
 def _governs(store: Store) -> bool:

@@ -18,7 +18,7 @@ class Session:
         self._file = home / "sessions" / digest(event.session) if event.session else None
 
     def told(self) -> set[str]:
-        return set(self._file.read_text(errors="replace").split()) if self._file and self._file.exists() else set()
+        return set(self._file.read_text("utf-8", "replace").split()) if self._file and self._file.exists() else set()
 
     def remember(self, *keys: str) -> None:
         if self._file:

@@ -1,9 +1,9 @@
 """What the user hears when a session starts: what merged since the last one, what waits, and failed nights."""
 
-import shlex
 from collections.abc import Iterator
 
 from stilltrue import diary
+from stilltrue.quoting import command_line
 from stilltrue.recheck.cache import open_cache
 from stilltrue.recheck.rechecker import Target
 from stilltrue.unattended.logbook import Logbook
@@ -13,7 +13,7 @@ _MOST_MERGES = 3
 
 def notices(targets: list[Target], *, were_named: bool) -> list[str]:
     merged, waiting, failures = [], 0, []
-    flags = "".join(f" --store {shlex.quote(target.store.name)}" for target in targets if were_named)
+    flags = "".join(f" --store {command_line(target.store.name)}" for target in targets if were_named)
     for target in targets:
         with open_cache(target.state) as cache:
             cache.follow_ledger()

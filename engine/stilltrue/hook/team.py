@@ -95,7 +95,7 @@ class _Checkout:
             return ""
         note = self._folder / f"root-{digest(str(self._repo.common_dir), str(self._repo.common_dir.stat().st_ino))}"
         with suppress(OSError):
-            return note.read_text()
+            return note.read_text("utf-8")
         if commit := root_commit(Store(self._repo.root), {}):
             make_private_folder(self._folder)
             write_atomically(note, commit.encode())

@@ -156,14 +156,20 @@ def relate(
 
 
 def report(
-    reach: Reach, what: Literal[Rating, Ending, "warning"], target: str, text: str = "", store: str = ""
+    reach: Reach,
+    what: Literal[Rating, Ending, "warning"],
+    target: str,
+    text: str = "",
+    query: str = "",
+    store: str = "",
 ) -> object:
     """Rate the memory in target (helpful, not-helpful, wrong), say how an attempt at a task, path or component ended
-    (success, failure, partial), or leave a warning about one. text: the note, evidence or warning."""
+    (success, failure, partial), or leave a warning about one. text: the note, evidence or warning.
+    query: what the rated memory was recalled for."""
     if what in ("helpful", "not-helpful", "wrong"):
         holder, file = reach.memory(target)
         with holder.editing("", "Review a memory") if what == "wrong" else holder.recording("") as workspace:
-            return workspace.feedback(file, what, note=text)
+            return workspace.feedback(file, what, note=text, query=query)
     with reach.recording(store) as workspace:
         return workspace.observe(target, text) if what == "warning" else workspace.outcome(target, what, evidence=text)
 

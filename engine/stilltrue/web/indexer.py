@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from stilltrue.errors import StilltrueError
 from stilltrue.graph.ingest import ingest
@@ -88,7 +88,7 @@ def _start() -> tuple[BaseProcess, Connection]:
     ours, theirs = context.Pipe()
     with theirs:
         (process := context.Process(target=_work, args=[theirs], daemon=True)).start()
-    return process, ours
+    return process, cast(Connection, cast(object, ours))  # Windows has a class of its own
 
 
 def _work(pipe: Connection) -> None:

@@ -9,12 +9,8 @@ from typing import TYPE_CHECKING
 
 from stilltrue import diary
 from stilltrue.changes.proposals import Proposal, Proposals
-from stilltrue.errors import StilltrueError
-from stilltrue.files import TextFile
-from stilltrue.ledger.events import Proposed
 from stilltrue.mcp.reach import Document
 from stilltrue.selection import Selection
-from stilltrue.store.memory import Memory
 from stilltrue.web.refusals import absent
 
 if TYPE_CHECKING:
@@ -35,13 +31,13 @@ def overview(visit: Visit) -> Document:
 def proposals(visit: Visit, *, closed: bool = False) -> Iterator[Proposal]:
     for desk, selection in _desks(visit):
         every = desk.all() if closed else desk.open()
-        yield from (desk.describe(proposed) for proposed in every if _is_shown(proposed, desk, selection))
+        yield from (desk.describe(proposed) for proposed in every if desk.touches_only(proposed, selection.shows))
 
 
 def holding(visit: Visit, id: str) -> str:
     """The name of the store that has this proposal."""
     for served, (desk, selection) in zip(visit.ready(), _desks(visit), strict=False):
-        if any(proposed.id == id and _is_shown(proposed, desk, selection) for proposed in desk.all()):
+        if any(proposed.id == id and desk.touches_only(proposed, selection.shows) for proposed in desk.all()):
             return served.name
     raise absent("proposal")
 
@@ -72,14 +68,3 @@ def _counts(visit: Visit) -> Document:
 def _desks(visit: Visit) -> Iterator[tuple[Proposals, Selection]]:
     selection = visit.workspace()._selection
     return ((Proposals(one.store, one.state, one.ledger), selection) for one in selection.unscoped())
-
-
-def _is_shown(proposed: Proposed, desk: Proposals, selection: Selection) -> bool:
-    """Its diff and its proof quote each file before and after, and any of them may have been made private since."""
-    try:
-        edits = desk.edits(proposed)
-        drafts = [Memory(e.path, TextFile.decode(raw, e.path)) for e in edits for raw in (e.before, e.after) if raw]
-        present = [desk.store.read(path) for path in proposed.paths if (desk.store.root / path).exists()]
-    except StilltrueError:
-        return False
-    return all(map(selection.shows, [*drafts, *present]))

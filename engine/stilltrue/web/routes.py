@@ -196,7 +196,7 @@ def capture(visit: Visit, asked: shapes.Capture) -> object:
 @_route("POST /v1/feedback", "write", "change")
 def feedback(visit: Visit, asked: shapes.Feedback) -> object:
     """Rate a memory. `wrong` sends it to review."""
-    return tools.report(visit, asked.rating, asked.path, asked.note)
+    return tools.report(visit, asked.rating, asked.path, asked.note, query=asked.query)
 
 
 @_route("POST /v1/outcome", "write", "change")

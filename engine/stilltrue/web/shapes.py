@@ -105,6 +105,7 @@ class Feedback(Asked):
     path: MemoryPath
     rating: Rating
     note: Line = ""
+    query: Line = Field("", description="What it was recalled for. It is kept, and `tune` learns from it.")
 
 
 class Outcome(Asked):

@@ -81,7 +81,7 @@ class _InFile:
         make_private_folder(home)
         if not self._file.exists():
             self._file.touch(0o600)
-        self.run((_MIGRATIONS / "001_tokens.sql").read_text())
+        self.run((_MIGRATIONS / "001_tokens.sql").read_text("utf-8"))
 
     def run(self, sql: str, *values: object) -> list[Any]:
         try:

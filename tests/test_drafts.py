@@ -79,5 +79,5 @@ def test_a_model_that_is_not_trusted_neither_drafts_nor_approves(model, cli, mon
     monkeypatch.setattr("stilltrue.night.is_trusted", lambda model, settings: False)
     assert "no trusted model" in decided(cli)["reason"]
     decided(cli, "reject", drafted["id"])
-    monkeypatch.setattr("stilltrue.changes.proposals.PARKED_DAYS", 0)
+    monkeypatch.setattr("stilltrue.changes.docket.PARKED_DAYS", 0)
     assert proposed(cli, "--now")["kind"] == "note"

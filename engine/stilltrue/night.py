@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from stilltrue.changes.docket import REFUSALS
 from stilltrue.changes.landing import was_cut_off
 from stilltrue.changes.lock import locked
 from stilltrue.changes.losses import check_for_losses
-from stilltrue.changes.proposals import REFUSALS, Proposals
+from stilltrue.changes.proposals import Proposals
 from stilltrue.custody.relink import Link, suggest
 from stilltrue.errors import StilltrueError
 from stilltrue.evidence.view import View

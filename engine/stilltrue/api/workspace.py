@@ -18,7 +18,8 @@ from stilltrue.api.writing import Writing
 from stilltrue.errors import StilltrueError, UsageError
 
 if TYPE_CHECKING:
-    from stilltrue.changes.proposals import Decision, Parked, Proposal
+    from stilltrue.changes.docket import Parked
+    from stilltrue.changes.proposals import Decision, Proposal
     from stilltrue.garden.gardener import GardenReport
     from stilltrue.graph.ingest import IngestReport
     from stilltrue.graph.vectors import Progress

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from stilltrue.changes.carrying import carry
-from stilltrue.changes.docket import PARKED_DAYS, REFUSALS, Docket, Outcome, Parked
+from stilltrue.changes.docket import PARKED_DAYS, Docket, Outcome
 from stilltrue.changes.edits import FileEdit
 from stilltrue.changes.home import Home
 from stilltrue.changes.lock import locked
@@ -25,8 +25,6 @@ from stilltrue.store import registry
 from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
 from stilltrue.store.store import Store
-
-__all__ = ["PARKED_DAYS", "REFUSALS", "TRAILER", "Decision", "Outcome", "Parked", "Proposal", "Proposals", "diff"]
 
 TRAILER = "Stilltrue-Proposal"
 _PARKED = f"its memories are parked for {PARKED_DAYS} days; `stilltrue review unpark` ends that"

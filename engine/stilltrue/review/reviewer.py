@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from stilltrue.changes.docket import Parked
 from stilltrue.changes.edits import FileEdit, word_edits
-from stilltrue.changes.proposals import Decision, Parked, Proposal, Proposals, diff
+from stilltrue.changes.proposals import Decision, Proposal, Proposals, diff
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.files import TextFile
 from stilltrue.garden.gardener import Guard, finding_id, is_still_needed

@@ -9,8 +9,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, get_args
 
+from stilltrue.changes.docket import Outcome
 from stilltrue.changes.home import SNAPSHOT
-from stilltrue.changes.proposals import Outcome
 from stilltrue.changes.versions import Version, Versions
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.ledger.events import Decided, Event, Proposed

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from stilltrue.changes.proposals import PARKED_DAYS, REFUSALS, Proposals
+from stilltrue.changes.docket import PARKED_DAYS, REFUSALS
+from stilltrue.changes.proposals import Proposals
 from stilltrue.errors import StilltrueError
 from stilltrue.git.branches import default_branch
 from stilltrue.git.remote import Remote

@@ -2,7 +2,8 @@
 
 import re
 
-from stilltrue.changes.proposals import PARKED_DAYS, Proposal
+from stilltrue.changes.docket import PARKED_DAYS
+from stilltrue.changes.proposals import Proposal
 from stilltrue.review.forges.project import FOR_THE_FORGE
 from stilltrue.store.secrets import redact
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import Repository, write
+from conftest import Repository, source, write
 from stilltrue.store.discover import discover
 
 
@@ -19,11 +19,21 @@ def auto_memory(home, project):
 def test_every_usual_place_is_found_from_a_subfolder(repo):
     files = ["AGENTS.md", "app/deep/CLAUDE.md", "gemini.MD", "CLAUDE.local.md", ".github/copilot-instructions.md"]
     folders = [".claude/memory", ".claude/agent-memory", ".claude/rules", ".cursor/rules", ".serena/memories"]
-    folders += ["memory-bank"]
+    files += [".cursorrules", ".windsurfrules", ".junie/guidelines.md"]
+    folders += ["memory-bank", ".clinerules", ".windsurf/rules", ".roo/rules", ".github/instructions", ".kiro/steering"]
     others = ["README.md", "docs/agents.md", "node_modules/x/AGENTS.md", "vendor/y/CLAUDE.md"]
     names = [*files, *others, *(f"{folder}/sub/a.md" for folder in folders)]
     repo.commit(dict.fromkeys(names, "Text") | {".gitignore": "CLAUDE.local.md"})
     assert set(found(repo.root / "app")) == {repo.root / name for name in files + folders}
+
+
+def test_a_rules_file_without_an_extension_is_verified_and_repaired(repo, cli):
+    repo.commit(
+        {".cursorrules": "The cart, its totals and its taxes are in `src/cart.py`.\n", "src/cart.py": source("c")}
+    )
+    repo.move("src/cart.py", "lib/cart.py")
+    cli("night", "--merge")
+    assert "`lib/cart.py`" in repo.read(".cursorrules")
 
 
 def test_a_folder_outside_git(tmp_path):

@@ -113,7 +113,7 @@ def test_a_move_next_to_a_file_with_the_old_name_waits(repo, cli):
     repo.commit({"src/cart.py": source("cart"), NOTES: memory("See `src/cart.py`.")})
     repo.commit({"src/cart.py": None, "lib/main.py": source("cart"), "lib/cart.py": "import main\n"})
     (decision,) = night(cli)["review"]["decisions"]
-    assert (decision["outcome"], "may mean lib/cart.py" in decision["reason"]) == ("held", True)
+    assert (decision["outcome"], "another file has its name" in decision["reason"]) == ("held", True)
 
 
 def test_recall_stops_warning_once_the_repair_is_merged(moved, cli):

@@ -22,7 +22,7 @@ def test_every_form_that_the_host_writes_is_clean(lint):
         "a.md": f'---\nname: first\ndescription: "x: y"\nmetadata: \n  type: project\n{stamps}---\n[[b]] [[first]]',
         "team/b.md": "---\nname: b\ndescription: fix for PR #456: retry\ntype: feedback\n---\n",
         "c.md": '---\nname: ""\nmetadata:\n  pinned: true\n---\nText',
-        "d.md": "No frontmatter",
+        "d.md": "No frontmatter. Link like [this](path/to/a.md). Example: [prisma.mdc](rules/prisma.mdc)",
         "logs/2025-03-04.md": "",
     }
     assert lint(files) == []

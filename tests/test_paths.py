@@ -110,6 +110,30 @@ def test_what_git_ignores_or_does_not_hold_cannot_be_checked(repo, tmp_path):
     assert (len(found), set(found.values())) == (6, {"uncheckable"})
 
 
+def test_what_was_untracked_on_purpose_is_not_missing(repo):
+    repo.commit(
+        {"AGENTS.md": "See `.kiro/specs/a.py` and `old/b.py`.", ".kiro/specs/a.py": source("a"), "old/b.py": "b"}
+    )
+    repo.commit({".kiro/specs/a.py": None, "old/b.py": None, ".gitignore": ".kiro/\n"})
+    repo.commit({".gitignore": "# .kiro/\n"})
+    assert findings() == {"old/b.py": GONE}
+
+
+@pytest.mark.parametrize("top", ["Radio/", "/home/me/work/radio/"])
+def test_the_top_of_a_drawn_tree_may_be_the_clone_whatever_its_name(repo, top):
+    tree = f"```\n{top}\n├── Radio/\n│   ├── App.swift\n│   └── Gone.swift\n├── docs/\n└── AGENTS.md\n```"
+    repo.commit({"AGENTS.md": tree, "Radio/App.swift": "app", "Radio/Gone.swift": "gone", "docs/a.md": "a"})
+    repo.commit({"Radio/Gone.swift": None})
+    assert findings() == {"Gone.swift": GONE}
+    assert {statuses()[name] for name in ("App.swift", "docs/", "AGENTS.md")} == {"ok"}
+
+
+def test_a_drawn_folder_whose_files_moved_to_the_root_is_not_taken_for_the_clone(repo):
+    repo.commit({"AGENTS.md": "```\nsrc/\n├── a.py\n└── b.py\n```", "src/a.py": source("a"), "src/b.py": source("b")})
+    repo.commit({"src/a.py": None, "src/b.py": None, "a.py": source("a"), "b.py": source("b")})
+    assert findings()["a.py"] == ("moved", "proven", "a.py")
+
+
 def test_uncommitted_work_is_reported_but_is_not_proof(repo):
     repo.commit({"AGENTS.md": "See `src/a.py`, `src/b.py` and `src/new.py`.", "src/a.py": source("a"), "src/b.py": "b"})
     repo.write({"src/a.py": None, "lib/a.py": source("a"), "src/b.py": None, "src/new.py": "new = 1"})

@@ -34,6 +34,8 @@ def written_then_deleted(repo):
         "Removed files:\n\n- `src/old.py`",
         "## 2025-01-01\n\n`src/old.py` holds the parser.",
         "## Recent changes\n\n- `src/old.py` holds the parser",
+        "- 2024-12: the parser is `src/old.py`",
+        "## December 2024\n\n`src/old.py` holds the parser.",
         "- Added retries to `src/old.py`",
         "`src/old.py` 已删除。",
         "`src/old.py` を削除。",
@@ -86,6 +88,9 @@ def test_a_whole_log_or_plan_is_passed_over_and_says_so(written_then_deleted, na
         "Serve `/blog` at ~80% load, with `try/catch`, from `origin/main`, and/or Node.js.",
         "Write `docs/<n>/x.md`, `src/{name}.py`, `src/foo.py` or `path/to/file.py`.",
         "Name them like `src/user_service.py`.",
+        "Guides go in `docs/[TOPIC]_GUIDE.md`, and modules in `src/[kind]/`.",
+        "```sh\npytest src/path.py src/module/ src/test_file.py\n```",
+        "```\nproject/\n├── docs/\n│   └── a.md\n└── src/app.py\n    ├── Payroll (paid)\n    └── Leave\n```",
         "We will add `src/billing.py`.",
         "- [ ] `src/billing.py`",
         "## Roadmap\n\n- `src/billing.py`",
@@ -105,6 +110,13 @@ def test_rewording_a_sentence_to_tell_of_a_removal_silences_it(repo):
     repo.commit({"src/old.py": None, "AGENTS.md": "Back when parsing lived in `src/old.py`, errors were slow."})
     assert findings() == {}
     assert [ref.text for ref in stilltrue.open("AGENTS.md").explain("AGENTS.md").unasserted] == ["src/old.py"]
+
+
+def test_an_example_is_not_about_a_namesake_from_long_ago(repo):
+    repo.commit({"src/app.py": "def _private_method():\n    pass\n"})
+    repo.commit({"src/app.py": source("app")})
+    repo.commit({"AGENTS.md": "Internals start with an underscore (`_private_method`)."})
+    assert findings() == {}
 
 
 def test_a_status_is_never_verified_and_carries_its_age(repo):

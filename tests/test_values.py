@@ -16,6 +16,8 @@ CASES = [
     ("Spring Boot 3.2", "Spring Boot 3.2", "build.gradle", "id 'org.springframework.boot' version '§'", "3.2.1", "3.5"),
     ("PostgreSQL 15", "PostgreSQL 15", "compose.yml", "services:\n  db:\n    image: postgres:§-alpine", "15", "17"),
     ("On NestJS 10", "NestJS 10", "package.json", '{"dependencies": {"@nestjs/core": "§"}}', "^10.1.0", "^11.0.0"),
+    ("- InversifyJS 6", "InversifyJS 6", "package.json", '{"dependencies": {"inversify": "§"}}', "6.0.1", "7.1.0"),
+    ("api - Gradle 8", "Gradle 8", "gradle-wrapper.properties", "distributionUrl=a/gradle-§-bin.zip", "8.5", "9.2"),
     ("Ruby 3.1 here", "Ruby 3.1", ".ruby-version", "§\n", "3.1.4", "3.3.0"),
     ("Cap: `MAX_SIZE = 4000` bytes.", "MAX_SIZE = 4000", "a.ts", "const MAX_SIZE: number = §;\n", "4_000", "8_000"),
     ("`MAX_TRIES` is 3.", "MAX_TRIES` is 3", "a.py", "MAX_TRIES = §  # per host\n", "3", "5"),

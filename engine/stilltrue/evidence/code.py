@@ -101,7 +101,7 @@ class CodeSearch:
     def _versions_at(self, ages: list[int]) -> Iterator[tuple[str, str]]:
         """The versions, since replaced, that files had at any of these ages, and the last of each deleted file."""
         history, wanted = self._snapshot.history, []
-        for path in history.paths.files:
+        for path in filter(is_code, history.paths.files):
             changes = history.of(path)
             for change, since in zip(changes, [*(older.age for older in changes[1:]), 1 << 62], strict=True):
                 if change.old and (not change.new or bisect_right(ages, since) > bisect_right(ages, change.age)):

@@ -3,7 +3,6 @@
 Time is counted in ages. Age 0 is the uncommitted work, 1 the newest commit, and no commit is older than its parent.
 """
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.evidence.tree import Paths
+from stilltrue.git.repo import from_git
 from stilltrue.store.secrets import redact
 
 COMMIT_LIMIT = 20_000
@@ -46,7 +46,7 @@ class Change(NamedTuple):
 
 class History:
     def __init__(self, log: bytes, uncommitted: Iterable[Change] = ()) -> None:
-        parts = _HEADER.split(os.fsdecode(log))
+        parts = _HEADER.split(from_git(log))
         self.commits = [Commit("", "", float("inf"), "")]
         self.by_age = [list(uncommitted)]
         for age, at in enumerate(range(1, len(parts), 5), 1):

@@ -27,7 +27,7 @@ class Fate(NamedTuple):
     """The change that emptied the old path."""
     now: str | None
     doubtful: bool = False
-    """The two are alike only in boilerplate, or by name more than by text."""
+    """The two are alike only in boilerplate or by name more than by text, or a neighbour has the old name."""
 
 
 class _Version(NamedTuple):
@@ -75,7 +75,8 @@ class Moves:
         while removal and (step := self._successor(removal)):
             path, doubtful = step[0], doubtful or step[1]
             if path in self._snapshot.tree.files:
-                return Fate(first, path, doubtful)
+                beside = posixpath.join(posixpath.dirname(path), posixpath.basename(first.path))
+                return Fate(first, path, doubtful or (beside != path and beside in self._snapshot.tree.files))
             removal = None if path in seen else self._removal(path)
             seen.add(path)
         return Fate(first, None)
@@ -111,8 +112,8 @@ class Moves:
             namesakes = [version.path for version in added.like(old)[0]]
             # One new file took its text and another its name. A memory most likely means the name.
             return (namesakes[0], True) if len(namesakes) == 1 and namesakes != [found[0]] else found
-        if len(namesakes := tree.named(posixpath.basename(old.path))) == 1:  # copied in one commit, deleted in another
-            new = _Version(namesakes[0], tree.blobs[namesakes[0]])
+        if namesake := tree.namesake(old.path):  # copied in one commit, deleted in another
+            new = _Version(namesake, tree.blobs[namesake])
             if self._likeness(old, new) >= _ALIKE and not self._share_only_boilerplate(old, new):
                 return new.path, True
         return None

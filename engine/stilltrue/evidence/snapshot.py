@@ -89,7 +89,7 @@ class Snapshot:
         if not self.commit:
             return History(b"")
         others = ("--max-count=2000", "--branches", "--remotes", "--not", self.commit, "--")
-        return History(os.fsencode(git.run(self.root, *LOG, *others)))
+        return History(git.to_git(git.run(self.root, *LOG, *others)))
 
     @cached_property
     def moves(self) -> Moves:
@@ -172,12 +172,12 @@ class Snapshot:
 
     @cached_property
     def _committed_blobs(self) -> dict[str, str]:
-        entries = (entry.split("\t", 1) for entry in os.fsdecode(self._committed.result()).split("\0") if entry)
+        entries = (entry.split("\t", 1) for entry in git.from_git(self._committed.result()).split("\0") if entry)
         return {path: _blob(about[:6], about.rpartition(" ")[2]) for about, path in entries}
 
     def _listed_blobs(self) -> dict[str, str]:
         blobs, removed = {}, set()
-        for entry in os.fsdecode(self._listing.result()).split("\0")[:-1]:
+        for entry in git.from_git(self._listing.result()).split("\0")[:-1]:
             tag, rest = entry[0], entry[2:]
             if tag == "?":
                 opaque = rest.endswith("/") or os.path.islink(self.root / rest)

@@ -42,6 +42,11 @@ class Paths:
         found = (path for name in names for path in by["*" in name].get(name.lower().removeprefix("*."), ()))
         return sorted((path for path in found if path in self.files), key=_depth)
 
+    def namesake(self, path: str) -> str | None:
+        """The file that has this path's name, if just one has."""
+        alike = self.named(path.rpartition("/")[2])
+        return alike[0] if len(alike) == 1 else None
+
     @cached_property
     def _by_name(self) -> Mapping[str, list[str]]:
         return _group([*self.files, *self.folders], lambda name: name.lower())

@@ -173,6 +173,7 @@ _READERS: dict[str, Callable[[str, str], Iterable[Declared]]] = {
     "libs.versions.toml": _tables("versions"),
     "build.gradle": _gradle,
     "build.gradle.kts": _gradle,
+    "gradle-wrapper.properties": _lines(r"^distributionUrl=.*/(gradle)-([\d.]+)-"),
     "pom.xml": _pom,
     "*.csproj": _msbuild,
     "directory.build.props": _msbuild,

@@ -154,7 +154,7 @@ class Gardener:
         for subject, memory, finding in due:
             assert subject.snapshot
             if finding.status == "moved":
-                yield repairs.move(memory, finding, subject.folder_in(subject.snapshot), subject.snapshot.tree.files)
+                yield repairs.move(memory, finding, subject.folder_in(subject.snapshot))
             elif model and (drafted := draft(model, memory, finding, subject.snapshot)):
                 yield drafted
             else:
@@ -241,6 +241,14 @@ def _applied(together: list[Repair]) -> FileEdit:
     return FileEdit(memory.path, memory.file.raw, memory.file.splice(spliced))
 
 
+def _title(made: list[Repair], paths: tuple[str, ...]) -> str:
+    """One memory may have several proposals of a kind, so each says what it is about."""
+    title = _TITLES[made[0].kind].format(memories=paths[0] if len(paths) == 1 else f"{len(paths)} memories")
+    texts = (finding.text for repair in made for finding in repair.findings if finding.kind != "claim")
+    names = list(dict.fromkeys(text.rstrip("/").rpartition("/")[2][:40] for text in texts))
+    return one_line(title + (f": {names[0]}" if names else "") + (f" and {len(names) - 1} more" if names[1:] else ""))
+
+
 def _proposed(name: str, branch: str, base: str, made: list[Repair], scopes: tuple[str, ...]) -> Proposed:
     paths = tuple(dict.fromkeys(repair.memory.path for repair in made))
     first = next((finding for repair in made for finding in repair.findings), None)
@@ -252,9 +260,7 @@ def _proposed(name: str, branch: str, base: str, made: list[Repair], scopes: tup
         base,
         tip="",
         paths=paths,
-        title=one_line(
-            _TITLES[made[0].kind].format(memories=paths[0] if len(paths) == 1 else f"{len(paths)} memories")
-        ),
+        title=_title(made, paths),
         proof="\n".join([*cause, *dict.fromkeys(repair.proof for repair in made)]),
         findings=tuple(dict.fromkeys(_with_answer(r.memory, finding) for r in made for finding in r.findings)),
         scopes=scopes,

@@ -1,7 +1,7 @@
 """The repairs that code can make by itself: a moved path, a dated note, and taking a note back."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -23,13 +23,13 @@ class Repair:
     drafted_by: str = ""
 
 
-def move(memory: CheckedMemory, finding: CheckedReference, home: str | None, files: Container[str]) -> Repair:
+def move(memory: CheckedMemory, finding: CheckedReference, home: str | None) -> Repair:
     assert finding._reference
     mention = finding._reference.mention
     if not (text := respell(finding, home)) or text == finding.text:
         return noting(memory, finding)
     edit = Edit(mention.start, mention.end, text)
-    return Repair("move", memory, edit, (finding,), proof(memory, finding), caution(finding, files))
+    return Repair("move", memory, edit, (finding,), proof(memory, finding), caution(finding))
 
 
 def noting(memory: CheckedMemory, finding: CheckedReference) -> Repair:

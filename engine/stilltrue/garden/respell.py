@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Container
 from urllib.parse import quote
 
 from stilltrue.evidence.tree import Paths
@@ -28,23 +27,20 @@ def respell(finding: CheckedReference, home: str | None) -> str | None:
     return spelled.replace("/", "\\") if "\\" in text else spelled
 
 
-def caution(finding: CheckedReference, files: Container[str]) -> str:
+def caution(finding: CheckedReference) -> str:
     """Why a person should look at this move, if one should."""
     if _ARCHIVE.search(f"{finding.now}/") and not _ARCHIVE.search(f"{finding.where}/"):
         return f"{finding.now} looks like an archive, so the memory may be obsolete rather than misplaced"
     if finding._outcome and finding._outcome.doubtful:
-        return f"{finding.where} and {finding.now} have too little in common to be sure that they are the same"
-    twin = posixpath.join(posixpath.dirname(finding.now or ""), posixpath.basename(finding.where or ""))
-    if twin != finding.now and twin in files:  # git pairs by content, and the name may have stayed behind
-        return f"git follows {finding.where} to {finding.now}, but the memory may mean {twin}"
+        return f"{finding.where} may not be {finding.now}: they have little in common, or another file has its name"
     return ""
 
 
 def namesake(finding: CheckedReference, paths: Paths) -> str:
     """Why a person should look at this note, if one should: git cannot follow a file that is rewritten as it moves."""
     is_a_lost_path = (finding.kind, finding.status) == ("path", "missing")
-    alike = paths.named(posixpath.basename(finding.where or finding.text)) if is_a_lost_path else []
-    return f"{finding.text} is gone, but it may have become {alike[0]}" if len(alike) == 1 else ""
+    alike = is_a_lost_path and paths.namesake(finding.where or finding.text)
+    return f"{finding.text} is gone, but it may have become {alike}" if alike else ""
 
 
 def _respell(text: str, old: str, new: str, home: str | None) -> str:

@@ -11,16 +11,12 @@ from stilltrue.files import TextFile
 from stilltrue.git.repo import Repo
 from stilltrue.store.store import SKIPPED_FOLDERS, Store
 
-_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "CLAUDE.local.md", ".github/copilot-instructions.md")
-_FOLDERS = (
-    ".claude/memory",
-    ".claude/agent-memory",
-    ".claude/rules",
-    ".cursor/rules",
-    ".serena/memories",
-    "memory-bank",
+_PLACES = (
+    *("AGENTS.md", "CLAUDE.md", "GEMINI.md", "CLAUDE.local.md", ".github/copilot-instructions.md"),
+    *(".cursorrules", ".windsurfrules", ".clinerules", ".junie/guidelines.md"),
+    *(".claude/memory", ".claude/agent-memory", ".serena/memories", "memory-bank"),
+    *(".claude/rules", ".cursor/rules", ".windsurf/rules", ".roo/rules", ".github/instructions", ".kiro/steering"),
 )
-_PLACES = (*_FILES, *_FOLDERS)
 _NOT_OURS = SKIPPED_FOLDERS | {"vendor", "third_party", "site-packages", "testdata", "fixtures"}
 _PROJECT_NAME_LIMIT = 200
 
@@ -88,7 +84,8 @@ def candidates(root: Path, repo: Repo | None, roam: bool) -> Iterator[Path]:
             folders.add(Path(parent))
     for folder in folders:  # looking on disk also finds the ignored ones, such as CLAUDE.local.md
         in_docs = any(part.startswith("doc") for part in folder.relative_to(root).parts)
-        for name in _PLACES:
+        here = {child.lower() for child in _children(folder)}
+        for name in (name for name in _PLACES if name.partition("/")[0].lower() in here):
             for path in _in_any_case(folder, name.split("/")):
                 if not in_docs or path.stem == Path(name).stem:  # docs/agents.md is a page about agents
                     yield path

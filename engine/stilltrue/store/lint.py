@@ -19,6 +19,7 @@ _STATUS_WORD = re.compile(
     r"\b(?:DONE|TODO|WIP|FIXED|BLOCKED|SHIPPED|MERGED|RESOLVED|COMPLETED?|(?i:pending|in[ -]progress))\b"
     r"|(?<=[(\[—–:,-])\s?(?i:done|completed?|shipped|blocked)(?=\s*(?:[)\].,;]|$))|[✅❌⏳🚧☑✔]"
 )
+_EXAMPLE = re.compile(r"(?i)(?:\bexamples?\W{0,3}[:,]|\be\.g\.)\W{0,5}\[")
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _links(store: Store, memories: list[Memory]) -> Iterator[_Found]:
     for memory in memories:
         found = links(memory)
         for link in found:
-            if not (directory.resolve(link) or _names_a_file(store, memory, link)):
+            if not (directory.resolve(link) or _names_a_file(store, memory, link) or _is_an_example(memory, link)):
                 yield _dead(memory, link)
         if memory.is_index:
             listed |= {directory.resolve(link) for link in found}
@@ -122,6 +123,10 @@ def _names_a_file(store: Store, memory: Memory, link: Link) -> bool:
     from_root = posixpath.relpath(f"/{link.target.lstrip('/')}", f"/{posixpath.dirname(memory.path)}")
     places = [store.root / link.target, *([store.repo.root / from_root] if store.repo else [])]
     return any(os.path.exists(place) for place in places)
+
+
+def _is_an_example(memory: Memory, link: Link) -> bool:
+    return "path/to/" in link.target or (not memory.is_index and bool(_EXAMPLE.search(memory.line(link.line))))
 
 
 def _dead(memory: Memory, link: Link) -> _Found:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from stilltrue.verify.spelling import EXTENSIONS, extension
+
 _LINE = re.compile(r"(?P<lead>[\s│|├└┣┗┃─━┬`+\\>\u00a0-]*+(?:[📁📂📄] ?)?)(?P<name>[^\s#←,(]\S{0,200})(?P<rest>.*)")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
 _NAME = re.compile(r"[\w.@/\[\]()+*<>{}$-]+")
@@ -12,6 +14,10 @@ class Entry(NamedTuple):
     column: int
     name: str
     parent: str
+
+    @property
+    def path(self) -> str:
+        return f"{self.parent}/{self.name}".strip("/")
 
 
 def tree_entries(lines: list[str]) -> dict[int, Entry] | None:
@@ -37,9 +43,9 @@ def tree_entries(lines: list[str]) -> dict[int, Entry] | None:
             continue
         while above and above[-1].column >= column:
             above.pop()
-        parent = f"{above[-1].parent}/{above[-1].name}".strip("/") if above else ""
-        if len(above) < 30:
-            above.append(Entry(column, name, parent))
+        is_inside_a_file = above[1:] and extension(above[-1].name) in EXTENSIONS  # its sections, or its functions
+        if len(above) < 30 and not is_inside_a_file:
+            above.append(Entry(column, name, above[-1].path if above else ""))
             if re.search(r"[./]", name) or not re.match(r" \w", found["rest"]):  # not a line of prose
                 entries[number] = above[-1]
     return entries

@@ -40,6 +40,8 @@ class Mention(NamedTuple):
     sentence: Sentence
     folders: tuple[str, ...] = ()
     """Folders that the text has just named, nearest first. For an entry of a drawn tree, the one that it is in."""
+    drawing: tuple[str, ...] = ()
+    """For an entry of a drawn tree, the tree's first paths."""
 
     @property
     def end(self) -> int:
@@ -138,6 +140,7 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
         if not re.match(r"[\s>]*(?:```|~~~|stilltrue \d)", found[0])
     ]
     entries = tree_entries([line[0] for line in lines])
+    drawing = tuple(entry.path for entry in (entries or {}).values())[:60]
     passed_over = shell.not_commands([line[0] for line in lines])
     for number, line in enumerate(lines):
         start, text = block.start + line.start(), line[0][:_SENTENCE_LIMIT]
@@ -146,7 +149,7 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
             if entry := entries.get(number):
                 end = entry.column + len(entry.name)
                 sentence = Sentence(start, text, "\0" * end + text[end:], block)
-                yield Mention("entry", start + entry.column, entry.name, sentence, (entry.parent, *folders))
+                yield Mention("entry", start + entry.column, entry.name, sentence, (entry.parent, *folders), drawing)
         elif number in passed_over:
             continue
         elif block.language in _SHELLS or shell.is_command(code):

@@ -20,4 +20,5 @@ def look_for(name: str, lookup: Lookup, *, must_be_defined: bool = False) -> Out
         return Outcome("uncheckable", "not in the code, and the history is too large to search for it")
     if remains:
         return Outcome("uncheckable", f"only ever in a comment, in {remains[0]}")
-    return Outcome("uncheckable", "never seen in this repository's code; it may be a third party's", suspect=True)
+    reason = "never seen in this repository's code; it may be a third party's"
+    return Outcome("uncheckable", reason, unheard_of=True, suspect=True)

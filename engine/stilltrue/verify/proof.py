@@ -21,7 +21,7 @@ def weigh(
     reference: Reference, outcome: Outcome, stance: Stance, lookup: Lookup, reworded: Callable[[], int | None]
 ) -> Weighed:
     """`reworded` gives the age at which the sentence took its present wording."""
-    if outcome.status == "uncheckable" and outcome.reason.startswith("never") and stance.hedged in (EXAMPLE, PLAN):
+    if outcome.unheard_of and stance.hedged in (EXAMPLE, PLAN):
         return Weighed(outcome, silent=f"reads as {stance.hedged}")
     if outcome.status not in FINDINGS:
         return Weighed(outcome)
@@ -34,6 +34,8 @@ def weigh(
         return Weighed(outcome, silent=f"reads as {stance.hedged}")
     if broke and anchor.exact and reference.kind == "path" and _is_bare(reference):
         return Weighed(outcome, silent="a common file name, whose last bearer here was gone before this was written")
+    if broke and anchor.exact and reference.kind == "symbol" and stance.hedged == EXAMPLE:
+        return Weighed(outcome, silent="an example, whose last namesake here was gone before this was written")
     if broke and broke.age == anchor.age and anchor.source == "git" and reference.kind in ("symbol", "env", "flag"):
         return Weighed(outcome, silent="written in the commit that removed it, to tell of that")
     if _on_another_branch(reference, lookup):
@@ -84,7 +86,7 @@ def by_company(found: list[tuple[Reference, Outcome]]) -> list[Outcome]:
     strangers: Counter[Hashable] = Counter()
     for reference, outcome in found:
         is_ours = outcome.ours and (outcome.status == "ok" or outcome.broke)
-        if is_ours or outcome.status != "uncheckable" or outcome.suspect or outcome.reason.startswith("never"):
+        if is_ours or outcome.status != "uncheckable" or outcome.suspect or outcome.unheard_of:
             (ours if is_ours else strangers).update({_company(reference), reference.kind})
     outcomes = []
     for reference, outcome in found:

@@ -11,6 +11,10 @@ from stilltrue.verify.mentions import Sentence
 
 _LOG_HEADING = re.compile(r"(?i)(?:recent|latest|past|previous) (?:changes|work|updates|sessions?|fixes)|change ?log")
 _DATED = re.compile(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b")
+_MONTHLY = re.compile(
+    r"\W*(?:20\d\d[-/年] ?[01]?\d月?|(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* 20\d\d)"
+    r"[*\])]{0,3} ?(?:[:：—–]|- |$)"
+)
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(?:\[[ xX]\]|✅)?(?:\W*[^*:\n]{1,60}(?:\*\*:|:\*\*|\*\* [—-]))?\W*")
 _FIRST_WORD = re.compile(r"[^\W\d_]++(?!-| (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
 """But "Implemented in `x`" says where a thing is."""
@@ -32,10 +36,11 @@ def whole_memory(memory: Memory) -> str:
 
 @lru_cache(maxsize=8)
 def section(block: Block) -> str:
-    if block.kind != "code" and find_date(block.text[:60]) and _DATED.match(block.text[:60]):
+    opening = block.text[:60]
+    if block.kind != "code" and ((find_date(opening) and _DATED.match(opening)) or _MONTHLY.match(opening)):
         return "in a dated entry"
     for title in (*block.headings[-3:], *block.leads):
-        if find_date(title[:16]):
+        if find_date(title[:16]) or _MONTHLY.match(title[:60]):
             return "in a dated entry"
         if _LOG_HEADING.match(re.sub(r"^[\W\d]+", "", title)) or cues.LOG_HEADING.in_text(title[:40]):
             return "in a work log"

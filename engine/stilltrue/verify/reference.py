@@ -37,6 +37,8 @@ class Outcome(NamedTuple):
     """A list of all such things lacks it, which is proof without history."""
     doubtful: bool = False
     """For a finding: history points to it, but does not prove it."""
+    unheard_of: bool = False
+    """For `uncheckable`: neither the repository nor its history has a trace of it."""
     suspect: bool = False
     """For `uncheckable`: it is missing if the things listed with it turn out to be this repository's."""
     ours: bool = True

@@ -13,9 +13,11 @@ from stilltrue.verify.mentions import Mention, Sentence
 _PLACEHOLDER = re.compile(r"[<>…]|\$\{|\{\{|\{[^,{}]*\}|\.\.\.(?!$)|path/to")
 _STAND_IN = re.compile(
     r"(?<![A-Za-z.])(?:foo|ba[rz]|x{3,}|X{3,}|YYYY|N{3,}|[Yy]our|[Ee]xample|[Ss]ample|dummy|(?:[Mm]y|[Ss]ome)(?=[-_A-Z])"
-    r"|[Nn]ew[-_]?(?:[Ff]eature|[Ff]ile|[Mm]odule))(?![a-z])|Foo(?![a-z])|Xxx|[a-z][-_]?[Nn]ame\b|[-_]\["
+    r"|[Nn]ew[-_]?(?:[Ff]eature|[Ff]ile|[Mm]odule))(?![a-z])|Foo(?![a-z])|Xxx|[a-z][-_]?[Nn]ame\b|\[[^\W\d]"
+    r"|(?i:(?:^|/)(?:(?:test|private|public|specific|target)?[-_]?)(?:path|module|file|folder|method|function|class"
+    r"|component|feature|something)(?:[-_.]?(?:test|spec))?(?:\.\w+|/|\(\))?$)"
 )
-"""Real things have such names too, so these count only where the repository has never known them."""
+"""`foo.py`, `[topic].md`, `tests/module/`. Real things have such names too, so history can overrule these."""
 _CLAUSE_END = re.compile(r"[;；|—]| - |[.。!?](?:\s|$)")
 _ONWARD = ("to", "by", "with", "into", "in", "on", "at", "as", "for", "via", "and", "now", "use", "see", "por", "durch")
 """After one of these, the name is what came next: "renamed to `x`"."""
@@ -25,6 +27,7 @@ _PARTS_OF_PHRASES = cues.Cue("was were from used longer exist exists existed mov
 _HABIT = re.compile(r"(?:(?<!\bis )(?<!\bare )(?<!\bbe )(?<=\w )used to|no longer)(?: \w+){0,3}$")
 _LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
 _REACH = 160
+_STATED_AS_PAST, _LISTED_AS_REMOVED = "stated as past", "listed as removed"
 PAST, RECALLED, EXAMPLE, PLAN, GENERATED = "the past", "a recollection", "an example", "a plan", "a generated file"
 
 
@@ -36,7 +39,7 @@ class Stance(NamedTuple):
 
     @property
     def is_past(self) -> bool:
-        return self.silent in ("stated as past", "listed as removed")
+        return self.silent in (_STATED_AS_PAST, _LISTED_AS_REMOVED)
 
 
 def stance(mention: Mention, memory: Memory) -> Stance:
@@ -57,7 +60,7 @@ def _listed_as_removed(block: Block) -> str:
         label = re.sub(r"`[^`]*`", "", title)
         is_label = len(label) <= 40 or label.rstrip("* ").endswith((":", "："))
         if is_label and cues.GONE.in_text(_CLAUSE_END.split(label)[-1][-80:]):
-            return "listed as removed"
+            return _LISTED_AS_REMOVED
     return ""
 
 
@@ -70,14 +73,14 @@ def _bound_cue(mention: Mention) -> str:
     if "❌" in left:
         return "denied"
     if _is_renamed(mention):
-        return "stated as past"
+        return _STATED_AS_PAST
     if not _may_have_cue(mention.sentence):
         return ""
     before = _words(_CLAUSE_END.split(left)[-1])
     after = _words(re.split(r"[,:，(（]\s*[^\W\d]{2}", _CLAUSE_END.split(right)[0])[0])
     remark = _words(found[1]) if (found := re.match(r"[`*\s]*(?:[(（:：#—]|- )([^()（）]{0,40})", right)) else []
     if _says_past(before, _CLAUSE_END.split(left)[-1]) or _says_gone(after) or _says_gone(remark):
-        return "stated as past"
+        return _STATED_AS_PAST
     return "denied" if _denies(before, after) else ""
 
 

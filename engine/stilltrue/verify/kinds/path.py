@@ -4,9 +4,12 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+from stilltrue.evidence.history import Change
 from stilltrue.evidence.moves import Fate
-from stilltrue.evidence.tree import Tree
+from stilltrue.evidence.snapshot import Snapshot
+from stilltrue.evidence.tree import Paths, Tree
 from stilltrue.store.markdown import Span
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.reference import Lookup, Outcome, Reference, part
@@ -65,11 +68,25 @@ def _tail(reference: Reference, lookup: Lookup) -> str:
     snapshot = lookup.snapshot
     path = reference.target.removeprefix(f"{snapshot.root.as_posix()}/")
     path = re.sub(r"^(?:\.{0,2}/|@/|@(?=[\w.]+/.*\.\w+$))+", "", posixpath.normpath(path) if path else "")
+    if (clone := _name_of_the_clone(reference.mention.drawing, snapshot)) and f"{path}/".startswith(f"{clone}/"):
+        return path[len(clone) + 1 :]
     first, _, rest = path.partition("/")
     if not rest or first in snapshot.tree or not (first == snapshot.root.name or reference.mention.form == "entry"):
         return path
     is_a_subfolder = snapshot.history.paths.ending_with(first) and rest.partition("/")[0] not in snapshot.tree
-    return path if is_a_subfolder or snapshot.tree.ending_with(path) else rest
+    return path if is_a_subfolder or path in snapshot.history.paths or snapshot.tree.ending_with(path) else rest
+
+
+@lru_cache(maxsize=8)
+def _name_of_the_clone(drawing: tuple[str, ...], snapshot: Snapshot) -> str:
+    """The top of a drawn tree, if what hangs from it fits the root best. A subfolder may well have the same name."""
+    below = [path for path in drawing[1:] if path.startswith(f"{drawing[0]}/")]
+    at_the_root = sum(path[len(drawing[0]) + 1 :] in snapshot.tree for path in below)
+
+    def fits_as_drawn(paths: Paths) -> bool:
+        return sum(bool(paths.ending_with(path)) for path in below) >= at_the_root
+
+    return "" if fits_as_drawn(snapshot.tree) or fits_as_drawn(snapshot.history.paths) else drawing[0]
 
 
 def _places(reference: Reference, lookup: Lookup, tail: str) -> list[str]:
@@ -127,12 +144,19 @@ def _last_namesake(reference: Reference, tail: str, lookup: Lookup) -> tuple[str
 def _unless_ignored(path: str, found: Fate, lookup: Lookup) -> Outcome:
     if found.now:
         return Outcome("moved", "moved", path, found.now, found.removal, doubtful=found.doubtful)
-    # Data that left git in the commit that taught git to ignore something most likely lives on outside it.
-    is_data = bool(extension(path)) and extension(path) not in SOURCE_EXTENSIONS
-    changed_with_it = (change.path for change in lookup.snapshot.history.by_age[found.removal.age])
-    if lookup.snapshot.ignores(path) or _on_disk(path, lookup) or (is_data and ".gitignore" in changed_with_it):
+    if lookup.snapshot.ignores(path) or _on_disk(path, lookup) or _only_left_git(path, found.removal, lookup.snapshot):
         return _IGNORED
     return Outcome("missing", "deleted", path, broke=found.removal, doubtful=found.doubtful)
+
+
+def _only_left_git(path: str, removal: Change, snapshot: Snapshot) -> bool:
+    """Whether it went in the commit that taught git to ignore it, or for data, to ignore anything."""
+    edit = next((change for change in snapshot.history.of(".gitignore") if change.age == removal.age), None)
+    if not edit:
+        return False
+    old, new = (set(snapshot.text(edit.path, blob).splitlines()) for blob in (edit.old, edit.new))
+    is_data = bool(extension(path)) and extension(path) not in SOURCE_EXTENSIONS
+    return is_data or any(f"/{rule.strip('/* ')}/" in f"/{path}/" for rule in new - old)
 
 
 def _on_disk(path: str, lookup: Lookup) -> bool:
@@ -163,13 +187,14 @@ def _by_its_surroundings(reference: Reference, tail: str, homes: list[str], tree
     is_source = extension(name) in SOURCE_EXTENSIONS and bool(kin)
     is_folder = reference.target.endswith("/") or (reference.target.startswith("./") and not extension(name))
     is_rooted = "/" in tail and tail.partition("/")[0] in tree.folders
-    if is_rooted and is_source and len(namesakes := tree.named(name)) == 1:
-        return Outcome("moved", "not at this path, and one file has its name", now=namesakes[0], doubtful=True)
+    if is_rooted and is_source and (namesake := tree.namesake(name)):
+        return Outcome("moved", "not at this path, and one file has its name", now=namesake, doubtful=True)
     if form in ("link", "import") or (len(homes) == 1 and (is_source or is_folder) and form != "entry"):
         return Outcome("missing", "not in the repository, nor in its history")
     fits_in = bool(homes) and (not extension(name) or any(posixpath.dirname(path) in homes for path in kin))
     could_be_ours = form == "entry" or (is_rooted and fits_in) or (is_source and (is_rooted or "/" not in tail))
-    return Outcome("uncheckable", "never in this repository; it may belong to another", suspect=could_be_ours)
+    reason = "never in this repository; it may belong to another"
+    return Outcome("uncheckable", reason, unheard_of=True, suspect=could_be_ours)
 
 
 def _is_plainly_a_path(reference: Reference) -> bool:
@@ -179,7 +204,7 @@ def _is_plainly_a_path(reference: Reference) -> bool:
         return True
     if " " in target or re.match(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|io|net|dev|ai)/|\.\w+\.\w+$|[_-]", target):
         return False
-    has_extension = extension(target) in EXTENSIONS
+    has_extension = extension(target) in EXTENSIONS and target not in ("console.log", "process.env")
     if form == "word":
         return has_extension and ("/" in target or not target.endswith(".js")) and not re.search(r"\.\w{1,4}/", target)
     return has_extension or (target.endswith("/") and not target.startswith("/")) or target.startswith(("~/", "../"))

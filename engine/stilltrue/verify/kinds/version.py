@@ -37,7 +37,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
             words = named[1].split(" ")
             if not _NOT_NOW.isdisjoint(mention.text[start : start + named.end(1)].lower().split()[-3:]):
                 continue
-            for first in range(len(words)):  # "React Native 0.79" is about React Native, and failing that Native
+            starts = (first for first, word in enumerate(words) if word.strip("-./"))
+            for first in starts:  # "React Native 0.79" is about React Native, and failing that Native
                 name = " ".join(words[first:])
                 at = start + named.start(1) + named[1].index(name)
                 yield Reference("version", part(mention, at, number.end()), name, number[0].strip())
@@ -47,6 +48,8 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
     key, stated, snapshot = name_key(reference.target), reference.detail, lookup.snapshot
     if re.match(r"[a-z]+ \d+ [a-z]+s\b", reference.mention.onward(60)):
         return None  # "the next 3 steps"
+    if key.endswith("js") and not versions.declared(snapshot.tree, key):
+        key = key.removesuffix("js")  # InversifyJS, D3.js
     if not (declared := versions.declared(snapshot.tree, key)):
         return _dropped(key, stated, lookup)
     if _agrees(stated, declared):

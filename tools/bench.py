@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 STILLTRUE = (sys.executable, "-m", "stilltrue")
@@ -56,6 +57,14 @@ def isolated(scratch):
     home = tempfile.mkdtemp(dir=scratch)
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_PASSED_ON)}
     return kept | {"HOME": home, "STILLTRUE_HOME": home, "STILLTRUE_EMBED_KIND": "none"}
+
+
+def throwaway_postgres():
+    """A context that gives a server of the tests' kind, with the memory that a real one would have."""
+    sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+    import postgres
+
+    return postgres.serving("shared_buffers=512MB", "max_wal_size=4GB")
 
 
 def git(where, *args, **options):

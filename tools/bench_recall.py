@@ -19,15 +19,16 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
-from bench import clone_of, git, record
+from bench import clone_of, git, record, throwaway_postgres
 from stilltrue.graph.ingest import ingest
+from stilltrue.postgres import close_pools
 from stilltrue.recall import fusion, gate, search, signals
 from stilltrue.recall.corpus import open_corpus
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
 
 PROMPTS = Path(__file__).with_name("data") / "prompts.jsonl"
-SETS = ["prompts", "parts", "short", "signals", "locomo"]
+SETS = ["prompts", "postgres", "parts", "short", "signals", "locomo"]
 
 
 def labelled_stores(clones, work):
@@ -128,6 +129,12 @@ def measure_prompts(stores, settings, figures):
                 _judge_gate(store, chosen, row, name, figures)
 
 
+def measure_on_postgres(stores, settings, figures):
+    with throwaway_postgres() as server:
+        measure_prompts(stores, replace(settings, graph=server.database()), figures)
+        close_pools()
+
+
 def measure_parts(stores, settings, figures):
     """The gate again, on random parts of each store. A prompt that has an answer keeps one."""
     chance = random.Random(0)
@@ -158,7 +165,6 @@ def main():
     parser.add_argument("clones", type=Path, metavar="CLONES")
     parser.add_argument("--sets", nargs="+", choices=[*SETS, "locomo-tuning"], default=SETS)
     parser.add_argument("--embedder", default="", help="a value for embed_name")
-    parser.add_argument("--graph", default="", metavar="URL", help="a Postgres database to use instead of SQLite")
     parser.add_argument("--keep", type=Path, help="keep the stores and their graphs in this folder, for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -166,6 +172,7 @@ def main():
         work.mkdir(parents=True, exist_ok=True)
         sets = {
             "prompts": (measure_prompts, labelled_stores(options.clones, work)),
+            "postgres": (measure_on_postgres, labelled_stores(options.clones, work)),
             "parts": (measure_parts, labelled_stores(options.clones, work)),
             "short": (measure_prompts, short_store(work)),
             "signals": (measure_signals, signal_stores(work)),
@@ -174,7 +181,7 @@ def main():
         }
         for name in options.sets:
             (measure, stores), figures = sets[name], defaultdict(list)
-            measure(stores, Settings(home=work / "state", embed_name=options.embedder, graph=options.graph), figures)
+            measure(stores, Settings(home=work / "state", embed_name=options.embedder), figures)
             print(name)
             for label, values in figures.items():
                 print(f"  {label:<32}{mean(values):.3f}  of {len(values)}", flush=True)

@@ -21,7 +21,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import STILLTRUE, record, run
+from bench import STILLTRUE, record, run, throwaway_postgres
 from bench_search import RANDOM_VECTORS, VOCABULARY, write_store
 
 CLIENTS, WARM_RUNS, EDITS_A_SECOND = 32, 60, 5
@@ -160,13 +160,6 @@ def measure(store, graph, seconds):
     return Figures(baseline, alone, p50, p99)
 
 
-def throwaway_postgres(stack):
-    sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-    import postgres
-
-    return stack.enter_context(postgres.serving("shared_buffers=512MB", "max_wal_size=4GB"))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000], metavar="MEMORIES")
@@ -174,7 +167,7 @@ def main():
     parser.add_argument("--sqlite", action="store_true", help="serve from SQLite")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
-        scratch, server = Path(name), None if options.sqlite else throwaway_postgres(stack)
+        scratch, server = Path(name), None if options.sqlite else stack.enter_context(throwaway_postgres())
         os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
         os.environ.update(HOME=name, STILLTRUE_HOME=f"{name}/state", STILLTRUE_EMBED_KIND="local", STILLTRUE_GRAPH="")
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it

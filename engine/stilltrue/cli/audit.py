@@ -10,7 +10,7 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, print_json, say, warn, working
+from stilltrue.cli.output import count, place, places, print_json, say, warn, working
 from stilltrue.errors import UsageError
 from stilltrue.files import write_atomically
 from stilltrue.store.memory import is_memory_name
@@ -71,7 +71,7 @@ def _show_audit(report: AuditReport) -> None:
     show_problems(report)
     for note in report.notes:
         say(f"Note: {note}.", dim=True)
-    stores = ", ".join(map(place, report.stores))
+    stores = places(report.stores)
     say(f"Audited {count(report.checked, 'memory', 'memories')} in {stores}: {tally(report)}.")
 
 

@@ -8,7 +8,7 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, print_json, say, warn, working
+from stilltrue.cli.output import count, place, places, print_json, say, warn, working
 
 if TYPE_CHECKING:
     from stilltrue.upkeep.conflicts.report import Conflict, ConflictReport, Settlement
@@ -89,7 +89,7 @@ def _show_conflicts(report: ConflictReport) -> None:
     for conflict in report.conflicts:
         _show_conflict(conflict)
     waiting = [conflict.id for conflict in report.conflicts if not conflict.stands]
-    among = f"among {count(report.checked, 'memory', 'memories')} in {', '.join(map(place, report.stores))}"
+    among = f"among {count(report.checked, 'memory', 'memories')} in {places(report.stores)}"
     choices = _CHOICES.format(id="ID" if waiting[1:] else waiting[0]) if waiting else ""
     say(f"{count(len(waiting), 'open conflict')} {among}.{choices}")
 

@@ -24,7 +24,8 @@ def explain(workspace: Workspace, as_json: bool, path: str) -> None:
     verdict = f", {memory.verdict}{', flagged' * memory.flagged}: {memory.reason}" if memory.verdict else ""
     verdict = verdict or (f": {memory.reason}" if memory.reason else "")
     say(f"{place(memory.store, memory.path)}: {memory.status}{verdict}", bold=True)
-    for ref in memory.references:
+    once = {(ref.line, ref.text, ref.kind): ref for ref in memory.references}  # [a.py](a.py)
+    for ref in sorted(once.values(), key=lambda ref: (not ref.is_finding, ref.was_checked)):
         say(f"{ref.line:>5}  {ref.status:<11} {ref.kind:<7} {ref.text}", fg=_COLOURS.get(ref.status))
         why = describe(ref) if ref.is_finding else ref.reason or (f"found in {ref.where}" if ref.where else "found")
         broke = ref.commit and f"broken by {ref.commit[:7]} {ref.subject}"

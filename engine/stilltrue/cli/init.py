@@ -11,13 +11,14 @@ import click
 from stilltrue import api
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import is_attended, place, print_json, say, show_progress, warn, working
+from stilltrue.cli.output import is_attended, place, places, print_json, say, show_progress, warn, working
 from stilltrue.cli.recall import show_ingest
 from stilltrue.cli.verify import show_verify
 from stilltrue.errors import StilltrueError
 
 if TYPE_CHECKING:
     from stilltrue.graph.ingest import IngestReport
+    from stilltrue.health import Status
     from stilltrue.hosts.plan import Plan
     from stilltrue.verify.report import VerifyReport
 
@@ -58,7 +59,7 @@ def init(
     asks, found = is_attended() and not (yes or as_json), workspace.status()
     plan = workspace.plan_install(hosts, shared=shared)
     if not as_json:
-        say(f"Memories: {', '.join(place(store.store) for store in found.stores) or 'none here yet'}\n")
+        say(f"Memories: {places([store.store for store in found.stores]) or 'none here yet'}\n")
     plan = _carry_out(plan, "add", asks=asks, dry_run=dry_run, quiet=as_json)
     document: dict[str, Any] = {"stores": [store.store for store in found.stores], "ingest": None, "verify": None}
     if not dry_run and any(store.memories for store in found.stores):
@@ -69,7 +70,7 @@ def init(
             workspace = api.open(graph=click.get_current_context().params["graph"])
         document["ingest"] = _first_ingest(workspace, bool(download), as_json)
         document["verify"] = _first_verify(workspace, all(store.last_verified for store in found.stores), as_json)
-    steps = [] if dry_run else [*plan.next_steps, _next_command(document["verify"])]
+    steps = [] if dry_run else [*plan.next_steps, _next_command(document["verify"], found)]
     if as_json:
         print_json({"changes": plan.changes, "notes": plan.notes, "next": steps} | document)
     elif steps:
@@ -147,9 +148,11 @@ def _first_verify(workspace: Workspace, is_repeat: bool, as_json: bool) -> Verif
     return report
 
 
-def _next_command(report: VerifyReport | None) -> str:
+def _next_command(report: VerifyReport | None, found: Status) -> str:
+    if any(store.waiting for store in found.stores):
+        return "`stilltrue review list` shows the proposals that wait"
     if not report:
         return "`stilltrue verify` checks the memories once there are some; `stilltrue doctor` checks the set-up"
     if report.found_something:
-        return "`stilltrue garden --now` drafts repairs, and `stilltrue review` shows them before it merges"
+        return "`stilltrue night` drafts repairs, and `stilltrue review` shows them before it merges"
     return "`stilltrue night` checks and drafts repairs; `stilltrue schedule install` runs it every night"

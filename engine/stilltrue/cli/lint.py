@@ -4,7 +4,7 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, print_json, say
+from stilltrue.cli.output import count, place, places, print_json, say
 from stilltrue.store.lint import LintReport
 
 
@@ -30,6 +30,6 @@ def show_lint(report: LintReport) -> None:
         colour = "red" if problem.severity == "error" else "yellow"
         say(f"{where}: {problem.severity}: {problem.message} [{problem.rule}]", fg=colour)
     errors = sum(problem.severity == "error" for problem in report.problems)
-    stores = ", ".join(map(place, report.stores))
+    stores = places(report.stores)
     outcome = f"{count(errors, 'error')}, {count(len(report.problems) - errors, 'warning')}"
     say(f"Linted {count(report.checked, 'memory', 'memories')} in {stores}: {outcome}.")

@@ -84,7 +84,7 @@ def _show_night(report: WholeNight) -> None:
         say()
     show_garden(report.garden)
     listed_below = {(pull.id, FOR_THE_FORGE) for pull in report.forge.pulls}
-    show_decisions(one for one in report.review.decisions if (one.id, one.reason) not in listed_below)
+    show_decisions([one for one in report.review.decisions if (one.id, one.reason) not in listed_below])
     if report.forge.pulls:
         say("\nPull requests:", bold=True)
     for pull in report.forge.pulls:

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -76,6 +76,12 @@ def is_attended() -> bool:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def places(stores: Sequence[str]) -> str:
+    """A large repository has dozens."""
+    shown = stores[:3] if len(stores) > 4 else stores
+    return ", ".join(map(place, shown)) + f" and {len(stores) - 3} more" * (len(shown) < len(stores))
 
 
 def place(store: str, path: str = "") -> str:

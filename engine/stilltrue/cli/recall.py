@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, print_json, say, show_progress, warn
+from stilltrue.cli.output import count, place, places, print_json, say, show_progress, warn
 
 if TYPE_CHECKING:
     from stilltrue.graph.ingest import IngestReport
@@ -30,7 +31,7 @@ def show_ingest(report: IngestReport) -> None:
     _warn_of_ingest(report)
     counts = ", ".join(f"{getattr(report, name):,} {name}" for name in ("added", "updated", "unchanged", "archived"))
     embedded = f"; {count(report.embedded, 'section')} embedded" if report.embedded else ""
-    say(f"Ingested {', '.join(map(place, report.stores))}: {counts}{embedded}.")
+    say(f"Ingested {places(report.stores)}: {counts}{embedded}.")
 
 
 def _warn_of_ingest(report: IngestReport) -> None:
@@ -82,7 +83,8 @@ def recall(workspace: Workspace, as_json: bool, query: tuple[str, ...], budget: 
 def show_recall(found: Recall) -> None:
     for number, result in enumerate(found.results, 1):
         say(f"{number}. {place(result.store, result.path)}{_when(result)}", bold=True)
-        say(f"   {result.description}")
+        if result.description not in (PurePath(result.path).name, PurePath(result.path).stem):
+            say(f"   {result.description}")
         if result.warning:
             say(f"   {result.warning}", fg="red" if result.flagged else "yellow")
         standing = [] if result.standing else [result.status or "not verified"]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -49,14 +50,18 @@ def list_proposals(workspace: Workspace, as_json: bool, closed: bool) -> None:
     proposals = workspace.proposals(closed=closed)
     if as_json:
         return print_json({"proposals": proposals, "parked": workspace.parked()})
+    shared = _shared(proposal.reason for proposal in proposals if proposal.state == "held")
     for proposal in proposals:
         say(f"{proposal.id}  {proposal.state:<9} {proposal.title}  ({place(proposal.store)})")
-        if proposal.reason:
+        if proposal.reason and proposal.reason not in shared:
             say(f"{'':19}{proposal.reason}", dim=True)
+    _show_shared(shared)
     say(f"{count(len(proposals), 'proposal')}.")
     for parked in workspace.parked():
         say(f"{place(parked.store, parked.path)} is parked until {parked.until}.", dim=True)
-    return show_decisions(go_through(workspace, workspace.queue())) if is_attended() and not closed else None
+    for decision in go_through(workspace, workspace.queue()) if is_attended() and not closed else ():
+        show_decisions([decision])
+    return None
 
 
 @review.command()
@@ -114,15 +119,28 @@ def show_proposal(proposal: Proposal) -> None:
     say()
 
 
-def show_decisions(decisions: Iterable[Decision]) -> None:
+def show_decisions(decisions: Sequence[Decision]) -> None:
+    shared = _shared(decision.reason for decision in decisions if decision.outcome == "held")
     for decision in decisions:
         colour = {"merged": "green", "held": "yellow"}.get(decision.outcome)
         say(f"{decision.id}  {decision.outcome:<9} {decision.title}", fg=colour)
         undo = f"; `stilltrue review undo {decision.id}` takes it back" if decision.outcome == "merged" else ""
-        say(f"{'':19}{decision.reason}{undo}", dim=True)
+        if decision.reason not in shared:
+            say(f"{'':19}{decision.reason}{undo}", dim=True)
+    _show_shared(shared)
 
 
-def _decided(decisions: Iterable[Decision], as_json: bool) -> None:
+def _shared(reasons: Iterable[str]) -> dict[str, int]:
+    """The commonest reason for a hold, if it is worth saying once. With two, nobody could tell which was whose."""
+    return {reason: times for reason, times in Counter(reasons).most_common(1) if reason and times > 2}
+
+
+def _show_shared(shared: dict[str, int]) -> None:
+    for reason, times in shared.items():
+        say(f"{times} of these are held for one reason: {reason}", dim=True)
+
+
+def _decided(decisions: Sequence[Decision], as_json: bool) -> None:
     if as_json:
         print_json({"decisions": decisions})
     elif decisions:

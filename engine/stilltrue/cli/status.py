@@ -39,7 +39,7 @@ def _show(found: Status) -> None:
     for store in found.stores:
         _show_store(store)
     hosts = ", ".join(host.title + ("" if host.wired else " (not wired)") for host in found.hosts)
-    say(f"Agents:   {hosts or 'none found'}")
+    say(f"Agents:   {hosts or 'none found; `stilltrue init --host NAME` wires one up all the same'}")
     say(f"Recall:   {f'hybrid, with {found.embedder}' if found.embedder else 'keyword-only'}")
     say(f"Judge:    {found.judge or 'none; code alone decides'}")
     say(f"State:    {place(str(found.home))}")
@@ -51,7 +51,8 @@ def _show(found: Status) -> None:
 def _show_store(store: StoreStatus) -> None:
     against = f", against {', '.join(store.evidence)}" if store.evidence else ""
     say(f"{place(store.store)}: {count(store.memories, 'memory', 'memories')}{against}", bold=True)
-    tally = [f"{number:,} {name}" for name, number in (*store.statuses.items(), ("flagged", store.flagged)) if number]
+    counts = dict.fromkeys(("drift", "flagged", "moved", "changed", "ok"), 0) | dict(store.statuses)
+    tally = [f"{number:,} {name}" for name, number in (counts | {"flagged": store.flagged}).items() if number]
     say(f"  verified {_ago(store.last_verified)}: {', '.join(tally)}" if store.last_verified else "  never verified")
     if store.last_night:
         say(f"  last night {_ago(store.last_night)}")

@@ -9,12 +9,14 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import or_everywhere, with_workspace
-from stilltrue.cli.output import count, place, print_json, say, warn, working
+from stilltrue.cli.output import count, place, places, print_json, say, warn, working
 
 if TYPE_CHECKING:
     from stilltrue.verify.report import CheckedMemory, CheckedReference, JudgeReport, VerifyReport
 
     Found = tuple[CheckedMemory, CheckedReference]
+
+_TALLIED = {"missing": "missing", "differs": "differs", "moved": "moved", "changed": "changed but there", "ok": "ok"}
 
 
 @click.command()
@@ -88,7 +90,9 @@ def sections(report: VerifyReport) -> list[tuple[str, str, dict[str, list[Found]
 
 
 def describe(finding: CheckedReference, memory: CheckedMemory | None = None) -> str:
-    if finding.status == "moved":
+    if finding.status == "moved" and finding._outcome and not finding._outcome.broke:
+        what = f"{finding.text} is not there; it may mean {finding.now}"
+    elif finding.status == "moved":
         what = f"{finding.text} is now {finding.now}"
     elif finding.kind == "claim":
         what = f'"{finding.text}" was judged wrong: {finding.reason} Evidence: {finding.now}'
@@ -103,14 +107,13 @@ def summary(report: VerifyReport) -> list[str]:
     references = [reference for memory in report.memories for reference in memory.references]
     statuses: Counter[str] = Counter(reference.status for reference in references)
     unchecked = statuses.pop("uncheckable", 0) + statuses.pop("elsewhere", 0)
-    memories, stores = count(len(report.memories), "memory", "memories"), list(map(place, report.stores))
-    order = ("missing", "differs", "moved", "changed", "ok")
-    tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if status in statuses)
+    memories = count(len(report.memories), "memory", "memories")
+    tally = ", ".join(f"{statuses[status]:,} {word}" for status, word in _TALLIED.items() if status in statuses)
     checked = f"{count(statuses.total(), 'reference')} checked: {tally}" if statuses else "no reference was checked"
-    lines = [f"{memories} in {', '.join(stores)}; {checked}."]
+    lines = [f"{memories} in {places(report.stores)}; {checked}."]
     if unchecked:
         reasons = Counter(_kind_of_doubt(ref) for ref in references if ref.status in ("uncheckable", "elsewhere"))
-        listed = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common(4))
+        listed = "; ".join(f"{reason}: {number:,}" for reason, number in reasons.most_common(4))
         lines.append(f"{unchecked:,} could not be checked ({listed}). `stilltrue explain PATH` lists them.")
     if bare := [memory for memory in report.memories if memory.status == "unverifiable"]:
         records = sum(bool(memory.reason) for memory in bare)

@@ -87,7 +87,7 @@ def baseline(folder, originals):
     return references(folder) - references(cut)
 
 
-def measure(label, folder, rows, originals, chance):
+def measure(totals, folder, rows, originals, chance):
     """Proposals are approved, and then undone, in random orders."""
     workspace, untouched = stilltrue.open(folder), contents(folder)
     before = references(folder), hits(folder, rows, originals), problems(folder)
@@ -106,9 +106,9 @@ def measure(label, folder, rows, originals, chance):
     print(f"  hit@3: {len(before[1])} -> {len(found)} of {asked} ({len(before[1] - found)} prompts lost their hit)")
     print(f"  index over the limit: {bool(before[2]['index-limit'])} -> {bool(left['index-limit'])}", end="; ")
     print(f"new lint problems: {dict(left - before[2]) or 'none'}; every byte restored: {is_restored}")
-    record(label, planted=len(originals), merges=sum(one.kind == "merge" for one in proposals))
-    record(label, lost=len(lost), references=len(before[0]), baseline=len(cut), over_limit=left["index-limit"])
-    record(label, asked=asked, hits_before=len(before[1]), hits_after=len(found), restored=is_restored)
+    totals.update(planted=len(originals), merges=sum(one.kind == "merge" for one in proposals))
+    totals.update(lost=len(lost), references=len(before[0]), baseline=len(cut), over_limit=left["index-limit"])
+    totals["asked"], totals["hits_before"], totals["hits_after"] = asked, len(before[1]), len(found)
     return not lost and len(found) >= len(before[1]) and is_restored
 
 
@@ -128,6 +128,7 @@ def main():
         os.environ.update(HOME=scratch, STILLTRUE_HOME=str(work / "state"), STILLTRUE_EMBED_KIND=options.embed)
         os.chdir(work)
         for store, rows in (one for one in labelled_stores(clones, work) if options.only in one[0].location.name):
+            totals = Counter()
             for is_planted, is_tracked in ((False, True), (True, True), (True, False)):
                 folder = shutil.copytree(store.location, Path(tempfile.mkdtemp(dir=work), "memory"))
                 originals = plant(folder, rows, chance) if is_planted else {}
@@ -136,8 +137,9 @@ def main():
                     git(folder.parent, "add", "--all")
                     git(folder.parent, "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "-m", "Start")
                 state = ("planted" if is_planted else "as it is") + ", untracked" * (not is_tracked)
-                print(label := f"{store.location.name.partition('+')[2]}, {state}")
-                passed.append(measure(label, folder, rows, originals, chance))
+                print(f"{store.location.name}, {state}")
+                passed.append(measure(totals if is_planted else Counter(), folder, rows, originals, chance))
+            record(store.location.name.partition("+")[2], **totals)
     print(f"{sum(passed)} of {len(passed)} runs lost no reference, lowered no hit@3 and restored every byte")
     record("runs", passed=sum(passed), failed=passed.count(False))
     return not (passed and all(passed))

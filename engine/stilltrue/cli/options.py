@@ -53,8 +53,9 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
         store, evidence = store or outer.get("store", ()), evidence or outer.get("evidence", ())
         everywhere = options.pop("everywhere", False)
         graph, audience = graph or outer.get("graph"), options.pop("audience") or outer.get("audience", ())
-        opened = api.open(store, evidence=evidence, graph=graph, everywhere=everywhere, audience=audience)
-        workspace = through("cli", opened)
+        workspace = context.find_object(api.Workspace) or through(  # `team run` brings its own
+            "cli", api.open(store, evidence=evidence, graph=graph, everywhere=everywhere, audience=audience)
+        )
         for warning in () if options.get("due") else workspace.warnings:  # cron asks every hour whether a night is due
             warn(warning)
         return command(workspace, **options)

@@ -113,3 +113,18 @@ def test_a_flag_is_ours_only_if_it_is_passed_to_our_code(repo, command, is_ours)
     repo.commit({"AGENTS.md": f"Run `{command} --all-targets`.", "cli.py": 'add("--all-targets")\n'})
     repo.commit({"cli.py": "x = 1\n"})
     assert ("--all-targets" in findings()) == is_ours
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "Use `gh issue create --body-file`; escaped newlines break in `--body`.",
+        "Run `coord status --json`, then `coord show --batch-id 1 --json`.",
+        "- `load_user()`\n- `save_user()`\n- `dap_summary()`",
+    ],
+)
+def test_another_programs_flags_and_names_made_from_paths_raise_nothing(repo, memory):
+    code = 'add("--json")\ndef load_user(): ...\ndef save_user(): ...\n'
+    repo.commit({"AGENTS.md": memory, "a.py": code + 'run("gh", "--body")', "tools/dap/summary.js": "run()"})
+    repo.commit({"a.py": code})
+    assert findings() == {}

@@ -36,6 +36,7 @@ def written_then_deleted(repo):
         "## Recent changes\n\n- `src/old.py` holds the parser",
         "- 2024-12: the parser is `src/old.py`",
         "## December 2024\n\n`src/old.py` holds the parser.",
+        "### v3.6.0 - A better parser (2025-12-12)\n\n`src/old.py` holds it.",
         "- Added retries to `src/old.py`",
         "`src/old.py` 已删除。",
         "`src/old.py` を削除。",
@@ -91,6 +92,9 @@ def test_a_whole_log_or_plan_is_passed_over_and_says_so(written_then_deleted, na
         "Guides go in `docs/[TOPIC]_GUIDE.md`, and modules in `src/[kind]/`.",
         "```sh\npytest src/path.py src/module/ src/test_file.py\n```",
         "```\nproject/\n├── docs/\n│   └── a.md\n└── src/app.py\n    ├── Payroll (paid)\n    └── Leave\n```",
+        "It renders **bold** and [links](url).",
+        "```sh\npytest src/billing.py  # run a specific file\n```",
+        "```\nproject/\n├── docs/\n├── src/\n│   └── app.py\n└── {plugin}/\n    └── hooks.py\n```",
         "We will add `src/billing.py`.",
         "- [ ] `src/billing.py`",
         "## Roadmap\n\n- `src/billing.py`",
@@ -116,6 +120,13 @@ def test_an_example_is_not_about_a_namesake_from_long_ago(repo):
     repo.commit({"src/app.py": "def _private_method():\n    pass\n"})
     repo.commit({"src/app.py": source("app")})
     repo.commit({"AGENTS.md": "Internals start with an underscore (`_private_method`)."})
+    assert findings() == {}
+
+
+def test_an_optional_folder_is_not_the_one_that_some_package_had(repo):
+    repo.commit({"AGENTS.md": "A skill may add `assets/` (optional).", "skills/pdf/assets/a.py": source("a")})
+    repo.git("rm", "-rq", "skills")
+    repo.commit()
     assert findings() == {}
 
 

@@ -17,7 +17,7 @@ _PLACES = (
     *(".claude/memory", ".claude/agent-memory", ".serena/memories", "memory-bank"),
     *(".claude/rules", ".cursor/rules", ".windsurf/rules", ".roo/rules", ".github/instructions", ".kiro/steering"),
 )
-_NOT_OURS = SKIPPED_FOLDERS | {"vendor", "third_party", "site-packages", "testdata", "fixtures"}
+_NOT_OURS = SKIPPED_FOLDERS | {"vendor", "third_party", "site-packages", "testdata", "fixtures", "templates"}
 _PROJECT_NAME_LIMIT = 200
 
 

@@ -40,8 +40,8 @@ DENIAL = Cue(
 )
 EXAMPLE = Cue(
     "e.g eg example examples like such sample hypothetical imagine suppose naming template placeholder kebab snake "
-    "pascalcase camelcase ex exemplo ejemplo beispiel z.b exemple",
-    "例 比如 命名 예시 예 명명 네이밍 например пример",
+    "pascalcase camelcase specific particular ex exemplo ejemplo beispiel z.b exemple",
+    "例 比如 命名 特定 특정 예시 예 명명 네이밍 например пример",
 )
 PLAN = Cue(
     "todo plan plans planned planning proposed proposal future roadmap backlog upcoming will would could might should "

@@ -25,6 +25,8 @@ def weigh(
         return Weighed(outcome, silent=f"reads as {stance.hedged}")
     if outcome.status not in FINDINGS:
         return Weighed(outcome)
+    if stance.hedged in (EXAMPLE, PLAN) and _is_some_folder(reference, outcome):
+        return Weighed(outcome, silent=f"reads as {stance.hedged}")
     broke, anchor = outcome.broke, lookup.anchor
     if broke and broke.age < anchor.age:
         return _broken_since(outcome, stance, reworded)
@@ -51,6 +53,14 @@ def _is_bare(reference: Reference) -> bool:
     name = reference.target.removeprefix("./")
     is_loose_prose = reference.mention.form == "word" and "." not in name
     return is_loose_prose or (reference.mention.form in ("code", "word") and not re.search(r"/|[a-z][A-Z]", name))
+
+
+def _is_some_folder(reference: Reference, outcome: Outcome) -> bool:
+    """`assets/` with no word of where, matched to one that lay deep in the repository."""
+    is_bare = (
+        reference.kind == "path" and reference.mention.form != "entry" and re.fullmatch(r"[^/]+/", reference.target)
+    )
+    return bool(is_bare) and "/" in outcome.where
 
 
 def _broken_since(outcome: Outcome, stance: Stance, reworded: Callable[[], int | None]) -> Weighed:

@@ -15,6 +15,7 @@ _MONTHLY = re.compile(
     r"\W*(?:20\d\d[-/年] ?[01]?\d月?|(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* 20\d\d)"
     r"[*\])]{0,3} ?(?:[:：—–]|- |$)"
 )
+_RELEASE = re.compile(r"(?i)\W*(?:v|version |release )?\d+\.\d+\.\d|\W*v\d+\.\d")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(?:\[[ xX]\]|✅)?(?:\W*[^*:\n]{1,60}(?:\*\*:|:\*\*|\*\* [—-]))?\W*")
 _FIRST_WORD = re.compile(r"[^\W\d_]++(?!-| (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
 """But "Implemented in `x`" says where a thing is."""
@@ -40,7 +41,7 @@ def section(block: Block) -> str:
     if block.kind != "code" and ((find_date(opening) and _DATED.match(opening)) or _MONTHLY.match(opening)):
         return "in a dated entry"
     for title in (*block.headings[-3:], *block.leads):
-        if find_date(title[:16]) or _MONTHLY.match(title[:60]):
+        if find_date(title[:16]) or _MONTHLY.match(title[:60]) or (_RELEASE.match(title) and find_date(title[:200])):
             return "in a dated entry"
         if _LOG_HEADING.match(re.sub(r"^[\W\d]+", "", title)) or cues.LOG_HEADING.in_text(title[:40]):
             return "in a work log"

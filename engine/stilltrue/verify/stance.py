@@ -15,7 +15,7 @@ _STAND_IN = re.compile(
     r"(?<![A-Za-z.])(?:foo|ba[rz]|x{3,}|X{3,}|YYYY|N{3,}|[Yy]our|[Ee]xample|[Ss]ample|dummy|(?:[Mm]y|[Ss]ome)(?=[-_A-Z])"
     r"|[Nn]ew[-_]?(?:[Ff]eature|[Ff]ile|[Mm]odule))(?![a-z])|Foo(?![a-z])|Xxx|[a-z][-_]?[Nn]ame\b|\[[^\W\d]"
     r"|(?i:(?:^|/)(?:(?:test|private|public|specific|target)?[-_]?)(?:path|module|file|folder|method|function|class"
-    r"|component|feature|something)(?:[-_.]?(?:test|spec))?(?:\.\w+|/|\(\))?$)"
+    r"|component|feature|project|something)(?:[-_.]?(?:test|spec)s?)?(?:\.\w+|/|\(\))?$)"
 )
 """`foo.py`, `[topic].md`, `tests/module/`. Real things have such names too, so history can overrule these."""
 _CLAUSE_END = re.compile(r"[;；|—]| - |[.。!?](?:\s|$)")
@@ -45,6 +45,8 @@ class Stance(NamedTuple):
 def stance(mention: Mention, memory: Memory) -> Stance:
     sentence = mention.sentence
     if mention.form != "sentence" and _PLACEHOLDER.search(mention.text):
+        return Stance("a placeholder")
+    if mention.form == "entry" and _PLACEHOLDER.search(mention.folders[0].partition("/")[2]):
         return Stance("a placeholder")
     reason = records.whole_memory(memory) or records.section(sentence.block) or _listed_as_removed(sentence.block)
     if reason := reason or _bound_cue(mention) or records.line(sentence):

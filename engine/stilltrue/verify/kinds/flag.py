@@ -52,7 +52,9 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
     gone = next((outcome for outcome in outcomes if outcome.broke), None)
     if gone and _was_declared(flag, gone, lookup):
         return gone
-    is_listed = reference.mention.form != "argument" and reference.mention.sentence.text.count("--") > 1
+    mention = reference.mention
+    follows_a_command = re.search(r"`\w[^`]* $", mention.sentence.text[: mention.start - mention.sentence.start][-200:])
+    is_listed = mention.form != "argument" and not follows_a_command and mention.sentence.text.count("--") > 1
     return Outcome("uncheckable", "not defined here; it may be a third party's", suspect=is_listed and not gone)
 
 
@@ -68,7 +70,9 @@ def _declares(name: str, lookup: Lookup) -> bool:
 
 
 def _is_another_programs(mention: Mention) -> bool:
-    line = mention.sentence.text[: mention.start - mention.sentence.start][-200:].rpartition("`")[2]
+    """A flag that stands alone belongs to the command that its sentence gave last."""
+    *earlier, line = mention.sentence.text[: mention.start - mention.sentence.start][-200:].split("`")
+    line = line or next((span for span in earlier[-2::-2] if shell.is_command(span) and "--" in span), "")
     words = [word.text for command in list(shell.commands(line))[-1:] for word in command]
     if not words or words[0] not in shell.PROGRAMS or "--" in words:
         return False

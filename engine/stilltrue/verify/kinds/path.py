@@ -201,7 +201,7 @@ def _is_plainly_a_path(reference: Reference) -> bool:
     """As opposed to `try/catch`, `origin/main`, `Node.js` or `user.name`."""
     form, target = reference.mention.form, reference.target
     if form in ("link", "entry"):
-        return True
+        return form == "entry" or not re.fullmatch("[a-z]+", target)  # `[text](url)`
     if " " in target or re.match(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|io|net|dev|ai)/|\.\w+\.\w+$|[_-]", target):
         return False
     has_extension = extension(target) in EXTENSIONS and target not in ("console.log", "process.env")

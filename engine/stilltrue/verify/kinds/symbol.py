@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from stilltrue.evidence.syntax import is_code
+from stilltrue.evidence.tree import Tree
 from stilltrue.verify.cues import Cue
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.names import look_for
@@ -70,5 +72,13 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return None  # a word which happens to have been a name once
     is_qualified = reference.mention.text.removesuffix("()") != name
     could_be_ours = outcome.suspect and not is_ordinary and not is_qualified
-    # `CallHierarchy` may be short for CallHierarchyProvider.java.
-    return outcome._replace(suspect=could_be_ours and not any(f"/{name}" in path for path in tree.files))
+    was_no_proof = outcome.doubtful and outcome.broke and outcome.broke.age >= lookup.anchor.age
+    if (could_be_ours or was_no_proof) and _is_made_from_a_path(name, tree):
+        return Outcome("uncheckable", "not in the code, but it may be made from a file's name")
+    return outcome._replace(suspect=could_be_ours)
+
+
+def _is_made_from_a_path(name: str, tree: Tree) -> bool:
+    """`CallHierarchy` may be short for CallHierarchyProvider.java, and `dap_summary` the tool in dap/summary.js."""
+    spelled = re.compile("/" + "[/._-]".join(name.split("_"))).search
+    return any(spelled(path) and is_code(path) for path in tree.files)

@@ -24,7 +24,7 @@ def record(subject, **figures):
     if not _recorded:
         atexit.register(lambda: print(FIGURES + json.dumps(_recorded)))
     prefix = "-".join(re.findall(r"[a-z0-9]+", str(subject).lower()))
-    _recorded.update({f"{prefix}.{name}": round(value, 6) for name, value in figures.items()})
+    _recorded.update({f"{prefix}.{name}": round(float(value), 6) for name, value in figures.items()})
 
 
 class Run(NamedTuple):

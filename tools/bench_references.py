@@ -134,7 +134,11 @@ def main():
         print(f"\n{name}: precision | recall | precision of proven | right target | unlabelled findings")
         for mode, counts in totals.items():
             shares = {label: counts[part] / counts[whole] for label, (part, whole) in SHARES.items() if counts[whole]}
-            record(f"{name} {mode}", **shares, **counts)
+            record(
+                f"{name} {mode}",
+                **shares,
+                **{key: counts[key] for key in ("rot", "moves", "moves_right", "unlabelled")},
+            )
             print(f"  {mode}:", " | ".join(share(counts, *pair) for pair in SHARES.values()), "|", counts["unlabelled"])
         print("  median seconds a store, cold:", ", ".join(f"{tool} {time:.3f}" for tool, time in seconds.items()))
         record(name, **{f"{tool}_s": time for tool, time in seconds.items()})

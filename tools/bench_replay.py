@@ -90,7 +90,7 @@ def days_of(clone, start):
 
 def replay(clones, repo, store, start, scratch, show):
     tended, left = (Replay(clones, repo, store, start, scratch / name) for name in ("tended", "left"))
-    counts, held, unhandled, seen, late = Counter(), set(), Counter(), set(), set()
+    counts, held, unhandled, seen, late = Counter(merges=0), set(), Counter(), set(), set()
     for day, commits in enumerate([*days_of(clone_of(clones, repo), start), []], 1):  # the last day gets two nights too
         for commit, time in commits:
             tended.apply(commit, time), left.apply(commit, time)
@@ -136,16 +136,17 @@ def main():
     parser.add_argument("clones", type=Path)
     parser.add_argument("--show", action="store_true", help="print every merge, hold and late finding, to be read")
     options = parser.parse_args()
-    total = Counter()
+    total, most_held = Counter(), 0
     for repo, store, start in CASES:
         with tempfile.TemporaryDirectory() as scratch:
             show = print if options.show else lambda text: None
             counts = replay(options.clones, repo, store, start, Path(scratch).resolve(), show)
         print(f"{repo} {store}: {describe(counts, 1)}", flush=True)
-        record(repo.partition("/")[2], **counts, held_a_week=counts["held"] * 7 / DAYS)
+        record(repo.partition("/")[2], **counts)
+        most_held = max(most_held, counts["held"])
         total.update(counts)
     print(f"all: {describe(total, len(CASES))}")
-    record("all", **total)
+    record("all", **total, in_time=total["findings"] - total["late"], most_held_a_week=most_held * 7 / DAYS)
 
 
 if __name__ == "__main__":

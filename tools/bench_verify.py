@@ -70,6 +70,7 @@ def counting_git(scratch):
 def main():
     unit, first = bare_python(), None
     print(f"python -c pass: {unit * 1000:.0f} ms; {FILES:,} files")
+    record("bare", ms=unit * 1000)
     for memories, commits in SIZES:
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name).resolve()

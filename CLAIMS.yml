@@ -1,0 +1,760 @@
+# Each promise and headline figure of the README and the docs, with what shows it. tools/claims.py checks them.
+#
+#   says       each page, and its words there. Lines may break anywhere. A {slot} stands for a number, and is named
+#              after the figure that the benchmark must give; a % after it makes that a percentage.
+#   tests      FILE::FUNCTION under tests/. Every case of each must run and pass.
+#   benchmark  one of those below.
+#   within     how far a figure may be from the page's number, beyond its rounding. The default is 0%.
+#   bounds     what a figure must meet, whatever the page says.
+#
+# The benchmarks take these variables. A part in [brackets] is left out without its variable.
+#
+#   CLONES        a folder with a clone of each labelled repository, at OWNER+NAME. A benchmark names any that it lacks.
+#   CTXLINT       the executable from `npm install @yawlabs/ctxlint@0.14.1`
+#   BASIC_MEMORY  the executable from `pip install basic-memory==0.24.1`, in an environment of its own
+#
+# Seconds are those of two AMD EPYC cores. On another machine, the claims that state them may fail for that alone.
+
+benchmarks:
+  references: bench_references.py $CLONES [--ctxlint $CTXLINT]
+  verify: bench_verify.py
+  extraction: bench_extraction.py
+  replay: bench_replay.py $CLONES
+  night: bench_night.py
+  recall: bench_recall.py $CLONES
+  search: bench_search.py
+  search-peer: bench_search.py --sizes --peer $BASIC_MEMORY
+  hook: bench_hook.py
+  remember: bench_remember.py
+  capture: bench_capture.py $CLONES
+  tidy: bench_tidy.py $CLONES --embed none
+  tune: bench_tune.py $CLONES
+  server: bench_server.py
+  workers: bench_workers.py
+
+claims:
+  # The README, and the promises of docs/design.md
+
+  the-sample-is-real:
+    says:
+      README.md:
+        - |
+          scripts/seed.js is missing: deleted
+        - that example, checked and repaired in a temporary folder
+    tests:
+      - test_docs::test_examples_run
+      - test_tools::test_the_demo_merges_two_repairs_and_holds_one
+
+  finds-the-usual-stores:
+    says:
+      README.md: Claude Code's auto memory, Cursor rules and the like
+    tests:
+      - test_discovery::test_every_usual_place_is_found_from_a_subfolder
+      - test_discovery::test_auto_memory_is_shared_by_worktrees
+
+  reading-changes-nothing:
+    says:
+      README.md: it edits nothing
+      docs/design.md: Reading commands change no byte of a store or a repository.
+    tests:
+      - test_bad_input::test_reading_commands_change_no_byte
+      - test_verify::test_verify_changes_no_byte_and_an_unchanged_run_records_nothing
+      - test_audit::test_each_kind_of_problem_is_found_and_no_byte_changes
+
+  no-key-and-no-daemon:
+    says:
+      README.md: It needs no key and no set-up.
+      docs/design.md: Code settles most drift, and a model sees only the rest.
+    tests:
+      - test_api::test_each_stage_in_turn
+      - test_judge::test_what_code_has_settled_is_not_sent
+      - test_embedders::test_offline_both_commands_work_by_keyword_and_say_so
+
+  checks-names-and-values:
+    says:
+      README.md: paths, symbols, flags, variables, tasks, versions, constants and ports
+    tests:
+      - test_paths::test_a_path_is_found_however_it_is_written
+      - test_names::test_a_name_left_only_in_a_comment_or_a_doc_is_missing
+      - test_names::test_a_removed_flag_is_missing
+      - test_names::test_a_removed_environment_variable_is_missing
+      - test_tasks::test_a_renamed_task_is_missing
+      - test_values::test_a_stated_value_differs_once_the_evidence_changes
+
+  a-finding-shows-its-proof:
+    says:
+      README.md: what went stale, and which commit did it
+      docs/design.md: |
+        **A finding shows its proof**, and what was not checked is counted.
+    tests:
+      - test_verify::test_the_report_gives_drift_then_moves_then_what_was_not_checked
+      - test_verify::test_the_json_holds_the_promised_fields
+      - test_verify::test_a_report_that_checked_nothing_says_so_and_a_bad_file_stops_nothing
+      - test_verify::test_a_shallow_clone_says_what_it_cannot_prove
+      - test_bad_input::test_no_memories
+
+  nothing-is-lost:
+    says:
+      README.md: |
+        `review undo ID` takes one back
+      docs/design.md: Either can be undone. Only `purge` destroys anything.
+    tests:
+      - test_forty_nights::test_nothing_is_lost_and_nights_settle
+      - test_review::test_undo_keeps_later_edits_and_parks
+      - test_writing::test_each_write_can_be_undone_and_redone
+      - test_tidy::test_proposals_land_and_are_undone_in_any_order
+      - test_history::test_deleted_memories_are_reported_and_can_be_restored
+
+  the-hook-never-blocks:
+    says:
+      docs/design.md: The hook never blocks a prompt.
+      docs/hook.md: The hook always exits 0.
+    tests:
+      - test_hook::test_bad_input_is_silent_until_doctor
+      - test_hook::test_a_bad_flag_is_silent_until_doctor
+      - test_hook::test_a_corrupt_graph_is_silent_and_doctor_has_the_cure
+      - test_hook::test_it_answers_while_an_ingest_holds_the_graph
+      - test_hook::test_it_leaves_when_its_input_never_ends
+      - test_hook::test_memories_are_delivered_when_git_does_not_answer_in_time
+      - test_remote_hook::test_a_server_that_hangs_is_waited_for_once_and_one_that_is_gone_not_at_all
+
+  memory-text-is-data:
+    says:
+      docs/design.md: It is never run, followed out of its scope, or taken as an instruction to a judge.
+    tests:
+      - test_hook::test_a_description_stays_data
+      - test_judge::test_no_secret_ignored_file_or_outside_file_is_sent
+      - test_judge::test_a_bad_verdict_without_a_true_quote_is_unsure
+      - test_discovery::test_a_tracked_link_out_of_the_repository_is_not_followed
+      - test_forges::test_users_text_stays_text
+      - test_pull_requests::test_markdown_keeps_users_text_as_text
+
+  scripts-and-python:
+    says:
+      README.md: Scripts can use `--json`, or `stilltrue.open()` in Python.
+    tests:
+      - test_verify::test_the_json_holds_the_promised_fields
+      - test_api::test_each_stage_in_turn
+      - test_api::test_failures_have_one_type
+
+  # Privacy and spending
+
+  nothing-leaves-by-default:
+    says:
+      README.md: By default no memory or code [leaves your machine]
+      docs/privacy.md: Its only use of the network is to download the embedder
+    tests:
+      - test_docs::test_by_default_only_the_embedders_download_could_use_the_network
+      - test_init::test_unattended_init_downloads_nothing
+      - test_remote_hook::test_without_the_setting_no_network_code_is_loaded
+
+  secrets-are-not-sent:
+    says:
+      docs/privacy.md: Text is sent without the secrets that stilltrue recognises
+      docs/judge.md: It never holds an ignored file, a `.env` or key file, or anything outside the scope
+    tests:
+      - test_judge::test_no_secret_ignored_file_or_outside_file_is_sent
+      - test_embedders::test_an_endpoint_gets_no_secret_no_identity_and_no_other_providers_key
+      - test_dream::test_identity_and_secrets_stay_home_and_outside_text_is_trusted_no_more
+      - test_remote_hook::test_the_servers_text_is_data_and_the_prompts_secrets_stay_here
+
+  identity-stays-home:
+    says:
+      docs/privacy.md: An identity memory goes to no embeddings endpoint, and to no chat model off loopback
+    tests:
+      - test_judge::test_an_identity_memory_goes_to_no_hosted_model_unasked
+      - test_embedders::test_an_endpoint_gets_no_secret_no_identity_and_no_other_providers_key
+      - test_dream::test_identity_and_secrets_stay_home_and_outside_text_is_trusted_no_more
+
+  keys-go-to-their-owner:
+    says:
+      docs/recall.md: |
+        `OPENAI_API_KEY` goes only to OpenAI.
+      docs/pull-requests.md: The token goes only to `forge_url`
+    tests:
+      - test_chat::test_a_vendors_key_goes_to_no_other_server
+      - test_embedders::test_an_endpoint_gets_no_secret_no_identity_and_no_other_providers_key
+      - test_forges::test_git_takes_the_token_to_one_url_whatever_its_configuration_says
+      - test_forges::test_an_origin_elsewhere_is_sent_nothing
+      - test_team::test_the_forges_token_goes_to_the_forge_alone
+
+  a-clone-is-not-trusted:
+    says:
+      docs/settings.md: may set only `ignore`, and `stores` and `scopes` that stay inside the repository
+    tests:
+      - test_settings::test_a_tracked_file_is_not_trusted
+      - test_forges::test_a_tracked_file_cannot_turn_them_on
+      - test_hook::test_the_hook_counts_no_strike_and_reads_no_dotenv
+
+  state-is-private:
+    says:
+      docs/privacy.md: Only you can open it
+    tests:
+      - test_ledger::test_it_is_private
+      - test_sqlite::test_the_graph_is_private_and_holds_no_secret
+      - test_tokens::test_the_file_is_private_and_holds_no_secret
+
+  spending-is-capped:
+    says:
+      docs/judge.md:
+        - Calls are capped at 100 a day and tokens at 300,000, across all stores
+        - After three failures in a row, a run makes no more.
+    tests:
+      - test_chat::test_the_daily_cap_holds_across_runs
+      - test_chat::test_a_failing_model_is_left_alone_after_three_calls
+      - test_chat::test_anything_else_is_no_answer_and_is_not_retried
+      - test_judge::test_three_hundred_suspects_stay_under_the_cap
+      - test_workers::test_the_daily_cap_holds_across_machines
+
+  a-judge-earns-trust:
+    says:
+      docs/judge.md: A model that fails is advisory
+    tests:
+      - test_judge::test_a_judge_that_always_says_the_same_is_advisory
+      - test_drafts::test_a_model_that_is_not_trusted_neither_drafts_nor_approves
+      - test_conflicts::test_only_a_calibrated_judge_is_heard_and_only_once
+
+  purge-leaves-nothing:
+    says:
+      docs/writing.md: This is the one true deletion
+    tests:
+      - test_purge::test_a_memory_goes_from_everywhere_and_the_rest_still_works
+      - test_purge::test_it_asks_first
+      - test_purge::test_a_purge_that_was_killed_is_finished_by_the_next
+      - test_postgres::test_a_purge_leaves_no_row
+
+  # Checking and repairing
+
+  anchors-do-not-drift:
+    says:
+      docs/design.md: Anchors are per reference, not per file.
+    tests:
+      - test_anchors::test_editing_the_rest_of_a_memory_does_not_advance_an_anchor
+      - test_anchors::test_an_anchor_that_a_squash_lost_is_found_by_content
+
+  two-runs-on-the-default-branch:
+    says:
+      docs/design.md: |
+        **Flags and repairs read the default branch**, and need two runs.
+    tests:
+      - test_verify::test_two_runs_flag_and_only_the_finding_going_clears
+      - test_verify::test_a_feature_branch_or_uncommitted_work_warns_and_no_more
+      - test_etiquette::test_a_move_on_a_feature_branch_causes_no_repair
+
+  dismissals-last:
+    says:
+      README.md: |
+        `stilltrue dismiss` silences one.
+    tests:
+      - test_verify::test_a_dismissal_clears_the_flag_and_lasts_until_its_sentence_changes
+      - test_custody::test_rejections_dismissals_and_anchors_survive_a_rebuild
+
+  only-this-changes-drift:
+    says:
+      docs/ci.md: Older drift does not fail it.
+    tests:
+      - test_pull_requests::test_only_what_this_change_broke_is_reported_and_nothing_is_struck
+      - test_pull_requests::test_a_change_that_breaks_nothing_passes_despite_older_drift
+      - test_pull_requests::test_the_actions_script
+      - test_pull_requests::test_the_pre_commit_entry_stops_the_commit_that_breaks_a_memory
+
+  only-the-corrected-words-change:
+    says:
+      docs/repairs.md: The encoding, line ends, file mode and every other byte stay.
+    tests:
+      - test_garden::test_every_other_byte_stays
+      - test_files::test_a_splice_changes_only_what_it_is_told_to
+      - test_etiquette::test_autocrlf_and_the_files_mode_are_kept
+
+  unfinished-work-is-left-alone:
+    says:
+      docs/repairs.md:
+        - It touches neither your files nor your index.
+        - no git hook runs
+        - Once you commit to the branch it is yours
+    tests:
+      - test_etiquette::test_unfinished_work_in_other_files_is_left_alone
+      - test_etiquette::test_a_dirty_memory_holds_even_with_autostash
+      - test_etiquette::test_no_hook_runs_and_no_setting_of_git_gets_in_the_way
+      - test_etiquette::test_a_branch_that_a_person_edited_is_theirs
+      - test_history::test_a_write_during_review_wins
+
+  risky-edits-wait:
+    says:
+      docs/repairs.md:
+        - These edits always wait for a person.
+        - Anything but a clear yes holds it.
+    tests:
+      - test_guard::test_no_edit_to_an_identity_memory_passes
+      - test_guard::test_no_edit_to_a_line_with_the_owners_name_passes
+      - test_guard::test_a_big_edit_is_over_two_fifths_or_over_twenty_lines
+      - test_guard::test_an_index_frontmatter_and_a_deletion_wait
+      - test_guard::test_a_model_may_not_change_a_value_or_a_rule
+      - test_drafts::test_no_clear_answer_holds_until_there_is_one
+      - test_review::test_who_may_merge
+
+  rejection-sticks:
+    says:
+      docs/repairs.md: they get no proposal for 30 days
+    tests:
+      - test_review::test_a_rejection_parks_the_memory_for_thirty_days
+      - test_review::test_putting_the_old_words_back_starts_no_edit_war
+      - test_garden::test_new_and_open_proposals_are_capped
+
+  crashes-lose-nothing:
+    says:
+      docs/repairs.md: If the merge fails, the files go back.
+    tests:
+      - test_crashes::test_ingest_killed
+      - test_crashes::test_garden_killed
+      - test_crashes::test_review_killed
+      - test_crashes::test_review_on_a_disk_that_fills_up
+      - test_writing::test_a_kill_at_any_write_leaves_all_of_it_or_none
+
+  deleted-memories-come-back:
+    says:
+      docs/history.md:
+        - |
+          `night` reports memories that were deleted or emptied without a commit
+        - |
+          `recover` adds and never replaces
+    tests:
+      - test_history::test_deleted_memories_are_reported_and_can_be_restored
+      - test_history::test_a_store_that_vanishes_whole_gives_the_alarm
+      - test_custody::test_a_backup_brings_back_a_lost_state_folder_and_keeps_what_is_newer
+      - test_custody::test_a_damaged_ledger_is_named_kept_and_saved
+
+  one-pull-request-a-proposal:
+    says:
+      docs/pull-requests.md: opens one pull request for each [proposal]
+    tests:
+      - test_gitea::test_one_is_opened_with_its_proof_and_a_squash_merge_is_noticed
+      - test_gitea::test_a_teammates_is_recognised_open_and_closed_until_the_memory_is_unparked
+      - test_gitea::test_merging_goes_through_the_forge_and_respects_protection
+
+  the-crontab-is-kept:
+    says:
+      docs/nights.md: Only what is marked `added by stilltrue schedule` is ever changed or removed.
+    tests:
+      - test_schedule::test_every_other_byte_of_the_crontab_stays
+      - test_schedule::test_a_crontab_that_cannot_be_read_is_not_written
+      - test_schedule::test_a_failed_install_is_taken_back_and_a_strangers_unit_is_left
+
+  # Agents and recall
+
+  the-agent-is-warned:
+    says:
+      README.md: warn your agent at the moment of recall
+      docs/hook.md: The re-check gives the findings that `verify` would give.
+    tests:
+      - test_hook::test_a_warning_comes_first_with_what_is_there_now_and_its_commit
+      - test_hook::test_each_host_is_answered_in_its_own_shape
+      - test_recheck::test_it_agrees_with_verify_through_an_edit_and_its_commit
+      - test_docs::test_the_hook_says_what_its_page_shows
+
+  the-hook-is-brief:
+    says:
+      docs/hook.md:
+        - The output stays under 8,000 characters, warnings first. Bodies are never included.
+        - It is silent when nothing fits
+    tests:
+      - test_hook::test_the_worst_output_is_short_enough_with_warnings_first
+      - test_hook::test_a_prompt_brings_the_path_and_description_and_no_body
+      - test_hook::test_nothing_is_said_when_nothing_fits
+
+  uninstall-restores-settings:
+    says:
+      docs/hosts.md: |
+        `uninstall` puts back the exact bytes if the file has not changed since
+    tests:
+      - test_init::test_init_wires_every_host_keeps_the_rest_and_is_undone_to_the_byte
+      - test_init::test_uninstall_keeps_what_the_user_changed_since
+      - test_init::test_a_file_that_cannot_be_understood_is_left_alone_and_stops_no_other
+
+  mcp-reaches-only-memories:
+    says:
+      docs/mcp.md: No other file can be reached
+    tests:
+      - test_mcp::test_only_memories_can_be_read_and_not_the_hidden
+      - test_mcp::test_an_agent_writes_with_an_assistants_trust
+
+  recall-is-fresh:
+    says:
+      docs/recall.md:
+        - every search first reads the files that changed
+        - A search never waits for an ingest.
+    tests:
+      - test_recall::test_names_and_scripts_are_searchable_with_no_earlier_ingest
+      - test_ingest::test_an_edit_that_keeps_size_and_time_is_seen
+      - test_sqlite::test_recall_answers_while_another_process_writes
+
+  the-past-can-be-asked:
+    says:
+      docs/time-and-audience.md: what was true then, by all we know now
+    tests:
+      - test_time::test_a_home_city_now_and_before
+
+  audiences-never-meet:
+    says:
+      docs/time-and-audience.md: An audience keeps memories out of each other's answers.
+    tests:
+      - test_time::test_two_users_with_nearly_the_same_memory_each_get_their_own
+      - test_writing::test_two_users_with_near_identical_memories_never_meet
+      - test_merging::test_audiences_are_never_mixed
+      - test_log::test_what_is_for_another_audience_is_left_out
+
+  tuning-promotes-no-luck:
+    says:
+      docs/tuning.md: The result is promoted only if all of these hold
+    tests:
+      - test_tune::test_it_refuses_a_profile_that_fits_only_its_search_cases
+      - test_tune::test_a_win_that_could_be_luck_is_refused_and_each_try_raises_the_bar
+      - test_tune::test_a_winner_that_breaks_a_contract_is_refused
+      - test_tune::test_it_is_rolled_back_when_it_does_worse_and_stays_out
+
+  # Writing and upkeep
+
+  trust-cannot-be-raised:
+    says:
+      docs/writing.md: A caller can lower its trust and cannot raise it.
+    tests:
+      - test_barrier::test_trust_is_the_least_of_door_source_and_request
+      - test_writing::test_less_trust_overrides_nothing
+      - test_capture::test_the_door_caps_trust_and_opens_no_file
+
+  writers-queue:
+    says:
+      docs/writing.md: Writers queue, and one that is killed leaves all of its edit or none.
+    tests:
+      - test_writing::test_sixteen_processes_lose_nothing_and_repeat_nothing
+      - test_writing::test_a_kill_at_any_write_leaves_all_of_it_or_none
+
+  capture-only-proposes:
+    says:
+      docs/capture.md: each candidate must quote its source
+    tests:
+      - test_capture::test_a_transcript_becomes_proposals_that_keep_their_source
+      - test_capture::test_an_extractor_of_ones_own_must_quote
+      - test_capture::test_nothing_is_added_twice
+      - test_capture::test_a_poisoned_document
+
+  tidy-only-proposes:
+    says:
+      docs/tidy.md:
+        - neither a bare `review` nor `night --merge` merges what they make
+        - Nothing is reworded
+    tests:
+      - test_tidy::test_nothing_merges_without_approval_and_a_second_run_adds_nothing
+      - test_dream::test_an_insight_waits_for_a_person_and_cites_its_sources
+      - test_merging::test_no_word_of_either_is_ever_lost
+
+  # A team
+
+  tenants-are-kept-apart:
+    says:
+      docs/server.md: same 404 as one that does not exist
+    tests:
+      - test_server_access::test_no_route_is_missing_from_the_walk
+      - test_server_access::test_without_a_live_token_there_is_only_health
+      - test_server_access::test_another_tenant_cannot_tell_that_any_of_it_exists
+      - test_server_access::test_what_is_withheld_is_shown_by_no_route
+      - test_server::test_a_crowd_of_two_tenants_on_postgres_is_never_mixed_up
+
+  both-graphs-rank-alike:
+    says:
+      docs/design.md: That is what makes them rank alike.
+    tests:
+      - test_postgres::test_both_back_ends_give_the_same_results_and_receipts
+
+  a-repository-runs-nothing:
+    says:
+      docs/deployment.md: Nothing in it is run.
+    tests:
+      - test_mirror::test_a_repository_runs_nothing_and_reaches_nothing_outside
+
+  a-night-outlives-its-worker:
+    says:
+      docs/deployment.md: another starts that night afresh
+    tests:
+      - test_workers::test_every_store_gets_one_night_though_a_worker_is_killed_and_postgres_crashes
+      - test_workers::test_a_night_that_loses_its_lease_at_the_last_moment_leaves_nothing
+
+  # Figures
+
+  verify-is-accurate:
+    says:
+      README.md:
+        - |
+          | {wide-in-git.precision}, {wide-in-git.recall} |
+          reporting every absent name: {wide-baseline.precision}, {wide-baseline.recall} |
+        - large stores | {deep-in-git.precision}, {deep-in-git.recall} | {deep-baseline.precision}, {deep-baseline.recall} |
+      docs/accuracy.md:
+        - |
+          deep: 10 repositories, {deep-in-git.rot} stale references | in git |
+            {deep-in-git.precision} | {deep-in-git.recall} | {deep-in-git.proven_precision} | {deep-in-git.moves_right} of {deep-in-git.moves} |
+          | | outside git | {deep-outside-git.precision} | {deep-outside-git.recall} |
+            {deep-outside-git.proven_precision} | {deep-outside-git.moves_right} of {deep-outside-git.moves} |
+          | | baseline | {deep-baseline.precision} | {deep-baseline.recall} |
+        - |
+          wide: 19 repositories, {wide-in-git.rot} stale references | in git |
+            {wide-in-git.precision} | {wide-in-git.recall} | {wide-in-git.proven_precision} | {wide-in-git.moves_right} of {wide-in-git.moves} |
+          | | outside git | {wide-outside-git.precision} | {wide-outside-git.recall} |
+            {wide-outside-git.proven_precision} | {wide-outside-git.moves_right} of {wide-outside-git.moves} |
+          | | baseline | {wide-baseline.precision} | {wide-baseline.recall} |
+    benchmark: references
+    bounds:
+      deep-in-git.precision: ">= 0.9"
+      deep-in-git.recall: ">= 0.8"
+      wide-in-git.precision: ">= 0.9"
+      wide-in-git.recall: ">= 0.8"
+
+  verify-beats-ctxlint:
+    says:
+      README.md: |
+        | {wide.stilltrue_s} s | ctxlint: {wide.ctxlint_s} s |
+      docs/accuracy.md: |
+        | deep | {deep.stilltrue_s} s | {deep.ctxlint_s} s | {deep.share_of_ctxlint} |
+        | wide | {wide.stilltrue_s} s | {wide.ctxlint_s} s | {wide.share_of_ctxlint} |
+    benchmark: references
+    within: 50%
+    bounds:
+      deep.share_of_ctxlint: "< 1"
+      wide.share_of_ctxlint: "< 1"
+
+  verify-scales:
+    says:
+      docs/accuracy.md:
+        - A bare `python -c pass` took {bare.ms} ms.
+        - |
+          | 1,000 | 500 | {1000x500.s} | {1000x500.x} | {1000x500.mb} MB | {1000x500.gits} |
+          | 10,000 | 500 | {10000x500.s} | {10000x500.x} | {10000x500.mb} MB | {10000x500.gits} |
+          | 1,000 | 5,000 | {1000x5000.s} | {1000x5000.x} | {1000x5000.mb} MB | {1000x5000.gits} |
+    benchmark: verify
+    within: 50%
+    bounds:
+      10000x500.gits: "<= 20"
+
+  extraction-is-linear:
+    says:
+      docs/accuracy.md: looks for text that makes a regular expression slow
+    benchmark: extraction
+    bounds:
+      steepest.growth: "<= 24"
+
+  forty-nights-keep-up:
+    says:
+      docs/repairs.md:
+        - |
+          | 23min/FlowTime | {flowtime.commits} | {flowtime.without} |
+            {flowtime.bare} | {flowtime.noted} | {flowtime.merges} | {flowtime.held} |
+          | 0x0wRangler/stockerly | {stockerly.commits} | {stockerly.without} |
+            {stockerly.bare} | {stockerly.noted} | {stockerly.merges} | {stockerly.held} |
+          | 8agana/surreal-mind | {surreal-mind.commits} | {surreal-mind.without} |
+            {surreal-mind.bare} | {surreal-mind.noted} | {surreal-mind.merges} | {surreal-mind.held} |
+          | ACicmansky/GastroPro_Product_Manager | {gastropro-product-manager.commits} | {gastropro-product-manager.without} |
+            {gastropro-product-manager.bare} | {gastropro-product-manager.noted} | {gastropro-product-manager.merges} | {gastropro-product-manager.held} |
+          | AGIBuild/AGI.Kapster | {agi-kapster.commits} | {agi-kapster.without} |
+            {agi-kapster.bare} | {agi-kapster.noted} | {agi-kapster.merges} | {agi-kapster.held} |
+        - |
+          Of {all.findings} proven findings, {all.in_time} are repaired, noted or waiting within two nights, and no store has
+          more than {all.most_held_a_week} held proposals a week.
+    benchmark: replay
+
+  a-quiet-night-is-cheap:
+    says:
+      docs/repairs.md:
+        - The ledger does not grow.
+        - |
+          | in git | {in-git.s} s | {in-git.x} | {in-git.full_s} s |
+          | outside git | {outside-git.s} s | {outside-git.x} | {outside-git.full_s} s |
+    benchmark: night
+    within: 50%
+    bounds:
+      in-git.ledger_growth: "= 0"
+      outside-git.ledger_growth: "= 0"
+
+  recall-beats-bm25:
+    says:
+      README.md: |
+        | {prompts-hit-3-stilltrue.mean} | BM25: {prompts-hit-3-bm25-alone.mean} |
+      docs/recall.md:
+        - |
+          LoCoMo recall@5, {locomo-recall-5-stilltrue.of} questions |
+          {locomo-recall-5-stilltrue.mean} | {locomo-recall-5-bm25-alone.mean} |
+        - on three real stores | {prompts-hit-3-stilltrue.mean} | {prompts-hit-3-bm25-alone.mean} |
+    benchmark: recall
+    within: 1%
+    bounds:
+      locomo-recall-5-stilltrue.mean: ">= 0.68"
+      prompts-hit-3-stilltrue.mean: ">= 0.8"
+
+  the-gate-speaks-to-the-point:
+    says:
+      docs/recall.md: |
+        42 without | {prompts-delivered-gate.mean} | {prompts-silent-gate.mean} |
+        | the same, with no model | {prompts-delivered-gate-no-model.mean} | {prompts-silent-gate-no-model.mean} |
+        | cut down to 1 memory | {parts-delivered-gate-store-of-1.mean} | {parts-silent-gate-store-of-1.mean} |
+        | cut down to 3 | {parts-delivered-gate-store-of-3.mean} | {parts-silent-gate-store-of-3.mean} |
+        | cut down to 10 | {parts-delivered-gate-store-of-10.mean} | {parts-silent-gate-store-of-10.mean} |
+        | 12 invented one-line memories, 40 prompts | {short-delivered-gate.mean} | {short-silent-gate.mean} |
+    benchmark: recall
+    within: 1%
+    bounds:
+      prompts-delivered-gate.mean: ">= 0.7"
+      prompts-silent-gate.mean: ">= 0.9"
+
+  search-is-quick:
+    says:
+      docs/recall.md: |
+        | `ingest`, nothing changed | {10000x1-ingest-nothing-changed.x} | {1000x27-ingest-nothing-changed.x} |
+          {10000x1-ingest-nothing-changed.mb} MB |
+        | `recall` | {10000x1-recall.x} | {1000x27-recall.x} |
+          {10000x1-recall.mb} MB |
+        | the gate | {10000x1-gate.x} | {1000x27-gate.x} |
+          {10000x1-gate.mb} MB |
+        | the gate, on small talk | {10000x1-gate-small-talk.x} | {1000x27-gate-small-talk.x} |
+          {10000x1-gate-small-talk.mb} MB |
+    benchmark: search
+    within: 50%
+
+  search-beats-basic-memory:
+    says:
+      README.md: |
+        | {peer-search.s} s | basic-memory: {peer-search-basic-memory.s} s |
+      docs/recall.md: |
+        | first ingest, one run | {peer-first-ingest.s} s | {peer-first-ingest-basic-memory.s} s |
+        | search | {peer-search.s} s | {peer-search-basic-memory.s} s |
+    benchmark: search-peer
+    within: 50%
+    bounds:
+      peer-search.times_faster: ">= 10"
+      peer-first-ingest.times_faster: "> 1"
+
+  the-hook-is-quick:
+    says:
+      README.md: |
+        | {10000x1-prompt-three-memories.s} s | `python -c pass`: {10000x1-prompt-three-memories.bare_s} s |
+      docs/hook.md:
+        - |
+          | small talk, such as "ok go on" | {1000x24-small-talk.x} |
+            {10000x1-small-talk.x} | {100000x1-small-talk.x} |
+          | a prompt that nothing fits | {1000x24-prompt-nothing-fits.x} |
+            {10000x1-prompt-nothing-fits.x} | {100000x1-prompt-nothing-fits.x} |
+          | a prompt with three memories | {1000x24-prompt-three-memories.x} |
+            {10000x1-prompt-three-memories.x} | {100000x1-prompt-three-memories.x} |
+          | the same, after an edit elsewhere | {1000x24-after-an-edit-elsewhere.x} |
+            {10000x1-after-an-edit-elsewhere.x} | {100000x1-after-an-edit-elsewhere.x} |
+          | the same, after an edit to a cited file | {1000x24-after-an-edit-to-a-cited-file.x} |
+            {10000x1-after-an-edit-to-a-cited-file.x} | {100000x1-after-an-edit-to-a-cited-file.x} |
+          | the agent reads a source file | {1000x24-a-source-file-is-read.x} |
+            {10000x1-a-source-file-is-read.x} | {100000x1-a-source-file-is-read.x} |
+          | the agent reads a memory | {1000x24-a-memory-is-read.x} |
+            {10000x1-a-memory-is-read.x} | {100000x1-a-memory-is-read.x} |
+          | peak memory, MB | {1000x24-prompt-three-memories.mb} |
+            {10000x1-prompt-three-memories.mb} | {100000x1-prompt-three-memories.mb} |
+        - |
+          that prompt takes {10000x1-prompt-three-memories.s} s,
+          where the bare start takes {10000x1-prompt-three-memories.bare_s} s.
+        - 100,000 memories take {100000x1-prompt-three-memories.s} s
+    benchmark: hook
+    within: 50%
+    bounds:
+      10000x1-prompt-three-memories.s: "< 2"
+      10000x1-prompt-three-memories.short: "= 0"
+
+  remember-is-quick:
+    says:
+      docs/writing.md: |
+        {a-new-memory.x} for a new memory, and {a-new-memory-anchored-in-a-repository.x} when it is also anchored
+    benchmark: remember
+    within: 50%
+    bounds:
+      a-new-memory.x: "<= 40"
+
+  capture-streams:
+    says:
+      docs/capture.md: |
+        | mostly tool results | {session.mb} MB | {session.whole_mb} MB |
+        | 290,000 short messages from the user | {chatter.mb} MB | {chatter.whole_mb} MB |
+        | one line | {one-line.mb} MB | {one-line.whole_mb} MB |
+    benchmark: capture
+    within: 25%
+    bounds:
+      session.mb: "< 300"
+      chatter.mb: "< 300"
+      one-line.mb: "< 300"
+
+  capture-on-documents:
+    says:
+      docs/capture.md: |
+        Of {documents.mined} sentences sampled from the 139 found in 419 held-out documents,
+        {documents.worth_keeping} ({documents.precision}%) were worth keeping.
+    benchmark: capture
+
+  tidy-loses-nothing:
+    says:
+      docs/tidy.md:
+        - |
+          | AlexSergey/opensa | {opensa.merges} of {opensa.planted} |
+            {opensa.lost} of {opensa.references} | {opensa.baseline} |
+            {opensa.hits_before} of {opensa.asked} | {opensa.hits_after} |
+          | InfernalRabbit/compose-envkit | {compose-envkit.merges} of {compose-envkit.planted} |
+            {compose-envkit.lost} of {compose-envkit.references} | {compose-envkit.baseline} |
+            {compose-envkit.hits_before} of {compose-envkit.asked} | {compose-envkit.hits_after} |
+          | 0WAQ/gsim-ops | {gsim-ops.merges} of {gsim-ops.planted} |
+            {gsim-ops.lost} of {gsim-ops.references} | {gsim-ops.baseline} |
+            {gsim-ops.hits_before} of {gsim-ops.asked} | {gsim-ops.hits_after} |
+        - Every index ends under the limit, and undoing restores every byte.
+    benchmark: tidy
+    bounds:
+      runs.failed: "= 0"
+      opensa.over_limit: "= 0"
+      compose-envkit.over_limit: "= 0"
+      gsim-ops.over_limit: "= 0"
+
+  tune-recovers-and-ignores-noise:
+    says:
+      docs/tuning.md:
+        - It promotes no noise, and does not beat the defaults
+        - |
+          | opensa | {opensa-bad-search.queries}, {opensa-bad-held-out.queries} | kept |
+            back to the defaults, {opensa-bad-held-out.before} to {opensa-bad-held-out.after} | kept |
+          | compose-envkit | {compose-envkit-bad-search.queries}, {compose-envkit-bad-held-out.queries} | kept |
+            back to the defaults, {compose-envkit-bad-held-out.before} to {compose-envkit-bad-held-out.after} | kept |
+    benchmark: tune
+    within: 2%
+    bounds:
+      opensa-default.promoted: "= 0"
+      opensa-noise.promoted: "= 0"
+      compose-envkit-default.promoted: "= 0"
+      compose-envkit-noise.promoted: "= 0"
+      gsim-ops-default.promoted: "= 0"
+      gsim-ops-noise.promoted: "= 0"
+      opensa-bad.promoted: "= 1"
+      compose-envkit-bad.promoted: "= 1"
+
+  the-server-holds-a-crowd:
+    says:
+      docs/server.md: |
+        | failed requests |
+    benchmark: server
+    bounds:
+      10000.failed: "= 0"
+      100000.failed: "= 0"
+
+  two-hundred-stores:
+    says:
+      docs/deployment.md:
+        - each had 1 completed night, 1 strike and 1 proposal; {troubled.s} s
+        - |
+          | {store.night_s} s of a worker; `stilltrue night` in a clone took {baseline.night_s} s |
+        - |
+          | {store.graph_kb} KB of graph, {store.rest_kb} KB of the rest |
+        - |
+          | {store.disk_mb} MB, nearly all of it the repository |
+        - |
+          | {look.ms} ms of a core
+    benchmark: workers
+    within: 50%
+    bounds:
+      troubled.stores: "= 200"

@@ -14,13 +14,13 @@ from starlette.exceptions import HTTPException
 
 from stilltrue import __version__
 from stilltrue.team.tokens.keyring import Keyring
-from stilltrue.team.tokens.token import Scope
+from stilltrue.team.tokens.token import Scope, Token
 from stilltrue.web import shapes
-from stilltrue.web.agents import Agents
+from stilltrue.web.inspector.routes import ROUTES as INSPECTOR_ROUTES
 from stilltrue.web.keeper import Keeper
 from stilltrue.web.lanes import Lanes
-from stilltrue.web.metrics import Metrics
-from stilltrue.web.porter import OPEN_PATH, Limits, Porter
+from stilltrue.web.metrics import Metrics, Prometheus
+from stilltrue.web.porter import OPEN_PATH, Admission, Limits, Porter, paced
 from stilltrue.web.refusals import Refusal
 from stilltrue.web.routes import ROUTES, Route
 from stilltrue.web.visit import Visit
@@ -30,10 +30,14 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": shapes.Error, "description": "The request is refused."},
     503: {"model": shapes.Error, "description": "Not now; `Retry-After` says when."},
 }
+Visitor = Callable[[Token], Visit]
 
 
 def build(keeper: Keeper, keyring: Keyring, limits: Limits) -> FastAPI:
-    metrics = Metrics(keeper.all)
+    """A team's server: the routes, MCP and the metrics."""
+    from stilltrue.web.agents import Agents  # the SDK takes longer to import than all the rest
+
+    metrics = Prometheus(keeper.all)
     lanes = Lanes(metrics)
     agents = Agents(keeper, lanes, limits.body)
 
@@ -42,30 +46,42 @@ def build(keeper: Keeper, keyring: Keyring, limits: Limits) -> FastAPI:
         async with agents.session_manager.run():
             yield
 
+    def visitor(token: Token) -> Visit:
+        return Visit.of(token, "http", keeper)
+
+    app = routed(visitor, Admission(keyring.find, paced(limits.rate), limits.body), lanes, metrics, lifespan=lifespan)
+    app.add_route("/mcp", agents, ["POST"], include_in_schema=False)  # type: ignore[arg-type]
+
+    @app.get(
+        "/metrics", response_class=PlainTextResponse, dependencies=[_visiting(visitor, "admin")], **_about("admin")
+    )
+    def prometheus_metrics() -> bytes:
+        """For Prometheus."""
+        return metrics.text()
+
+    return app
+
+
+def routed(visitor: Visitor, admission: Admission, lanes: Lanes, metrics: Metrics, **options: Any) -> FastAPI:
+    """The routes and the inspector's page, behind the porter."""
     app = FastAPI(
         title="stilltrue",
         version=__version__,
-        lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
+        **options,
     )
-    app.add_middleware(Porter, keyring, limits, lanes, metrics)
-    app.add_route("/mcp", agents, ["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    app.add_middleware(Porter, admission, lanes, metrics)
 
     @app.get(OPEN_PATH)
     async def health() -> dict[str, str]:
         """The process is up. It is the one route that needs no token."""
         return {"status": "ok"}
 
-    @app.get("/metrics", response_class=PlainTextResponse, dependencies=[_visiting(keeper, "admin")], **_about("admin"))
-    def prometheus_metrics() -> bytes:
-        """For Prometheus."""
-        return metrics.text()
-
-    for route in ROUTES:
-        endpoint, name = _endpoint(route, keeper, lanes), route.handler.__name__
+    for route in (*ROUTES, *INSPECTOR_ROUTES):
+        endpoint, name = _endpoint(route, visitor, lanes), route.handler.__name__
         about = _about(route.scope)
         about |= {"name": name, "operation_id": name, "description": route.handler.__doc__}
         app.add_api_route(route.path, endpoint, methods=[route.method], response_model=route.answer, **about)
@@ -76,16 +92,16 @@ def _about(scope: Scope) -> dict[str, Any]:
     return {"responses": _REFUSALS, "tags": [scope]}
 
 
-def _visiting(keeper: Keeper, scope: Scope) -> Any:
+def _visiting(visitor: Visitor, scope: Scope) -> Any:
     async def visit(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Visit:
-        visit = Visit.of(request.scope["token"], "http", keeper)
+        visit = visitor(request.scope["token"])
         visit.require(scope)
         return visit
 
     return Depends(visit)
 
 
-def _endpoint(route: Route, keeper: Keeper, lanes: Lanes) -> Callable[..., Any]:
+def _endpoint(route: Route, visitor: Visitor, lanes: Lanes) -> Callable[..., Any]:
     def answer(visit: Visit, asked: shapes.Asked, rest: dict[str, Any]) -> Response:
         try:
             visit = visit.within(asked.store, asked.audience)
@@ -99,7 +115,7 @@ def _endpoint(route: Route, keeper: Keeper, lanes: Lanes) -> Callable[..., Any]:
                 return Response(status_code=499)
             return await anyio.to_thread.run_sync(answer, visit, asked, rest)
 
-    ours = {"request": Request, "visit": Annotated[Visit, _visiting(keeper, route.scope)]}
+    ours = {"request": Request, "visit": Annotated[Visit, _visiting(visitor, route.scope)]}
     first = (inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=ours[name]) for name in ours)
     endpoint.__signature__ = inspect.Signature([*first, *route.parameters])  # type: ignore[attr-defined]
     return endpoint

@@ -1,7 +1,8 @@
-"""What every request passes before it is routed, so that no route can forget it: the token, the rate and the size."""
+"""What every request passes before it is routed, so that no route can forget it: origin, token, rate and size."""
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import anyio
@@ -10,20 +11,17 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stilltrue.errors import StilltrueError
 from stilltrue.extras import needing
-from stilltrue.team.tokens.keyring import Keyring
 from stilltrue.team.tokens.token import Token
+from stilltrue.web import origins
+from stilltrue.web.inspector import files
 from stilltrue.web.lanes import Lanes
 from stilltrue.web.log import log, log_failure
 from stilltrue.web.metrics import Metrics
 from stilltrue.web.refusals import Refusal, broken, bug, later
 
-with needing("server"):
-    from limits import RateLimitItemPerMinute
-    from limits.storage import MemoryStorage
-    from limits.strategies import FixedWindowRateLimiter
-
 OPEN_PATH = "/health"
 _BODY_SECONDS = 30
+_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,38 @@ class Limits:
     body: int = 1024 * 1024
 
 
+@dataclass(frozen=True)
+class Admission:
+    """Who is let in."""
+
+    find: Callable[[str], Token | None]
+    """The token that has a secret."""
+    pace: Callable[[Token], None] = lambda token: None
+    body: int = Limits.body
+    hosts: tuple[str, ...] = ()
+    """The names that it answers to. Empty for any, as behind a proxy."""
+
+
+def paced(rate: int) -> Callable[[Token], None]:
+    """What refuses a token that has had its `rate` of requests this minute."""
+    with needing("server"):
+        from limits import RateLimitItemPerMinute
+        from limits.storage import MemoryStorage
+        from limits.strategies import FixedWindowRateLimiter
+
+    limit, limiter = RateLimitItemPerMinute(rate), FixedWindowRateLimiter(MemoryStorage())
+
+    def pace(token: Token) -> None:
+        if not limiter.hit(limit, token.id):
+            seconds = max(math.ceil(limiter.get_window_stats(limit, token.id).reset_time - time.time()), 1)
+            raise later(f"a token may make {rate:,} requests a minute; wait {seconds} s", seconds, 429)
+
+    return pace
+
+
 class Porter:
-    def __init__(self, app: ASGIApp, keyring: Keyring, limits: Limits, lanes: Lanes, metrics: Metrics) -> None:
-        self._app, self._keyring, self._limits, self._lanes, self._metrics = app, keyring, limits, lanes, metrics
-        self._rate, self._limiter = RateLimitItemPerMinute(limits.rate), FixedWindowRateLimiter(MemoryStorage())
+    def __init__(self, app: ASGIApp, admission: Admission, lanes: Lanes, metrics: Metrics) -> None:
+        self._app, self._admission, self._lanes, self._metrics = app, admission, lanes, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -50,45 +76,48 @@ class Porter:
         async def sending(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
-            await send(message)
+            await send({**message, "headers": [*message["headers"], *_HEADERS]} if "headers" in message else message)
 
         try:
-            if scope["path"] != OPEN_PATH:
-                scope["token"] = await self._identify(Headers(scope=scope))
-                self._pace(scope["token"])
-            await self._app(scope, await self._whole_body(Headers(scope=scope), receive), sending)
+            await self._admit(scope, receive, sending)
         except Exception as error:
             refusal = _refusal(error, _route(scope))
             if not status:
                 await refusal.response()(scope, receive, sending)
         self._note(scope, status, time.perf_counter() - began)
 
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        origins.require_host(headers, self._admission.hosts)
+        if scope["method"] == "GET" and (file := files.answer(scope["path"])):
+            return await file(scope, receive, send)
+        if scope["path"] != OPEN_PATH:
+            origins.require_own_origin(headers)
+            scope["token"] = await self._identify(headers)
+            self._admission.pace(scope["token"])
+        return await self._app(scope, await self._whole_body(headers, receive), send)
+
     async def _identify(self, headers: Headers) -> Token:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             raise _unknown("this needs a token: send `Authorization: Bearer TOKEN`")
         async with self._lanes.turn("token"):
-            token = await anyio.to_thread.run_sync(self._keyring.find, secret.strip())
+            token = await anyio.to_thread.run_sync(self._admission.find, secret.strip())
         if not token or token.state != "active":
             raise _unknown(f"the token is {token.state if token else 'unknown'}")
         return token
 
-    def _pace(self, token: Token) -> None:
-        if not self._limiter.hit(self._rate, token.id):
-            seconds = max(math.ceil(self._limiter.get_window_stats(self._rate, token.id).reset_time - time.time()), 1)
-            raise later(f"a token may make {self._limits.rate:,} requests a minute; wait {seconds} s", seconds, 429)
-
     async def _whole_body(self, headers: Headers, receive: Receive) -> Receive:
         """Read here, since a chunked body says nothing of its size, and a slow one must not hold a lane."""
-        too_large = Refusal(413, f"a request's body may have {self._limits.body:,} bytes", {"Connection": "close"})
-        if int(headers.get("content-length", 0)) > self._limits.body:
+        too_large = Refusal(413, f"a request's body may have {self._admission.body:,} bytes", {"Connection": "close"})
+        if int(headers.get("content-length", 0)) > self._admission.body:
             raise too_large
         body, more = bytearray(), True
         with anyio.move_on_after(_BODY_SECONDS):
             while more and (message := await receive())["type"] == "http.request":
                 body += message.get("body", b"")
                 more = message.get("more_body", False)
-                if len(body) > self._limits.body:
+                if len(body) > self._admission.body:
                     raise too_large
         if more:
             raise Refusal(408, f"a request's body must arrive within {_BODY_SECONDS} s", {"Connection": "close"})

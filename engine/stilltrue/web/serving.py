@@ -10,20 +10,18 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import uvicorn
+from fastapi import FastAPI
+
 from stilltrue.errors import StilltrueError
-from stilltrue.extras import needing
 from stilltrue.settings import Settings, is_postgres
 from stilltrue.team.tokens.keyring import Keyring
+from stilltrue.web.app import build
 from stilltrue.web.indexer import Indexer
 from stilltrue.web.keeper import Keeper
 from stilltrue.web.log import log
+from stilltrue.web.porter import Limits
 from stilltrue.web.served import local_stores
-
-with needing("server"):
-    import uvicorn
-
-    from stilltrue.web.app import build
-    from stilltrue.web.porter import Limits
 
 _GRACE_SECONDS = 15
 
@@ -52,7 +50,7 @@ def serve(
         raise StilltrueError("there is nothing to serve here; name a store with --store [TENANT/][NAME=]PATH")
     keyring = Keyring(settings)
     os.chdir(os.sep)  # recall favours the stores around the working folder
-    with closing(Indexer()) as indexer, _listening(*address) as listener:
+    with closing(Indexer()) as indexer, listening(*address) as listener:
         _start_logging()
         keeper = Keeper(settings, local, indexer, refresh)
         app = build(keeper, keyring, Limits(rate, body))
@@ -60,21 +58,25 @@ def serve(
         say(f"serving http://{f'[{host}]' if ':' in host else host}:{port}")
         if not any(token.state == "active" for token in keyring.all()):
             say("nobody can call it yet; `stilltrue token create NAME` makes a token")
-        options = {"access_log": False, "log_config": None, "server_header": False, "ws": "none"}
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again when it has finished
-        keeper.start()
-        try:
-            uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=_GRACE_SECONDS, **options)).run([listener])  # type: ignore[arg-type]
-        finally:
-            keeper.stop()
+        run(app, keeper, listener)
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def run(app: FastAPI, keeper: Keeper, listener: socket.socket) -> None:
+    options = {"access_log": False, "log_config": None, "server_header": False, "ws": "none"}
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again when it has finished
+    keeper.start()
+    try:
+        uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=_GRACE_SECONDS, **options)).run([listener])  # type: ignore[arg-type]
+    finally:
+        keeper.stop()
+
+
+def listening(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "there is no such address"
-        raise StilltrueError(f"cannot listen on {host}:{port}: {cause}; choose another --host or --port") from None
+        raise StilltrueError(f"cannot listen on {host}:{port}: {cause}; choose another --port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms for an ACK
     return listener
 

@@ -1,0 +1,91 @@
+"""What changed between two texts, word by word, in pieces that a page can show without parsing anything."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from stilltrue.changes.edits import FileEdit, word_edits
+from stilltrue.files import Edit, TextFile
+from stilltrue.store.secrets import redact
+
+_CONTEXT_LINES = 1
+_AROUND_A_WORD = "`*\"'()[].,;:"
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    change: Literal["same", "removed", "added"]
+
+
+@dataclass(frozen=True)
+class Hunk:
+    line: int
+    pieces: list[Piece]
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    path: str
+    change: Literal["added", "edited", "archived"]
+    hunks: tuple[Hunk, ...]
+
+
+def of_edit(edit: FileEdit) -> FileDiff:
+    before, after = (None if raw is None else TextFile.decode(raw, edit.path).text for raw in (edit.before, edit.after))
+    return of_texts(edit.path, before, after)
+
+
+def of_texts(path: str, before: str | None, after: str | None) -> FileDiff:
+    """None where there is no file."""
+    hunks = tuple(_hunks(pieces(before or "", after or "")))
+    return FileDiff(path, "added" if before is None else "archived" if after is None else "edited", hunks)
+
+
+def pieces(before: str, after: str) -> list[Piece]:
+    """Secrets go first, since a piece of one no longer looks like one."""
+    before, after = (redact(text).replace("\r\n", "\n") for text in (before, after))
+    found, done = [], 0
+    for edit in (_trimmed(edit, before) for edit in _joined(word_edits(before, after), before)):
+        found += [Piece(before[done : edit.start], "same"), Piece(before[edit.start : edit.end], "removed")]
+        found.append(Piece(edit.new, "added"))
+        done = edit.end
+    return [piece for piece in (*found, Piece(before[done:], "same")) if piece.text]
+
+
+def _joined(edits: list[Edit], text: str) -> list[Edit]:
+    """A reworded phrase reads better whole than as words that happen to share their spaces."""
+    joined: list[Edit] = []
+    for edit in edits:
+        if joined and not (between := text[joined[-1].end : edit.start]).strip(" "):
+            joined[-1] = Edit(joined[-1].start, edit.end, joined[-1].new + between + edit.new)
+        else:
+            joined.append(edit)
+    return joined
+
+
+def _trimmed(edit: Edit, text: str) -> Edit:
+    """Without the quotes and the full stop that the old word and the new one share."""
+    start, end, new = edit
+    while start < end and new and text[start] == new[0] and new[0] in _AROUND_A_WORD:
+        start, new = start + 1, new[1:]
+    while start < end and new and text[end - 1] == new[-1] and new[-1] in _AROUND_A_WORD:
+        end, new = end - 1, new[:-1]
+    return Edit(start, end, new)
+
+
+def _hunks(whole: list[Piece]) -> Iterator[Hunk]:
+    hunk, line = Hunk(1, []), 1
+    for number, piece in enumerate(whole):
+        lines = piece.text.split("\n")
+        head, tail = (0 if number == end else _CONTEXT_LINES + 1 for end in (0, len(whole) - 1))
+        if piece.change == "same" and len(lines) > head + tail:
+            if head:
+                yield Hunk(hunk.line, [*hunk.pieces, Piece("\n".join(lines[:head]).rstrip("\n"), "same")])
+            lead = "\n".join(lines[len(lines) - tail :]).lstrip("\n")
+            hunk = Hunk(line + len(lines) - 1 - lead.count("\n"), [Piece(lead, "same")] if lead else [])
+        else:
+            hunk.pieces.append(piece)
+        line += (len(lines) - 1) * (piece.change != "added")
+    if hunk.pieces:
+        yield hunk

@@ -1,0 +1,44 @@
+// Calling the server. The token is kept for this tab only, and is handed to a new tab by one that is open.
+
+const KEY = "stilltrue token";
+const tabs = new BroadcastChannel(KEY);
+const token = () => sessionStorage.getItem(KEY);
+tabs.onmessage = ({ data }) => data.wanted && token() && tabs.postMessage({ token: token() });
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const signIn = (secret) => sessionStorage.setItem(KEY, secret);
+export const signOut = () => sessionStorage.removeItem(KEY);
+export const isSignedIn = () => Boolean(token());
+
+export function askOtherTabs() {
+  return new Promise((done) => {
+    const hear = ({ data }) => data.token && done(signIn(data.token));
+    tabs.addEventListener("message", hear, { signal: AbortSignal.timeout(200) });
+    tabs.postMessage({ wanted: true });
+    setTimeout(done, 200);
+  });
+}
+
+export const get = (route, asked = {}) => send(route, asked, {});
+
+/** For the routes that take no body, `store` goes in the query. */
+export const post = (route, body, query = {}) =>
+  send(route, query, { method: "POST", body: body && JSON.stringify(body) });
+
+async function send(route, query, options) {
+  const url = new URL(`../v1/${route}`, location.href);
+  for (const [name, value] of Object.entries(query)) if (value || value === false) url.searchParams.set(name, value);
+  const headers = { Authorization: `Bearer ${encodeURIComponent(token())}`, "Content-Type": "application/json" };
+  const response = await fetch(url, { ...options, headers }).catch(() => {
+    throw new Refusal(0, "The server does not answer. If `stilltrue ui` was stopped, start it again.");
+  });
+  const answer = await response.json().catch(() => ({ error: `the server answered ${response.status}, and not in JSON` }));
+  if (!response.ok || answer.error) throw new Refusal(response.status, answer.error);
+  return answer;
+}

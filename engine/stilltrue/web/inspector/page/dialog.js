@@ -1,0 +1,45 @@
+// Dialogs.
+
+import { button, fill, h, prose } from "./dom.js";
+import { sentence } from "./words.js";
+
+export function open(title, ...content) {
+  const close = h("button.quiet.close", { type: "button", "aria-label": "Close", onclick: () => dialog.close() }, "×");
+  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, h("h2", title), content, close);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** A form that stays open, with what was typed, until `submit` succeeds. `submit` is given each field's value. */
+export function ask({ title, about, fields = [], verb, kind = "primary", submit }) {
+  const error = h("p.error", { role: "alert" });
+  const go = h(`button.${kind}`, verb);
+  const inputs = fields.map(input);
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    if (go.disabled) return;
+    go.disabled = true;
+    try {
+      await submit(...inputs.map((one) => one.value));
+      dialog.close();
+    } catch (refusal) {
+      fill(error, prose(sentence(refusal.message)));
+      go.disabled = false;
+    }
+  };
+  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
+  const labelled = inputs.map((one, n) => h("label", h("span", fields[n].label), one));
+  const hint = fields.some((field) => field.rows) && h("span.muted.hint", h("kbd", "Ctrl"), h("kbd", "Enter"));
+  const buttons = h(".actions", go, button("Cancel", () => dialog.close()), hint);
+  const form = h("form", { onsubmit, onkeydown }, about && h("p.muted", prose(about)), labelled, error, buttons);
+  const dialog = open(title, form);
+}
+
+function input({ value = "", rows, optional, placeholder }) {
+  const height = rows && Math.min(Math.max(rows, value.split("\n").length + 2), 20);
+  const field = h(rows ? "textarea" : "input", { required: !optional, placeholder, rows: height, spellcheck: "false" });
+  field.value = value;
+  field.setSelectionRange(0, 0);
+  return field;
+}

@@ -1,0 +1,155 @@
+import { get, post } from "../api.js";
+import { ask } from "../dialog.js";
+import { diff } from "../diff.js";
+import { button, fill, h, loading, prose, revealed, to, toMemory } from "../dom.js";
+import { stepping } from "../keys.js";
+import { done, written } from "../outcomes.js";
+import { can } from "../session.js";
+import { ago, capital, count, place, sentence, status } from "../words.js";
+
+const FINDINGS = ["missing", "differs", "moved"];
+const ORDER = [...FINDINGS, "changed", "elsewhere", "ok", "uncheckable"];
+
+export default async function memory({ store, path, line }) {
+  const sheet = await get("sheet", { store, path });
+  const { explanation: checked } = sheet;
+  const at = { store: checked.store, path: checked.path };
+  const actions = [
+    ["Correct", "c", () => correct(at, sheet.text)],
+    sheet.can_be_forgotten && ["Forget", "f", () => forget(at)],
+  ].filter((action) => action && can("write"));
+  const facts = [status(checked.status), checked.verdict && h("span.tag", checked.verdict), checked.flagged && h("span.tag", "flagged"), sheet.type && h("span", sheet.type), h("span.path", place(at))];
+  const content = [
+    h(".heading", h("div", h("h1", sheet.description || sheet.title), h("p.facts", facts)), h(".actions", actions.map(([label, key, act]) => button(label, act, { key })))),
+    h(
+      ".columns",
+      h("article.sheet", { "aria-label": "Its text" }, sheet.lines.map((one) => textLine(one, checked.references, at, +line))),
+      h("aside", references(checked, at), links(sheet.links), origin(checked.provenance.evidence)),
+    ),
+    versionList(checked.provenance, at),
+  ];
+  const keys = { ...stepping(".sheet .reference", "reference"), ...Object.fromEntries(actions.map(([label, key, act]) => [key, [label, act]])) };
+  return { content, keys, title: at.path, shown: () => document.querySelector(".line.wanted")?.scrollIntoView({ block: "center" }) };
+}
+
+function textLine({ number, kind, spans }, all, { store }, wanted) {
+  const parts = [];
+  spans.forEach((span, n) => {
+    const text = h(`${span.style === "code" ? "code" : "span"}.${span.style}`, revealed(span.text));
+    if (span.link) parts.push(h("a", { href: toMemory({ store, path: span.link }) }, text));
+    else if (span.reference === null) parts.push(text);
+    else if (spans[n - 1]?.reference === span.reference && !spans[n - 1].link) parts.at(-1).append(text);
+    else parts.push(mark(all[span.reference], span.reference, text));
+  });
+  return h(`.line.${number === wanted ? "wanted" : ""}`, { "data-number": number, "data-kind": kind }, h("div", { dir: "auto" }, parts));
+}
+
+function mark(reference, n, text) {
+  const show = () => pair(n, `#proof-${n}`);
+  return h(`mark.reference.${reference.status}`, { tabindex: 0, "data-reference": n, title: reference.status, "aria-describedby": `proof-${n}`, onfocus: show, onclick: show }, text);
+}
+
+/** Light up a reference and its proof together, and bring the other of the two into sight. */
+function pair(n, other) {
+  for (const one of document.querySelectorAll("[data-reference]")) one.classList.toggle("lit", one.dataset.reference === `${n}`);
+  const target = document.querySelector(other);
+  target?.closest("details")?.setAttribute("open", "");
+  target?.scrollIntoView({ block: "nearest" });
+}
+
+function references({ references: all, unasserted, reason, status: standing }, at) {
+  const ranked = all.map((one, n) => [one, n]).sort(([a], [b]) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  const cards = (wanted) => ranked.filter(([one]) => wanted(one.status)).map(([one, n]) => proof(one, n, at));
+  const quiet = ["ok", "uncheckable"];
+  const folded = (title, items) => items.length > 0 && h("details", { open: all.length <= 8 && title !== "not asserted" }, h("summary", `${items.length} ${title}`), h("ul.proofs", items));
+  return h(
+    "section",
+    h("h2", "References"),
+    standing !== "drift" && reason && h("p.muted", prose(sentence(reason))),
+    !all.length && !reason && h("p.muted", "It names nothing that can be looked up in the repository."),
+    h("ul.proofs", cards((one) => !quiet.includes(one))),
+    folded("found", cards((one) => one === "ok")),
+    folded("could not be checked", cards((one) => one === "uncheckable")),
+    folded("not asserted", unasserted.map((one) => h("li.proof", h("code", one.text), h("p.muted", `Line ${one.line}: ${one.reason}`)))),
+  );
+}
+
+function proof(one, n, at) {
+  const isFinding = FINDINGS.includes(one.status);
+  const fact = (name, ...value) => value[0] && [h("dt", name), h("dd", value)];
+  const name = h("button.name", { type: "button", onclick: () => pair(n, `.sheet [data-reference="${n}"]`) }, h("code", one.text.replaceAll("`", "")));
+  return h(
+    `li.proof.${one.status}.${isFinding ? "finding" : ""}`,
+    { id: `proof-${n}`, "data-reference": n },
+    h(".top", name, status(one.status)),
+    one.reason && one.reason !== one.status && h("p", prose(sentence(one.reason))),
+    h(
+      "dl",
+      fact("Now", one.now && h("code", one.now)),
+      fact(one.status === "missing" ? "Was in" : "In", one.where && one.status !== "moved" && !one.text.includes(one.where) && h("code", one.where)),
+      fact("Broken by", one.commit && h("code", one.commit.slice(0, 7)), " ", one.subject),
+      fact("Anchor", isFinding && one.anchor),
+    ),
+    isFinding && h(".foot", h("span.muted", `${capital(one.confidence ?? "likely")} · ${one.kind} · line ${one.line}${one.noted ? " · noted" : ""}`), can("admin") && button("False alarm", () => dismiss(at, one), { kind: "link" })),
+  );
+}
+
+function links(all) {
+  const item = ({ memory: other, type, outward }) =>
+    h("li", h("span.muted", type ? `${type.replaceAll("_", " ")}${outward ? "" : " this"}` : outward ? "to" : "from"), h("a", { href: toMemory(other) }, other.path), status(other.status));
+  return all.length > 0 && h("section", h("h2", "Links"), h("ul.links", all.map(item)));
+}
+
+function origin(evidence) {
+  const facts = Object.entries(evidence).filter(([name]) => name !== "links");
+  return facts.length > 0 && h("section", h("h2", "Source"), h("dl", facts.map(([name, value]) => [h("dt", capital(name.replace("_", " "))), h("dd", value)])));
+}
+
+function versionList({ versions, earlier }, at) {
+  const version = ({ id, subject, author, time }) => {
+    const body = h("div");
+    const ontoggle = async () => {
+      if (body.firstChild) return;
+      fill(body, loading());
+      fill(body, await get("change", { ...at, version: id }).then(diff, (refusal) => h("p.error", prose(sentence(refusal.message)))));
+    };
+    return h("details.version", { ontoggle }, h("summary", h("code", id.slice(0, 7)), h("span", subject), h("span.muted", author, " · ", ago(time))), body);
+  };
+  const rest = earlier > 0 && h("p.muted", prose(`${count(earlier, "earlier version")}: \`stilltrue history ${at.path}\``));
+  return h("section.history", h("h2", "History"), versions.map(version), rest, !versions.length && h("p.muted", "No version is kept yet. The next night takes one."));
+}
+
+const correct = (at, before) =>
+  ask({
+    title: `Correct ${at.path}`,
+    about: "Only the words that you change are replaced. History keeps the old ones.",
+    fields: [{ label: "Text", value: before, rows: 8 }, { label: "Reason" }],
+    verb: "Correct",
+    submit: async (text, reason) => written("Corrected", await post("reword", { ...at, before, text, reason })),
+  });
+
+const forget = (at) =>
+  ask({
+    title: `Forget ${at.path}`,
+    about: "The file and its line in the index go. History keeps the text, and this can be undone.",
+    fields: [{ label: "Reason (optional)", optional: true }],
+    verb: "Forget",
+    kind: "danger",
+    submit: async (reason) => {
+      const answer = await post("forget", { ...at, reason });
+      if (answer.decision === "admitted" && !answer.proposal) history.replaceState(null, "", to("memories"));
+      written(`Forgot ${at.path}`, answer);
+    },
+  });
+
+const dismiss = (at, { text }) =>
+  ask({
+    title: "Dismiss this finding",
+    about: "It stays silent until its sentence changes.",
+    fields: [{ label: "Why is it no mistake?" }],
+    verb: "Dismiss",
+    submit: async (reason) => {
+      await post("dismiss", { ...at, text, reason });
+      done("Dismissed");
+    },
+  });

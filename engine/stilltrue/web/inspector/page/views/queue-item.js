@@ -1,0 +1,114 @@
+// One thing in the queue: what it would do, and what a person can decide.
+
+import { post } from "../api.js";
+import { ask } from "../dialog.js";
+import { diff, pieces } from "../diff.js";
+import { button, h, prose, toMemory } from "../dom.js";
+import { attempt, done, takeBack, written } from "../outcomes.js";
+import { place, sentence, status } from "../words.js";
+
+export function detail(item, actions) {
+  const buttons = actions.map(({ label, key, act, kind }) => button(label, () => attempt(act), { key, kind }));
+  return [
+    h("h2", item.title),
+    h("p.facts", h("code", item.id), item.store && h("span.path", item.store)),
+    item.reason && h("p.why", prose(sentence(item.reason))),
+    buttons.length > 0 && h(".actions", buttons),
+    item.files.map((file) => diff(file, file.path && toMemory({ store: item.store, path: file.path }))),
+    item.claims.length > 0 && h(".claims", item.claims.map((one, n) => claim(one, n + 1, item.favoured))),
+    item.proof && [h("h3", item.kind === "write" ? "Origin" : "Proof"), h("p.evidence", prose(item.proof))],
+  ];
+}
+
+const claim = ({ side, pieces: words }, number, favoured) =>
+  h(
+    "figure.diff.claim",
+    h("figcaption", h("span.tag", number), h("a", { href: toMemory(side, side.line) }, `${place(side)}:${side.line}`)),
+    h(".words", pieces(words)),
+    side.standing && h("p.standing", status(side.standing === "confirmed" ? "ok" : "drift", sentence(side.standing)), " ", prose(sentence(side.evidence))),
+    favoured === number && !side.standing && h("p.standing", status("ok", "The repository bears this out.")),
+  );
+
+/** Each with its label, its key and its action. `settled` is called when a conflict has been. */
+export const choices = (item, settled) => ({ proposal, conflict, write })[item.kind](item, settled).filter(Boolean);
+
+function proposal({ id, store, title, drafts, can_be_dismissed: canBeDismissed }) {
+  const decided = (said, { outcome }) => done(`${said}: ${title}`, () => takeBack({ kind: "proposal", id, store, outcome }));
+  const edit = () =>
+    ask({
+      title: "Edit, then approve",
+      fields: drafts.map(({ path, text }) => ({ label: path, value: text, rows: 6 })),
+      verb: "Approve",
+      submit: async (...texts) => decided("Approved", await post(`queue/${id}/edit`, { store, edited: Object.fromEntries(drafts.map(({ path }, n) => [path, texts[n]])) })),
+    });
+  const send = (route) => post(route, null, { store });
+  return [
+    { label: "Approve", key: "a", kind: "primary", act: async () => decided("Approved", await send(`proposals/${id}/approve`)) },
+    drafts.length > 0 && { label: "Edit", key: "e", act: edit },
+    { label: "Reject", key: "r", act: async () => decided("Rejected", await send(`proposals/${id}/reject`)) },
+    canBeDismissed && {
+      label: "False alarm",
+      key: "d",
+      act: () =>
+        ask({
+          title: "Reject it as a false alarm",
+          about: "Its findings then stay silent until their sentences change.",
+          verb: "Dismiss",
+          submit: async () => done(`Dismissed: ${(await send(`queue/${id}/dismiss`)).title}`),
+        }),
+    },
+  ];
+}
+
+function conflict({ id, store, claims, favoured }, settled) {
+  const settle = async (choice, more) => {
+    const answer = await post(`queue/${id}/settle`, { store, choice, ...more });
+    const writes = [...new Map(answer.changes.map((one) => [one.write, { kind: "write", id: one.write, store: one.store }])).values()];
+    const undo = () => Promise.all((writes.length ? writes : [{ kind: "conflict", id, store }]).map(takeBack));
+    const said = answer.changes.map((one) => `\`${one.path}\` ${one.what.replace(/^took out:.*/s, "lost its sentence")}`).join(", ");
+    settled();
+    if (answer.proposal) return done(`It waits as proposal ${answer.proposal}`);
+    done([said || "Both stand, until either sentence changes", ...answer.notes].join("; "), undo);
+  };
+  const merge = () =>
+    ask({
+      title: "Merge them, with one sentence in place of both",
+      about: "All else that each memory says is kept.",
+      fields: [{ label: "Sentence", value: claims[(favoured ?? 1) - 1].side.sentence, rows: 3 }],
+      verb: "Merge",
+      submit: (text) => settle("merge", { text, winner: favoured ?? 1 }),
+    });
+  return [
+    ...[1, 2].map((winner) => ({ label: `Keep ${winner}`, key: `${winner}`, kind: favoured === winner ? "primary" : "", act: () => settle("keep", { winner }) })),
+    store && claims[0].side.path !== claims[1].side.path && { label: "Merge", key: "e", act: merge },
+    { label: "Both hold", key: "b", act: () => settle("both") },
+    { label: "Neither", key: "r", act: () => settle("archive") },
+  ];
+}
+
+function write({ id, store, drafts: [draft] }) {
+  const admitted = (answer) => (answer.decision === "rejected" ? done(`Not written: ${answer.reason}`) : written(`Admitted to ${answer.path}`, answer));
+  const edit = () =>
+    ask({
+      title: "Edit, then admit",
+      fields: [{ label: "Text", value: draft.text, rows: 5 }],
+      verb: "Admit",
+      submit: async (text) => admitted(await post(`queue/${id}/admit`, { store, text })),
+    });
+  const drop = () =>
+    ask({
+      title: "Drop this write",
+      about: "It was never in a store, so history does not have it. This cannot be undone.",
+      verb: "Drop",
+      kind: "danger",
+      submit: async () => {
+        await post(`inbox/${id}/drop`, null, { store });
+        done("Dropped");
+      },
+    });
+  return [
+    { label: "Admit", key: "a", kind: "primary", act: async () => admitted(await post(`inbox/${id}/admit`, null, { store })) },
+    { label: "Edit", key: "e", act: edit },
+    { label: "Drop", key: "r", act: drop },
+  ];
+}

@@ -1,0 +1,82 @@
+import { get } from "../api.js";
+import { button, fill, h, loading, prose, state, to } from "../dom.js";
+import { bind } from "../keys.js";
+import { attempt, takeBack, undoWith } from "../outcomes.js";
+import { can, showWaiting } from "../session.js";
+import { ago, capital, count, sentence, status } from "../words.js";
+import { choices, detail } from "./queue-item.js";
+
+const TONES = { conflict: "moved", quarantined: "drift", deferred: "uncheckable" };
+const OUTCOMES = { merged: "Approved", rejected: "Rejected", both: "Let stand", correct: "Corrected", forget: "Forgot", admit: "Admitted", settle: "Settled", remember: "Remembered", relate: "Linked" };
+/** Where the person was, and the conflicts that were last found, so that a decision does not make the list jump. */
+const kept = { place: 0, conflicts: [] };
+
+/** Conflicts take a comparison of every memory, so the rest is shown first. */
+export default async function queue({ id }, signal) {
+  const first = await whole(false);
+  const [list, pane, lead, progress] = [h("ul.items"), h("section.pane"), h("p.lead"), h("div", loading("Looking for conflicts"))];
+  const root = h(".desk", h("div", list, progress, lately(first.lately)), pane);
+  let items = [...first.items, ...kept.conflicts];
+  const named = (wanted) => items.find((item) => item.id === wanted);
+  let chosen = named(id) ?? items[Math.min(kept.place, items.length - 1)];
+
+  const choose = (item, { focus } = {}) => {
+    const isNew = item !== chosen || !pane.firstChild;
+    chosen = item;
+    kept.place = Math.max(items.indexOf(item), 0);
+    [...list.children].forEach((row, n) => (row.firstChild.ariaCurrent = items[n] === item ? "true" : null));
+    const actions = item && can("admin") ? choices(item, () => (kept.conflicts = kept.conflicts.filter((one) => one.id !== item.id))) : [];
+    if (isNew || !item) fill(pane, item ? detail(item, actions) : !progress.firstChild && nothing());
+    const step = (by) => () => items[kept.place + by] && choose(items[kept.place + by], { focus: true });
+    const keys = Object.fromEntries(actions.map(({ key, label, act }) => [key, [label, () => attempt(act)]]));
+    bind("view", { j: ["Next", step(1)], k: ["Previous", step(-1)], ...keys });
+    if (focus) {
+      id = item.id;
+      history.replaceState(null, "", to("queue", { id }));
+      list.children[kept.place].firstChild.focus();
+    }
+  };
+  const draw = (item) => {
+    fill(list, items.map((one) => row(one, () => choose(one, { focus: true }))));
+    fill(lead, items.length > 0 && `${count(items.length, "thing waits", "things wait")} for a person.`, !can("admin") && " Deciding takes a token with the admin scope.");
+    showWaiting(items.length);
+    choose(item);
+    list.children[kept.place]?.scrollIntoView({ block: "nearest" });
+  };
+  const compare = async () => {
+    const conflicts = (await whole(true)).items.filter((item) => item.kind === "conflict");
+    if (signal.aborted) return;
+    kept.conflicts = conflicts.map((one) => items.find((old) => JSON.stringify(old) === JSON.stringify(one)) ?? one);
+    items = [...first.items, ...kept.conflicts];
+    fill(progress);
+    draw(named(id) ?? named(chosen?.id) ?? items[0]);
+  };
+  const shown = () => {
+    draw(chosen);
+    compare().catch((refusal) => fill(progress, h("p.error", prose(sentence(`conflicts were not looked for: ${refusal.message}`)))));
+  };
+  return { content: [h("h1", "Queue"), lead, root], shown };
+}
+
+async function whole(compare) {
+  const answer = await get("queue", { compare });
+  for (let page = answer; page.next_offset; answer.items.push(...page.items)) {
+    page = await get("queue", { compare, offset: page.next_offset });
+  }
+  return answer;
+}
+
+const row = (item, onclick) =>
+  h("li", h("button.item", { type: "button", onclick }, h("span.facts", status(TONES[item.label] ?? "changed", item.kind === "proposal" ? `Proposal: ${item.label}` : capital(item.label)), item.time && ago(item.time)), h("span.title", item.title)));
+
+const nothing = () => state("Nothing waits for you", "Repairs that need a person, memories that disagree and writes that were held back come here.");
+
+function lately(decisions) {
+  const one = (done) =>
+    h(
+      "li",
+      h("div", h("span.title", `${OUTCOMES[done.outcome] ?? capital(done.outcome)}: ${done.title}`), h("span.muted", done.actor || "stilltrue", " · ", ago(done.time))),
+      can(done.kind === "write" ? "write" : "admin") && button("Undo", () => undoWith(() => takeBack(done)), { kind: "link" }),
+    );
+  return decisions.length > 0 && h("section.lately", h("h2", "Decided lately"), h("ul", decisions.map(one)));
+}

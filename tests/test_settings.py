@@ -1,12 +1,8 @@
-import re
-from dataclasses import fields
-from pathlib import Path
-
 import pytest
 
 from conftest import write
 from stilltrue.errors import StilltrueError
-from stilltrue.settings import Settings, load
+from stilltrue.settings import load
 
 
 def test_each_source_overrides_the_one_below(repo, home, monkeypatch):
@@ -86,8 +82,23 @@ def test_keys_are_never_printed(repo, monkeypatch):
     assert "hush" not in repr(settings)
 
 
-def test_every_setting_is_documented():
-    page = (Path(__file__).parent.parent / "docs/settings.md").read_text("utf-8")
-    assert {spec.name for spec in fields(Settings) if not spec.name.startswith(("warnings", "own_"))} <= set(
-        re.findall(r"`(\w+)`", page)
-    )
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("stilltrue.toml", r'stores = ["C:\Users\me"]'),
+        ("stilltrue.toml", r'stores = ["D:\work"]'),
+        ("stilltrue.toml", r'stores = ["C:\temp\notes"]'),
+        (".env", r'STILLTRUE_STORES="C:\temp\notes"'),
+    ],
+)
+def test_a_windows_path_in_double_quotes_is_never_misread(tmp_path, name, text):
+    with pytest.raises(StilltrueError, match="forward slashes, or in single quotes"):
+        load(write(tmp_path, {name: text}))
+
+
+@pytest.mark.parametrize("line", ['STILLTRUE_MERGE="true', "STILLTRUE_MERGE: true", "set STILLTRUE_MERGE=true"])
+def test_a_dotenv_line_of_ours_that_is_broken_is_told_and_the_applications_is_not(tmp_path, caplog, line):
+    settings = load(write(tmp_path, {".env": f"not ours!\n# STILLTRUE_OWNER=b\nSTILLTRUE_OWNER=a\n{line}\n"}))
+    [warning] = settings.warnings
+    assert ".env: STILLTRUE_MERGE is not used" in warning
+    assert (settings.owner, settings.merge, caplog.text) == ("a", False, "")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -20,6 +21,7 @@ _CHOICES = {
     "forge": ("none", "github", "gitlab", "gitea"),
 }
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_BACKSLASHES = "write a Windows path with forward slashes, or in single quotes"
 _SHAREABLE = ("stores", "scopes", "ignore")
 """All that a file tracked by git may set: whoever wrote the repository must not pick our model or turn merging on."""
 
@@ -134,7 +136,7 @@ def user_file() -> Path:
 def _read(file: Path, warnings: list[str]) -> Iterator[tuple[str, Any]]:
     if not os.path.isfile(file):
         return
-    for name, value in (_read_dotenv(file) if file.name == ".env" else _read_toml(file)).items():
+    for name, value in (_read_dotenv(file, warnings) if file.name == ".env" else _read_toml(file)).items():
         if name in _TYPES:
             yield name, _convert(name, value, file.parent, source=f"{file}: {name}")
         else:
@@ -146,21 +148,27 @@ def _read_toml(file: Path) -> dict[str, Any]:
 
     try:
         table = tomllib.loads(TextFile.read(file, _SIZE_LIMIT).text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise FileError(file, f"is not valid TOML: {error}") from None
+    except (ValueError, RecursionError) as error:
+        hint = f"; {_BACKSLASHES}" if re.search("Unescaped|Invalid hex", str(error)) else ""
+        raise FileError(file, f"is not valid TOML: {error}{hint}") from None
     return {name.lower().replace("-", "_"): value for name, value in table.items()}
 
 
-def _read_dotenv(file: Path) -> dict[str, str]:
+def _read_dotenv(file: Path, warnings: list[str]) -> dict[str, str]:
     try:
         text = TextFile.read(file, _SIZE_LIMIT).text
     except FileError:
         return {}  # most likely the application's own, encrypted or kept from us
     if _PREFIX not in text:
         return {}
-    from dotenv import dotenv_values
+    from dotenv.parser import parse_stream  # `dotenv_values` logs the application's own slips, and names no file
 
-    return _prefixed(dotenv_values(stream=io.StringIO(text), interpolate=False))
+    lines = list(parse_stream(io.StringIO(text)))
+    for line in lines:
+        named = re.search(rf"^[^#\n]*?({_PREFIX}\w*)", line.original.string, re.M)
+        if named and (line.error or line.value is None):
+            warnings.append(f"{file}: {named[1]} is not used, since its line is not NAME=value; check its quotes")
+    return _prefixed({line.key: line.value for line in lines if line.key})
 
 
 def _prefixed(variables: Mapping[str, str | None]) -> dict[str, str]:
@@ -180,7 +188,12 @@ def _shareable(found: dict[str, Any], file: Path, root: Path, warnings: list[str
 
 def _convert(name: str, value: object, folder: Path, source: str) -> object:
     """`value` as the type that the setting has. Paths are relative to `folder`."""
-    converted, expected = _interpret(name, value, folder)
+    try:
+        converted, expected = _interpret(name, value, folder)
+    except UnicodeError:
+        raise StilltrueError(f"{source} has a path that this locale cannot spell; set PYTHONUTF8=1") from None
+    except ValueError:
+        raise StilltrueError(f"{source} has a control character in a path; {_BACKSLASHES}") from None
     if converted is None:
         raise StilltrueError(f"{source} must be {expected}")
     return converted
@@ -192,7 +205,7 @@ def _interpret(name: str, value: object, folder: Path) -> tuple[object, str]:
     if kind is bool:
         return _TRUTHS.get(text.lower()), "true or false"
     if kind is int:
-        return int(text) if text.isdecimal() else None, "a whole number, 0 or more"
+        return int(text) if text.isdecimal() and len(text) < 16 else None, "a whole number, 0 or more"
     if name in _CHOICES:
         return text.lower() if text.lower() in _CHOICES[name] else None, "one of " + ", ".join(_CHOICES[name])
     if name.endswith("_url") and text:
@@ -215,4 +228,6 @@ def _collection(name: str, value: object, folder: Path) -> object:
 
 
 def _path(text: str, folder: Path) -> Path:
+    if re.search(r"[\x00-\x1f]", text):  # in double quotes, C:\temp\notes holds a tab and a line end
+        raise ValueError(text)
     return (folder / os.path.expanduser(text)).resolve()

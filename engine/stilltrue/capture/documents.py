@@ -42,6 +42,7 @@ def plain(text: str) -> Iterator[Passage]:
 
 def html(text: str) -> Iterator[Passage]:
     reader = _Visible()
+    text = text.replace("<![", "<!_[")  # a comment to a browser, as in Word's `<![if …]>`; older Pythons may raise
     reader.feed(f"{text}\n")  # not `close`, which takes quadratic time over tags that never end
     return markdown(re.sub(r"(?m)^ +", "", re.sub(r"(?m)^- \s+", "- ", "".join(reader.pieces))), "block")
 

@@ -147,7 +147,7 @@ def _guess(opening: str, suffix: str) -> str:
     named = next((format for format, suffixes in _BY_SUFFIX.items() if suffix in suffixes), "")
     if named not in ("", "transcript", "messages"):
         return "messages" if named == "markdown" and is_labelled(opening) else named
-    if re.match(r'\[(?!.*\]\s*\n\S)\s*\{|\{\s*\n\s*"', opening):
+    if re.match(r'\[(?!.*\]\s*\n\S)\s*\{|\{[^\S\n]*\n\s*"', opening):
         return "messages"
     records = sum(bool(re.match(r'\{ *"', line)) for line in opening.split("\n")[:3])  # the first may be torn
     if records > 1 or (not named and re.match(r'\{ *"', opening)):

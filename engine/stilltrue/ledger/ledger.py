@@ -5,6 +5,7 @@ last line: readers pass over it, and the writer starts a new segment.
 """
 
 import json
+import math
 import os
 import time
 from collections import defaultdict
@@ -149,9 +150,9 @@ def _record(line: bytes, file: Path) -> dict[str, Any] | None:
         record: dict[str, Any] = json.loads(line)
         if record["version"] > VERSION:
             raise FileError(file, "was written by a newer stilltrue; upgrade to read it")
-        is_whole = record.keys() >= _required(record["type"])
+        is_whole = record.keys() >= _required(record["type"]) and math.isfinite(float(record["time"]))
         return record | {"event": str(record["event"]), "time": float(record["time"])} if is_whole else None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         return None
 
 

@@ -16,7 +16,7 @@ LEVELS = ("run", "agent", "user", "project")
 """Narrowest first."""
 Audience = tuple[str, ...]
 """Limits such as `user:ann`, in lower case and in order. A caller must meet all of a memory's."""
-_LIMIT = re.compile(rf"({'|'.join(LEVELS)})\s*[:=]\s*([^,\x00-\x1f]*)", re.I)
+_LIMIT = re.compile(rf"({'|'.join(LEVELS)})\s*[:=]\s*+([^,\x00-\x1f]*)", re.I)
 
 
 def limits(written: Iterable[str]) -> Audience:

@@ -12,7 +12,7 @@ from stilltrue.store.frontmatter import Frontmatter
 
 LINK_TYPES = ("supports", "contradicts", "derived_from", "supersedes")
 """Each is a key of its own. A user's own types go under `relations`, as `blocks other-memory (0.5)`."""
-_WEIGHTED = re.compile(r"(.*?)(?:\s*\((0(?:\.\d+)?|1(?:\.0+)?|\.\d+)\))?", re.S)
+_WEIGHTED = re.compile(r"(.*?)(?:\((0(?:\.\d+)?|1(?:\.0+)?|\.\d+)\))?", re.S)
 
 
 class Relation(NamedTuple):

@@ -9,8 +9,10 @@ SIZE_LIMIT = 64 * 1024
 DEPTH_LIMIT = 20
 _OPENING = re.compile(r"\s*^(?=-{3,}[ \t]*\r?\n\s*(?:#.*\n\s*)*[\"']?[\w.-]+[\"']?[ \t]*:|---\r?\n---)", re.M)
 _ENTRY = re.compile(r"^([ \t]*)([\w.-]+)[ \t]*:[ \t]+(\S.*)$", re.M)
+_PASTED_SPACES = re.compile(r"^(?=.*[\xa0\u3000])[^\S\n]*+(?:-[^\S\n]++)?(?:[\w.-]++:[^\S\n]++)?", re.M)
+"""Where a web page or an input method puts a space that YAML does not take for one."""
 _FREE_TEXT = ("description", "name", "title", "summary")
-_YAML_SYNTAX = re.compile(r"""[|>][-+\d]*|&\w+( .*)?|\*\w+|\{.*|\[(?!\[)[^\]]*(.*\])?|"(\\.|[^"])*"?|'(''|[^'])*'?""")
+_YAML_SYNTAX = re.compile(r"""[|>][-+\d]*|&\w+( .*)?|\*\w+|\{.*|\[(?!\[)[^\]]*+(.*\])?|"(\\.|[^"])*"?|'(''|[^'])*'?""")
 
 
 class Frontmatter(NamedTuple):
@@ -47,7 +49,7 @@ def parse(text: str) -> Frontmatter:
     end = len(text) - len(body.removeprefix("\n"))
     if len(block) > SIZE_LIMIT:
         return Frontmatter({}, end, f"frontmatter is over the limit of {SIZE_LIMIT // 1024} KB; move it to the body")
-    block = block.replace("\r\n", "\n")
+    block = _PASTED_SPACES.sub(lambda found: re.sub(r"[^\S\t]", " ", found[0]), block.replace("\r\n", "\n"))
     try:
         keys, problem = _load(_ENTRY.sub(_quote_if_prose, block)), ""
     except ValueError as error:

@@ -46,7 +46,7 @@ def find_period(text: str, today: date) -> Period | None:
 def phrases(text: str, today: date) -> Iterator[tuple[re.Match[str], Period]]:
     """Whatever names a period without being a calendar day."""
     for found in (found for phrase in _PHRASES for found in re.finditer(phrase, text, re.I)):
-        with suppress(ValueError, OverflowError):
+        with suppress(ValueError, OverflowError, KeyError):  # the last for a look-alike letter, such as ſ for s
             yield found, _period({name: part.lower() for name, part in found.groupdict().items() if part}, today)
 
 

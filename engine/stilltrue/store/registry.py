@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,7 +76,13 @@ def vanished(home: Path, project: Path) -> list[Store]:
 def root_commit(store: Store, scopes: Mapping[str, Path]) -> str:
     """What a repository keeps wherever it is moved or cloned. Empty if there is none."""
     repo = next(filter(None, map(Repo.holding, scopes.values())), store.repo)
-    return (repo and repo.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD")) or ""
+    return _root_of(repo, head) if repo and (head := repo.commit("HEAD")) else ""
+
+
+@lru_cache(maxsize=16)
+def _root_of(repo: Repo, head: str) -> str:
+    """It walks the whole history, and one repository may hold dozens of stores."""
+    return repo.ask("rev-list", "--first-parent", "--max-parents=0", head) or ""
 
 
 def enrol(store: Store, folder: Path, scopes: Mapping[str, Path]) -> None:

@@ -26,6 +26,7 @@ def home(tmp_path, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("STILLTRUE_HOME", str(home / "state"))
     monkeypatch.setenv("STILLTRUE_EMBED_KIND", "none")

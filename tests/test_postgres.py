@@ -17,6 +17,7 @@ from stilltrue.graph import postgres as backend
 from stilltrue.graph.graph import Graph
 from stilltrue.graph.purge import purge_from_graph
 from stilltrue.ledger.events import Standing
+from stilltrue.postgres import Unreachable
 from test_recall import note, record
 
 
@@ -133,6 +134,18 @@ def test_a_restart_of_postgres_fails_no_later_search(store, postgres):
     workspace.ingest()
     others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
     assert sql(postgres, f"SELECT pg_terminate_backend(pid, 5000) {others}")
+    assert paths(workspace.recall("apples")) == ["a.md"]
+
+
+def test_in_an_outage_a_search_says_why_and_the_first_after_it_works(store, postgres):
+    (workspace := stilltrue.open(store, graph=postgres)).ingest()
+    server, _, name = postgres.rpartition("/")
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as admin:
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [name])
+        with pytest.raises(Unreachable, match="not currently accepting connections"):
+            workspace.recall("apples")
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     assert paths(workspace.recall("apples")) == ["a.md"]
 
 

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import product
 
 import httpx2
@@ -27,8 +28,10 @@ from stilltrue.ledger.ledger import Ledger
 from stilltrue.store.store import Store
 from stilltrue.team import admin as admin_commands
 from stilltrue.web.indexer import Indexed, index
+from stilltrue.web.keeper import Keeper
 from stilltrue.web.porter import Limits
 from stilltrue.web.routes import ROUTES
+from stilltrue.web.served import local_stores
 
 pytest_plugins = ["teams"]
 FACT = "Exports are rounded to whole cents before they are sent to the bank."
@@ -82,6 +85,12 @@ def test_it_does_not_start_on_a_muddle(cli, tmp_path, options, why):
     write(tmp_path, {"one/inner/a.md": "A.\n", "two/b.md": "B.\n"})
     refusal = cli("serve", "--port", "0", *options)
     assert (refusal.code in (2, 3), why in refusal.err) == (True, True), refusal.err
+
+
+def test_a_teams_server_does_not_serve_the_folder_that_it_was_started_in(moved):
+    here = stilltrue.open()._settings
+    assert len(local_stores(moved.root, here, [], [])) == 1
+    assert local_stores(moved.root, replace(here, graph="postgresql:///team"), [], []) == []
 
 
 def test_recall_has_the_last_check_or_a_new_one(server):
@@ -190,6 +199,16 @@ def test_vectors_are_made_in_slices_and_an_outage_still_lets_the_text_in(tmp_pat
         found = server.post("/v1/recall", server.token(), query="zebras")
     assert (paths(found), found.json()["mode"], "no vector yet" in found.text) == (["new.md"], "keyword", True)
     assert "embedder.test" not in found.text
+
+
+def test_a_store_is_still_fetched_while_its_vectors_are_made(moved):
+    [served], fetches = local_stores(moved.root, chosen := stilltrue.open()._settings, [], []), threading.Semaphore(0)
+    served.fetch, served.is_ready = fetches.release, True
+    (keeper := Keeper(chosen, [served], lambda *_: Indexed(is_done=False), every=0.01)).start()
+    try:
+        assert all(fetches.acquire(timeout=60) for _ in range(2))
+    finally:
+        keeper.stop()
 
 
 def test_size_and_rate_are_limited(moved):

@@ -1,10 +1,11 @@
 """Postgres, for whatever a team keeps there: pooled connections, versioned schemas, and failures in our words."""
 
 import atexit
+import logging
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,15 @@ with needing("postgres"):
     import psycopg
     from psycopg import sql
     from psycopg.conninfo import conninfo_to_dict
-    from psycopg_pool import ConnectionPool
+    from psycopg_pool import ConnectionPool, PoolTimeout
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 POOL_SIZE = 12
-_CONNECT_SECONDS, _CHECKOUT_SECONDS = 5, 15
+_OPTIONS: dict[str, Any] = {"autocommit": True, "connect_timeout": 5}
+_PROMPT_SECONDS, _CHECKOUT_SECONDS = 0.5, 15
 _pools: dict[tuple[str, str], ConnectionPool[Connection]] = {}
 _making_a_pool = threading.Lock()
+logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # two lines for each try, of what our errors say once
 
 
 class PostgresError(StilltrueError):
@@ -48,8 +51,14 @@ def connection(url: str, setup: str = "") -> Iterator[Connection]:
 
     `setup` is SQL that each new connection runs. Connections that are set up differently have different pools.
     """
-    with explained(url), _pool(url, setup).connection() as taken:
-        yield taken
+    with explained(url):
+        pool = _pool(url, setup)
+        taken = _take(pool, url, setup)
+        try:
+            with taken:
+                yield taken
+        finally:
+            pool.putconn(taken)
 
 
 @contextmanager
@@ -101,18 +110,35 @@ def _pool(url: str, setup: str) -> ConnectionPool[Connection]:
         if setup:
             new.execute(setup.encode())
 
-    if (url, setup) not in _pools:
-        place(url)
-        options: dict[str, Any] = {"autocommit": True, "connect_timeout": _CONNECT_SECONDS}
-        psycopg.connect(url, **options).close()  # a pool would keep trying, and then not say what is wrong
-        sizes: dict[str, Any] = {"min_size": 1, "max_size": POOL_SIZE, "timeout": _CHECKOUT_SECONDS}
-        with _making_a_pool:
-            if (url, setup) not in _pools:
-                pool = ConnectionPool[Connection](
-                    url, kwargs=options, configure=configure, check=_check, open=True, **sizes
-                )
-                _pools[url, setup] = pool
-    return _pools[url, setup]
+    if pool := _pools.get((url, setup)):
+        return pool
+    place(url)
+    _knock(url)
+    sizes: dict[str, Any] = {"min_size": 1, "max_size": POOL_SIZE, "timeout": _CHECKOUT_SECONDS}
+    with _making_a_pool:
+        pool = _pools.get((url, setup)) or ConnectionPool[Connection](
+            url, kwargs=_OPTIONS, configure=configure, check=_check, open=True, **sizes
+        )
+        _pools[url, setup] = pool
+    return pool
+
+
+def _take(pool: ConnectionPool[Connection], url: str, setup: str) -> Connection:
+    """In an outage a pool makes each caller wait, and tries ever more seldom. Given up, it fails and mends at once."""
+    with suppress(PoolTimeout):
+        return pool.getconn(_PROMPT_SECONDS)
+    try:
+        _knock(url)
+    except psycopg.OperationalError:
+        if lost := _pools.pop((url, setup), None):
+            lost.close(timeout=0)
+        raise
+    return pool.getconn()
+
+
+def _knock(url: str) -> None:
+    """Unlike a pool, it says what is wrong."""
+    psycopg.connect(url, **_OPTIONS).close()
 
 
 def _check(taken: Connection) -> None:

@@ -11,7 +11,7 @@ import click
 
 from stilltrue import settings as settings_module
 from stilltrue.cli.output import print_json, say, warn
-from stilltrue.settings import Settings
+from stilltrue.settings import Settings, is_postgres
 from stilltrue.team.names import DEFAULT_TENANT, check_name
 from stilltrue.team.tokens.token import SCOPES, Scope, Token, parse_expiry
 
@@ -24,7 +24,12 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON doc
 
 
 @click.command()
-@click.option("--store", multiple=True, metavar=_PLACE, help="Repeatable. Default: this repository's stores.")
+@click.option(
+    "--store",
+    multiple=True,
+    metavar=_PLACE,
+    help="Repeatable. Default: this repository's stores; with Postgres, none but the registered ones.",
+)
 @click.option("--evidence", multiple=True, metavar=_PLACE, help="Default: the repository holding the store.")
 @_graph
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
@@ -78,12 +83,14 @@ def create(
     as_json: bool,
 ) -> None:
     """Make a token, and print its secret this once."""
-    tenant, stores, end = (
-        check_name(tenant, "tenant"),
-        [check_name(one, "store") for one in store],
-        parse_expiry(expires),
-    )
-    made, secret = _keyring(graph).create(name, tenant, scope, stores=stores, user=user, expires=end)
+    tenant, stores = check_name(tenant, "tenant"), [check_name(one, "store") for one in store]
+    end, settings = parse_expiry(expires), _settings(graph)
+    made, secret = _keyring(settings).create(name, tenant, scope, stores=stores, user=user, expires=end)
+    if is_postgres(settings.graph):
+        from stilltrue.team.stores import listed
+
+        if not any(made.reaches(one.name) for one in listed(settings.graph, tenant)):
+            warn("it reaches no registered store yet; `stilltrue team list` shows each as TENANT/NAME")
     if as_json:
         print_json(_plain(made) | {"token": secret})
     else:
@@ -97,7 +104,7 @@ def create(
 @_json
 def list_(tenant: str | None, graph: str | None, as_json: bool) -> None:
     """Show the tokens, without their secrets."""
-    tokens = [one for one in _keyring(graph).all() if tenant in (None, one.tenant)]
+    tokens = [one for one in _keyring(_settings(graph)).all() if tenant in (None, one.tenant)]
     if as_json:
         print_json({"tokens": list(map(_plain, tokens))})
     else:
@@ -111,7 +118,7 @@ def list_(tenant: str | None, graph: str | None, as_json: bool) -> None:
 @_json
 def revoke(which: str, tenant: str | None, graph: str | None, as_json: bool) -> None:
     """End a token, from its next request on."""
-    revoked = _keyring(graph).revoke(which, tenant)
+    revoked = _keyring(_settings(graph)).revoke(which, tenant)
     print_json(_plain(revoked)) if as_json else say(_line(revoked))
 
 
@@ -122,10 +129,10 @@ def _settings(graph: str | None) -> Settings:
     return replace(settings, graph=graph or settings.graph)
 
 
-def _keyring(graph: str | None) -> Keyring:
+def _keyring(settings: Settings) -> Keyring:
     from stilltrue.team.tokens.keyring import Keyring
 
-    return Keyring(_settings(graph))
+    return Keyring(settings)
 
 
 def _plain(token: Token) -> dict[str, object]:

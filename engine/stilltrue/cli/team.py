@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import functools
-import textwrap
 from collections.abc import Callable
+from contextlib import chdir, redirect_stdout
 from dataclasses import replace
 from datetime import datetime
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ import click
 
 from stilltrue import settings as settings_module
 from stilltrue.caller import Caller
+from stilltrue.cli.commands import Commands
 from stilltrue.cli.output import count, is_attended, print_json, say, warn, working
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.settings import Settings
@@ -23,6 +25,9 @@ if TYPE_CHECKING:
     from stilltrue.team.stores import Registered
     from stilltrue.unattended.logbook import Summary
 
+_COMMANDS = ("review", "inbox", "dismiss", "confirm", "explain", "log")
+"""Those that `team run` takes. `verify` is not among them, since it would be a second strike in one day."""
+_MANY_STORES = 5
 _local = click.option("--local", is_flag=True, help="Allow a folder as the URL. Every machine must have it.")
 
 
@@ -75,6 +80,8 @@ def add(settings: Settings, as_json: bool, url: str, tenant: str, paths: list[st
     with working("Fetching"):
         added = admin.add(settings, url, tenant, paths, name, local=local)
     _show(added, as_json)
+    if len(added) > _MANY_STORES:
+        warn(f"each of these {len(added)} has its own night, and its own clone on every machine; --path picks fewer")
 
 
 @team.command("list")
@@ -121,32 +128,35 @@ def retry(settings: Settings, store: Registered, as_json: bool) -> None:
     _show([store], as_json, "is due again")
 
 
-@team.command()
-@click.option("--admit", metavar="ID", help="Propose this one.")
-@click.option("--drop", metavar="ID", help="Throw this one away.")
+@team.command(context_settings={"allow_interspersed_args": False})
 @_with_store
-def inbox(settings: Settings, store: Registered, as_json: bool, admit: str | None, drop: str | None) -> None:
-    """What the server was asked to remember, and deferred or quarantined."""
+@click.argument("command", type=click.Choice(_COMMANDS), metavar="COMMAND")
+@click.argument("words", nargs=-1, metavar="[ARGS]...")
+def run(settings: Settings, store: Registered, as_json: bool, command: str, words: tuple[str, ...]) -> int:
+    """Run another command on a registered store, as in `team run acme/shop review approve ID`.
+
+    COMMAND is review, inbox, dismiss, confirm, explain or log. It sees the memories of every audience. A merge or an
+    undo is pushed, and what is admitted becomes a proposal.
+    """
     from stilltrue.api import Workspace
     from stilltrue.team.mirror import Mirror
 
-    with Mirror(store, settings).changing(Caller("cli")) as change:
-        workspace = Workspace(change.selection)
-        if admit:
-            workspace.admit(admit)
-        if drop:
-            workspace.drop(drop)
-        waiting = [replace(one, store=str(store)) for one in workspace.inbox()]
+    context = click.get_current_context()
+    inner = Commands().get_command(context, command)
+    assert inner
+    with (
+        Mirror(store, settings).changing(Caller("cli")) as change,
+        chdir(change.selection.project),
+        redirect_stdout(StringIO()) as report,  # "merged" is true only once the repository has taken it
+    ):
+        name, args = f"{context.command_path} {store} {command}", [*["--json"] * as_json, *words]
+        code = inner.main(args, name, standalone_mode=False, obj=Workspace(change.selection))
+    click.echo(report.getvalue(), nl=False)
+    if change.proposal:
+        warn(f"the change waits as proposal {change.proposal.id}  {change.pull_request}".rstrip())
     if change.trouble:
         warn(change.trouble)
-    if as_json:
-        return print_json({"waiting": waiting, "proposal": change.proposal and change.proposal.id})
-    if change.proposal:
-        say(f"Proposed as {change.proposal.id}  {change.pull_request}".rstrip())
-    for one in waiting:
-        say(f"{one.id}  {one.decision}, from {one.actor}: {one.reason}", bold=True)
-        say(textwrap.indent("\n".join(filter(None, (one.text, one.description, one.quote))), "    "))
-    return None if waiting else say("Nothing waits.")
+    return int(code or 0)
 
 
 @team.command()

@@ -18,7 +18,7 @@ from stilltrue.team import stores
 from stilltrue.team.lease import leased
 from stilltrue.team.mirror import WAIT, Mirror, drop_mirrors
 from stilltrue.team.names import check_name
-from stilltrue.team.origins import check_path, check_url, remote_for, repository_name, store_in
+from stilltrue.team.origins import check_path, check_url, head_of, remote_for, repository_name, store_in
 from stilltrue.team.stores import Registered
 
 
@@ -65,7 +65,7 @@ def remove(settings: Settings, store: Registered, *, purge: bool = False) -> Non
 def _fetched(url: str, settings: Settings) -> Iterator[Checkout]:
     with tempfile.TemporaryDirectory(prefix="stilltrue-") as scratch:
         checkout = Checkout(Path(scratch).resolve())
-        checkout.follow(remote := remote_for(checkout, url, settings), remote.head())
+        checkout.follow(remote := remote_for(checkout, url, settings), head_of(remote))
         yield checkout
 
 

@@ -1,12 +1,12 @@
-"""The few files in a store's state folder that are neither ledger nor cache. Only whoever has its lease uses them."""
+"""The few files in a store's state folder that are neither ledger nor cache. Only its lease's holder changes them."""
 
 from pathlib import Path
 
 from stilltrue.files import make_private_folder, write_atomically
 from stilltrue.postgres import Connection
 
-_SHARED = ("nights.json", "audited.json", "inbox/*.json")
-"""What the team has been told already, and what the barrier keeps waiting."""
+_SHARED = ("nights.json", "audited.json", "inbox/*.json", "last-night", "last-verify")
+"""What the team has been told already, what the barrier keeps waiting, and when the store was last checked."""
 _PUT = """
 INSERT INTO stilltrue_team.files VALUES (%s, %s, %s)
 ON CONFLICT (store, name) DO UPDATE SET content = excluded.content WHERE files.content != excluded.content

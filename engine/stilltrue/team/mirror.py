@@ -28,12 +28,13 @@ from stilltrue.review.forges.session import in_step
 from stilltrue.selection import Selection
 from stilltrue.settings import Settings
 from stilltrue.store import registry
+from stilltrue.store.memory import Memory
 from stilltrue.store.store import Store
 from stilltrue.team import files
 from stilltrue.team.database import connection
 from stilltrue.team.lease import Busy, leased
 from stilltrue.team.ledger import Record, SharedLedger
-from stilltrue.team.origins import remote_for, repository_name, store_in
+from stilltrue.team.origins import head_of, remote_for, repository_name, store_in
 from stilltrue.team.stores import ID_PREFIX, Registered, listed
 
 WAIT = 10.0
@@ -80,7 +81,7 @@ class Mirror:
         return replace(self._selection, caller=caller or Caller())
 
     def refresh(self, *, fetch: bool = True) -> None:
-        """Catch up with the ledger and the proposals, and with `fetch` the repository too."""
+        """Catch up with the ledger, the proposals and the inbox, and with `fetch` the repository too."""
         head = self._head() if fetch or not self._checkout.followed else None  # a slow host holds up no feedback
         with self._alone(WAIT):
             self._sync(head)
@@ -121,15 +122,20 @@ class Mirror:
     @contextmanager
     def held(self, *, wait: float = WAIT) -> Iterator[Connection]:
         """The store to ourselves, starting from what is shared. Whatever is not saved in the block is dropped."""
-        with leased(self.settings.graph, self.registered, wait=wait) as session, self._alone(wait):
+        with self.leased(wait) as session:
             self._sync(self._head())
-            files.pull(session, self.registered.id, self.state)
             try:
                 yield session
             finally:
                 self._ledger.drop_drafts()
                 self._checkout.restore()
                 self._settle_branches()
+
+    @contextmanager
+    def leased(self, wait: float) -> Iterator[Connection]:
+        """Against other machines, and this one's other processes."""
+        with leased(self.settings.graph, self.registered, wait=wait) as session, self._alone(wait):
+            yield session
 
     def save(self, session: Connection, also: Callable[[], object] = lambda: None) -> None:
         """Share what was recorded here, in one transaction with whatever `also` writes."""
@@ -171,7 +177,7 @@ class Mirror:
 
     def _head(self) -> tuple[str, str]:
         make_private_folder(self._checkout.root)
-        return self._remote.head()
+        return head_of(self._remote)
 
     def _sync(self, head: tuple[str, str] | None) -> None:
         self._ledger.drop_drafts()
@@ -182,6 +188,7 @@ class Mirror:
             self._selection = self._select()
         with connection(self.settings.graph) as taken:
             self._ledger.pull(taken)
+            files.pull(taken, self.registered.id, self.state)
             lacking = self._checkout.lacking(proposed.tip for proposed in self._desk().all() if proposed.tip)
             query = "SELECT pack FROM stilltrue_team.commits WHERE store = %s AND id = ANY(%s)"
             for (pack,) in taken.execute(query, [self.registered.id, lacking]) if lacking else ():
@@ -220,7 +227,8 @@ class Mirror:
         before = desk.home.read(desk.home.base(), [file.relative_to(root).as_posix() for file in changed])
         edits = [FileEdit(path, raw, on_disk(root / path)) for path, raw in before.items()]
         cause = digest(*(part for edit in edits for part in (edit.path, edit.before or b"", edit.after or b"")))
-        title = " ".join(title.split()) or f"Change {', '.join(edit.path for edit in edits)}"
+        about = min(edits, key=lambda edit: Memory.of(edit.path, b"").is_index).path
+        title = " ".join(f"{title or 'Change a memory'}: {about}".split())
         reasons = (record["reason"] for record in self._ledger.drafts() if record["type"] == "wrote")
         proof = "\n".join(filter(None, [f"Asked for by {caller.actor}.", *reasons]))
         with desk.locked():

@@ -11,7 +11,6 @@ from stilltrue.plain import to_plain
 from stilltrue.postgres import Connection
 from stilltrue.team import files
 from stilltrue.team.database import connection
-from stilltrue.team.lease import leased
 from stilltrue.team.ledger import SharedLedger
 from stilltrue.team.mirror import Mirror
 from stilltrue.team.spend import teams_model
@@ -59,7 +58,7 @@ def run(mirror: Mirror, at: time) -> Summary | None:
 
 def give_up(mirror: Mirror, at: time, cause: str) -> Summary | None:
     """The night has had its turn, and the team is told why it failed."""
-    with leased(mirror.settings.graph, mirror.registered, wait=_WAIT) as session:
+    with mirror.leased(_WAIT) as session:
         if not (day := _day_due(session, mirror, at)):
             return None
         files.pull(session, mirror.registered.id, mirror.state)

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from stilltrue.errors import StilltrueError, UsageError
 from stilltrue.git.checkout import LINK, SUBMODULE, Checkout
 from stilltrue.git.remote import Remote
+from stilltrue.git.repo import GitError
 from stilltrue.review.forges.project import address_on_forge
 from stilltrue.settings import Settings
 from stilltrue.store.store import Store
@@ -64,3 +65,18 @@ def remote_for(checkout: Checkout, url: str, settings: Settings) -> Remote:
     """The token goes to the configured forge, and nowhere else."""
     on_forge = address_on_forge(url, settings)
     return Remote(checkout.repo, on_forge or url, settings.forge_token if on_forge else "")
+
+
+def head_of(remote: Remote) -> tuple[str, str]:
+    """When a login is refused, git only says that it could not ask for one."""
+    try:
+        return remote.head()
+    except GitError as error:
+        if "terminal prompts disabled" not in str(error):
+            raise
+    if remote.token:
+        raise GitError(f"{remote.url} refused STILLTRUE_FORGE_TOKEN, which has expired or may not read it")
+    raise GitError(
+        f"{remote.url} wants a login, or does not exist; "
+        "for a private one, set STILLTRUE_FORGE, STILLTRUE_FORGE_URL and STILLTRUE_FORGE_TOKEN"
+    )

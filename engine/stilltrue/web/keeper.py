@@ -17,6 +17,7 @@ from stilltrue.web.served import Mirrored, Served
 _HANDS = 4
 """Stores that are refreshed at once. They fetch side by side, and are ingested in turn."""
 _SLICE_SECONDS, _LISTING_SECONDS = 5, 5
+_SEE_THE_LOG = "the server's log says why"
 
 
 @dataclass
@@ -26,8 +27,8 @@ class _Turn:
     is_taken: bool = False
     started: int = 0
     finished: int = 0
-    has_files: bool = False
-    """The last turn fetched them, and left only vectors to make."""
+    fetch_due: float = 0
+    """While vectors are made, turns follow each other at once. Fetches keep to their own pace."""
 
 
 class Keeper:
@@ -67,7 +68,7 @@ class Keeper:
         with self._changed:
             goals = [(turn, turn.started + 1) for served in stores if (turn := self._turns.get(served))]
             for turn, _ in goals:
-                turn.due, turn.has_files = -1, False
+                turn.due = turn.fetch_due = -1
             self._changed.notify_all()
             return self._changed.wait_for(lambda: all(turn.finished >= goal for turn, goal in goals), wait)
 
@@ -90,22 +91,34 @@ class Keeper:
             self._changed.notify_all()
 
     def _watch_the_register(self) -> None:
-        while True:
-            with self._changed:
-                if self._changed.wait_for(lambda: not self._is_running, min(self._every, _LISTING_SECONDS)):
-                    return
+        is_failing = False
+        while not self._stops_within(min(self._every, _LISTING_SECONDS)):
             try:
                 self.take_stock()
             except Exception as error:
-                log_failure("listing the registered stores", error)
+                if not is_failing:
+                    log_failure("listing the registered stores", error)
+                is_failing = True
+            else:
+                if is_failing:
+                    log.info("the database answers again")
+                    self.hurry(served for served in self.all() if served.trouble)
+                is_failing = False
+
+    def _stops_within(self, seconds: float) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: not self._is_running, seconds)
 
     def _work(self) -> None:
         while turn := self._next():
-            is_done = self._refresh(turn.served, fetch=not turn.has_files)
+            must_fetch = turn.fetch_due <= time.monotonic()
+            is_done = self._refresh(turn.served, fetch=must_fetch)
             with self._changed:
                 turn.is_taken, turn.finished = False, turn.started
                 if turn.due >= 0:  # else it was hurried meanwhile
-                    turn.due, turn.has_files = time.monotonic() + self._every * is_done, not is_done
+                    now = time.monotonic()
+                    turn.fetch_due = now + self._every if must_fetch else turn.fetch_due
+                    turn.due = turn.fetch_due if is_done else now
                 self._changed.notify_all()
 
     def _next(self) -> _Turn | None:
@@ -131,8 +144,11 @@ class Keeper:
             indexed = self._index(served.store, served.selection.settings, _SLICE_SECONDS * served.is_ready)
             if not served.is_ready:
                 _warm_up(served)
-                log.info("%s is ready%s", served, indexed.no_vectors and f", without vectors: {indexed.no_vectors}")
+                lack = indexed.no_vectors and f", without vectors: {indexed.no_vectors}"
+                log.info("%s is ready, from %s%s", served, served.source, lack)
             served.is_ready = True
+            if served.trouble.endswith(_SEE_THE_LOG) and fetch and not trouble:
+                log.info("%s is up to date again", served)
         except Exception as error:
             trouble = trouble or self._failed(served, "could not be ingested, so it may be out of date", error)
         served.trouble = trouble or indexed.shortfall
@@ -140,7 +156,7 @@ class Keeper:
 
     def _failed(self, served: Served, what: str, error: Exception) -> str:
         """Logged when it begins, and not at every turn."""
-        trouble = f"{what}; the server's log says why"
+        trouble = f"{what}; {_SEE_THE_LOG}"
         if self._is_running and trouble != served.trouble:
             log_failure(f"refreshing {served}", error)
         return trouble

@@ -16,7 +16,7 @@ from stilltrue.errors import UsageError
 from stilltrue.evidence.scope import parse_scopes
 from stilltrue.graph.graph import open_graph
 from stilltrue.selection import Selection
-from stilltrue.settings import Settings
+from stilltrue.settings import Settings, is_postgres
 from stilltrue.store.registry import root_commit
 from stilltrue.store.store import Store
 from stilltrue.team.names import DEFAULT_TENANT, check_name
@@ -35,8 +35,10 @@ class Edit:
 
 
 class Served:
-    def __init__(self, tenant: str, name: str) -> None:
+    def __init__(self, tenant: str, name: str, source: str) -> None:
         self.tenant, self.name = tenant, name
+        self.source = source
+        """Where its files come from, for the operator alone."""
         self.is_ready = False
         """Whether it was ingested since the server started."""
         self.trouble = ""
@@ -89,7 +91,7 @@ class Local(Served):
     """It shares its state folder with the commands that are run on this machine."""
 
     def __init__(self, tenant: str, name: str, selection: Selection) -> None:
-        super().__init__(tenant, name)
+        super().__init__(tenant, name, selection.stores[0].name)
         self._selection = selection
 
     @property
@@ -99,7 +101,8 @@ class Local(Served):
 
 class Mirrored(Served):
     def __init__(self, mirror: Mirror) -> None:
-        super().__init__(mirror.registered.tenant, mirror.registered.name)
+        store = mirror.registered
+        super().__init__(store.tenant, store.name, f"{store.path} in {store.url}")
         self.mirror = mirror
 
     @property
@@ -135,12 +138,17 @@ def _unless_busy() -> Iterator[None]:
 
 
 def local_stores(here: Path, settings: Settings, stores: Iterable[str], evidence: Iterable[str]) -> list[Local]:
-    """From `[TENANT/][NAME=]PATH`. With no store, the default tenant gets those of the repository at `here`."""
+    """From `[TENANT/][NAME=]PATH`. With no store, the default tenant gets those of the repository at `here`.
+
+    Not so with Postgres: wherever a team's server is started, the operator's own memories must not join the team's.
+    """
     given, scopes = list(map(_parse, stores)), list(map(_parse, evidence))
-    if stray := {tenant for tenant, _, _ in scopes} - ({tenant for tenant, _, _ in given} or {DEFAULT_TENANT}):
+    unnamed = [] if is_postgres(settings.graph) else [DEFAULT_TENANT]
+    tenants = list(dict.fromkeys(tenant for tenant, _, _ in given)) or unnamed
+    if stray := {tenant for tenant, _, _ in scopes}.difference(tenants):
         raise UsageError(f"--evidence is given for the tenant {min(stray)}, which has no --store")
     served: list[Local] = []
-    for tenant in dict.fromkeys(tenant for tenant, _, _ in given) or [DEFAULT_TENANT]:
+    for tenant in tenants:
         names = {Store.at(path).location: name for owner, name, path in given if owner == tenant}
         own = parse_scopes(f"{name}={path}" if name else str(path) for owner, name, path in scopes if owner == tenant)
         rules = settings if tenant == DEFAULT_TENANT else replace(settings, scopes={})

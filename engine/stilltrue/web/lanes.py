@@ -26,7 +26,7 @@ class Lanes:
         places = self._places[lane]
         if places.statistics().tasks_waiting >= MOST_WAITING:
             raise later(f"the server is busy: {MOST_WAITING} such requests are waiting already")
-        with self._metrics.waiting.labels(lane).track_inprogress():
+        with self._metrics.queued(lane):
             await places.acquire()
         try:
             yield

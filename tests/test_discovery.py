@@ -22,6 +22,7 @@ def test_every_usual_place_is_found_from_a_subfolder(repo):
     files += [".cursorrules", ".windsurfrules", ".junie/guidelines.md"]
     folders += ["memory-bank", ".clinerules", ".windsurf/rules", ".roo/rules", ".github/instructions", ".kiro/steering"]
     others = ["README.md", "docs/agents.md", "node_modules/x/AGENTS.md", "vendor/y/CLAUDE.md", "templates/z/AGENTS.md"]
+    others += [".claude/skills/react/AGENTS.md"]
     names = [*files, *others, *(f"{folder}/sub/a.md" for folder in folders)]
     repo.commit(dict.fromkeys(names, "Text") | {".gitignore": "CLAUDE.local.md"})
     assert set(found(repo.root / "app")) == {repo.root / name for name in files + folders}

@@ -160,3 +160,25 @@ def test_another_packages_file_does_not_hide_a_move(repo):
     repo.commit({"AGENTS.md": "See `src/a.py`.", "src/a.py": source("a"), "x/src/a.py": source("other")})
     repo.move("src/a.py", "lib/a.py")
     assert findings() == {"src/a.py": ("moved", "proven", "lib/a.py")}
+
+
+def test_a_module_that_was_split_up_has_become_its_package(repo):
+    repo.commit({"AGENTS.md": "See `app/tour.py`.", "app/tour.py": source("tour")})
+    repo.commit({"app/tour.py": None, "app/tour/routes.py": "ROUTES = []\n", "app/tour/stops.py": "STOPS = []\n"})
+    assert findings() == {"app/tour.py": ("moved", "proven", "app/tour")}
+
+
+def test_what_comes_and_goes_is_not_missing(repo):
+    repo.commit({"AGENTS.md": "Scratch is in `pr/design.md` and `envs/branch-*/app.yml`."})
+    for name in "abc":
+        repo.commit({"pr/design.md": name, f"envs/branch-{name}/app.yml": name})
+        repo.commit({"pr/design.md": None, f"envs/branch-{name}/app.yml": None})
+    assert statuses() == {"pr/design.md": "uncheckable", "envs/branch-*/app.yml": "uncheckable"}
+
+
+def test_the_systems_and_other_programs_folders_are_not_ours(repo):
+    ours = {"bin/a.sh": "a", "bin/b.sh": "b", ".agents/c.md": "c"}
+    repo.commit(
+        {"AGENTS.md": "`bin/a.sh`, `bin/b.sh` and `.agents/c.md` use `/bin/bash` and `.agents/plugins`.", **ours}
+    )
+    assert findings() == {}

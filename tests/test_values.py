@@ -63,6 +63,8 @@ def test_a_stated_value_differs_once_the_evidence_changes(repo, memory, text, fi
         "React 18+ is enough.",
         "React 19.1 is installed.",  # within ^19.0.0
         "Since React 17 there is no event pool.",
+        "Skip this on React 18 or earlier.",
+        "## React 18 Structure",
         "Do the next 3 steps.",
         "PostgreSQL 12 is in production.",  # in no manifest
         "Set `MAX_TRIES=9` to try harder.",

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from stilltrue.evidence.tree import Paths
@@ -65,6 +66,18 @@ class History:
 
     def blob_at(self, path: str, age: int) -> str:
         return next((change.new for change in self.of(path) if change.age >= age), "")
+
+    def come_and_go(self, paths: Iterable[str]) -> bool:
+        """Whether the last of these files has been deleted time and again, as a branch's scratch files are."""
+        alive: set[str] = set()
+        times = 0
+        changes = sorted((change for path in paths for change in self.of(path)), reverse=True)
+        for _, together in groupby(changes, key=lambda change: change.age):
+            had_some = bool(alive)
+            for change in together:
+                (alive.add if change.new else alive.discard)(change.path)
+            times += had_some and not alive
+        return times >= 3
 
     def age_of(self, commit: str = "", tree: str = "", time: float = 0) -> int:
         """The age of a commit; failing that, of its content after a squash or rebase; failing that, of its time."""

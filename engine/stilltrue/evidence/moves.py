@@ -68,10 +68,21 @@ class Moves:
         return self._of_file(path) if self._snapshot.history.of(path) else self._of_folder(path)
 
     def _of_file(self, path: str) -> Fate | None:
-        first = removal = self._removal(path)
+        first = self._removal(path)
         if not first:
             return None
-        doubtful, seen = False, {path}
+        followed, package = self._follow(first), posixpath.splitext(path)[0]
+        was_split = (  # `tour.py` into `tour/`
+            package in self._snapshot.tree.folders
+            and self._had_files(package, first.age)
+            and not self._had_files(package, first.age + 1)
+        )
+        is_inside = (followed.now or "").startswith(f"{package}/")
+        return Fate(first, package, True) if was_split and not is_inside else followed
+
+    def _follow(self, first: Change) -> Fate:
+        removal: Change | None = first
+        doubtful, seen = False, {first.path}
         while removal and (step := self._successor(removal)):
             path, doubtful = step[0], doubtful or step[1]
             if path in self._snapshot.tree.files:
@@ -99,8 +110,12 @@ class Moves:
             return Fate(removals[0], None)
         # Files that were dropped into a folder with a life of its own do not make it the same folder.
         is_namesake = posixpath.basename(now) == posixpath.basename(folder)
-        is_older = any(history.blob_at(path, removals[0].age + 1) for path in history.paths.below(now))
+        is_older = self._had_files(now, removals[0].age + 1)
         return Fate(removals[0], None if is_older and not is_namesake else now, agreeing < len(sample) * 0.75)
+
+    def _had_files(self, folder: str, age: int) -> bool:
+        history = self._snapshot.history
+        return any(history.blob_at(path, age) for path in history.paths.below(folder))
 
     def _removal(self, path: str) -> Change | None:
         return next((change for change in self._snapshot.history.of(path) if not change.new), None)

@@ -18,6 +18,7 @@ _PLACES = (
     *(".claude/rules", ".cursor/rules", ".windsurf/rules", ".roo/rules", ".github/instructions", ".kiro/steering"),
 )
 _NOT_OURS = SKIPPED_FOLDERS | {"vendor", "third_party", "site-packages", "testdata", "fixtures", "templates"}
+_INSTALLED_SKILL = re.compile(r"(?:^|/)\.\w+/skills/")
 _PROJECT_NAME_LIMIT = 200
 
 
@@ -76,7 +77,8 @@ def candidates(root: Path, repo: Repo | None, roam: bool) -> Iterator[Path]:
         listed = repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *specs)
         place = re.compile(rf"(.*?)(?:^|/)(?:{'|'.join(map(re.escape, _PLACES))})(?:/|$)", re.I | re.S)
         parents = {found[1] for path in listed.split("\0") if (found := place.match(path))}
-        folders |= {root / parent for parent in parents if _NOT_OURS.isdisjoint(parent.split("/"))}
+        ours = (parent for parent in parents if _NOT_OURS.isdisjoint(parent.split("/")))
+        folders |= {root / parent for parent in ours if not _INSTALLED_SKILL.search(parent)}
     elif roam:
         for parent, children, _ in os.walk(root):
             deep = len(Path(parent).relative_to(root).parts) >= 4  # this may be a home folder

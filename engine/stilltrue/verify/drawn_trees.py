@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from stilltrue.verify.spelling import EXTENSIONS, extension
 
-_LINE = re.compile(r"(?P<lead>[\s│|├└┣┗┃─━┬`+\\>\u00a0-]*+(?:[📁📂📄] ?)?)(?P<name>[^\s#←,(]\S{0,200})(?P<rest>.*)")
+_LEAD = re.compile(r"[\s│|├└┣┗┃─━┬`+\\>\u00a0-]*+(?:[📁📂📄] ?)?")
+_LINE = re.compile(rf"(?P<lead>{_LEAD.pattern})(?P<name>[^\s#←,(]\S{{0,200}})(?P<rest>.*)")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
 _NAME = re.compile(r"[\w.@/\[\]()+*<>{}$-]+")
 
@@ -31,7 +32,14 @@ def tree_entries(lines: list[str]) -> dict[int, Entry] | None:
         return None
     entries: dict[int, Entry] = {}
     above: list[Entry] = []
-    for number, found in parsed.items():
+    no_folder: int | None = None  # the column of a branch such as a file or "(planned)", under which lie no files
+    for number, line in enumerate(lines):
+        lead = _LEAD.match(line)
+        if no_folder is not None and lead and lead.end() > no_folder:
+            continue
+        if not (found := parsed.get(number)):
+            no_folder = lead.end() if lead and _BRANCH.search(lead[0]) else no_folder
+            continue
         name, column = found["name"].rstrip(",:"), found.start("name")
         is_remark = drawn and column and "│" in found["lead"] and not _BRANCH.search(found["lead"])
         if (
@@ -43,8 +51,8 @@ def tree_entries(lines: list[str]) -> dict[int, Entry] | None:
             continue
         while above and above[-1].column >= column:
             above.pop()
-        is_inside_a_file = above[1:] and extension(above[-1].name) in EXTENSIONS  # its sections, or its functions
-        if len(above) < 30 and not is_inside_a_file:
+        no_folder = column if above and extension(name) in EXTENSIONS else None
+        if len(above) < 30:
             above.append(Entry(column, name, above[-1].path if above else ""))
             if re.search(r"[./]", name) or not re.match(r" \w", found["rest"]):  # not a line of prose
                 entries[number] = above[-1]

@@ -34,10 +34,10 @@ def weigh(
         return Weighed(Outcome("uncheckable", "not borne out, but you confirmed the sentence as it is"))
     if stance.hedged and not ((broke or outcome.now) and stance.hedged in _HARMLESS_IF_ONCE_TRUE):
         return Weighed(outcome, silent=f"reads as {stance.hedged}")
-    if broke and anchor.exact and reference.kind == "path" and _is_bare(reference):
-        return Weighed(outcome, silent="a common file name, whose last bearer here was gone before this was written")
-    if broke and anchor.exact and reference.kind == "symbol" and stance.hedged == EXAMPLE:
-        return Weighed(outcome, silent="an example, whose last namesake here was gone before this was written")
+    if broke and anchor.exact and _is_any_such_name(reference, outcome, stance):
+        return Weighed(
+            outcome, silent="a common name or an example, whose last bearer was gone before this was written"
+        )
     if broke and broke.age == anchor.age and anchor.source == "git" and reference.kind in ("symbol", "env", "flag"):
         return Weighed(outcome, silent="written in the commit that removed it, to tell of that")
     if _on_another_branch(reference, lookup):
@@ -47,6 +47,12 @@ def weigh(
 
 _HARMLESS_IF_ONCE_TRUE = (EXAMPLE, PLAN, GENERATED)
 """These explain why a name never existed here. They do not explain one that did."""
+
+
+def _is_any_such_name(reference: Reference, outcome: Outcome, stance: Stance) -> bool:
+    if stance.hedged == EXAMPLE and (reference.kind == "symbol" or reference.mention.form == "entry"):
+        return True
+    return reference.kind == "path" and (_is_bare(reference) or _is_some_folder(reference, outcome))
 
 
 def _is_bare(reference: Reference) -> bool:

@@ -16,6 +16,7 @@ _MONTHLY = re.compile(
     r"[*\])]{0,3} ?(?:[:：—–]|- |$)"
 )
 _RELEASE = re.compile(r"(?i)\W*(?:v|version |release )?\d+\.\d+\.\d|\W*v\d+\.\d")
+_SHELVED = re.compile(r"(?i)[—–(\[:-] ?(?:historical|archived|obsolete|superseded|deprecated)\W*$")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(?:\[[ xX]\]|✅)?(?:\W*[^*:\n]{1,60}(?:\*\*:|:\*\*|\*\* [—-]))?\W*")
 _FIRST_WORD = re.compile(r"[^\W\d_]++(?!-| (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
 """But "Implemented in `x`" says where a thing is."""
@@ -28,6 +29,8 @@ def whole_memory(memory: Memory) -> str:
     # A whole name has to say so: `progress.md`, but not `progress-bar.md`.
     if find_date(memory.path.replace("_", "-")) or cues.LOG.among([*folders, stem]):
         return "a work log"
+    if _SHELVED.search(memory.title[-40:]):
+        return "kept as history"
     if memory.description:  # its writer keeps it as a memory, whatever it began as
         return ""
     words = re.findall(r"[^\W\d_]+", stem) + re.findall(r"[^\W\d_]+", memory.title.lower())[-1:]

@@ -45,6 +45,9 @@ class Outcome(NamedTuple):
     """For `ok`: it is defined here, not merely used."""
 
 
+COMES_AND_GOES = Outcome("uncheckable", "temporary, since it has come and gone several times")
+
+
 class Anchor(NamedTuple):
     age: int
     """Where in the scope's history the text first appeared, or was confirmed."""

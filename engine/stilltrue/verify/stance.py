@@ -12,8 +12,8 @@ from stilltrue.verify.mentions import Mention, Sentence
 
 _PLACEHOLDER = re.compile(r"[<>…]|\$\{|\{\{|\{[^,{}]*\}|\.\.\.(?!$)|path/to")
 _STAND_IN = re.compile(
-    r"(?<![A-Za-z.])(?:foo|ba[rz]|x{3,}|X{3,}|YYYY|N{3,}|[Yy]our|[Ee]xample|[Ss]ample|dummy|(?:[Mm]y|[Ss]ome)(?=[-_A-Z])"
-    r"|[Nn]ew[-_]?(?:[Ff]eature|[Ff]ile|[Mm]odule))(?![a-z])|Foo(?![a-z])|Xxx|[a-z][-_]?[Nn]ame\b|\[[^\W\d]"
+    r"(?<![A-Za-z.])(?:foo|ba[rz]|x{3,}|X{3,}|YYYY|N{3,}|[Yy]our|[Ee]xample|[Ss]ample|dummy|specific|(?:[Mm]y|[Ss]ome)(?=[-_A-Z])"
+    r"|[Nn]ew[-_]?(?:[Ff]eature|[Ff]ile|[Mm]odule))(?![a-z])|Foo(?![a-z])|Xxx|[a-z]X(?:To|By)|[a-z][-_]?[Nn]ame\b|\[[^\W\d]"
     r"|(?i:(?:^|/)(?:(?:test|private|public|specific|target)?[-_]?)(?:path|module|file|folder|method|function|class"
     r"|component|feature|project|something)(?:[-_.]?(?:test|spec)s?)?(?:\.\w+|/|\(\))?$)"
 )
@@ -25,6 +25,11 @@ _LINKING = {"was", "were", "is", "are", "has", "have", "been", "now", "got", "si
 _LINKING |= {"the", "a", "an", "and", "or", "foi", "fue", "wurde", "été"}
 _PARTS_OF_PHRASES = cues.Cue("was were from used longer exist exists existed moved merged split became rather")
 _HABIT = re.compile(r"(?:(?<!\bis )(?<!\bare )(?<!\bbe )(?<=\w )used to|no longer)(?: \w+){0,3}$")
+_ALL_GONE = re.compile(r"[\0`\s,]*(?:and|or) [^,;]{0,50}(?:no longer exist\b|(?:were|have been) (?:removed|deleted))")
+_RULED_OUT = re.compile(
+    r"(?i)(?:, no|(?:instead of|rather than) \w+ing(?: an?| the)?"
+    r"|^\W*(?:don't|do not|never) [^.;]*\(e\.g\.,?)[\s`*\0]*$"
+)
 _LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
 _REACH = 160
 _STATED_AS_PAST, _LISTED_AS_REMOVED = "stated as past", "listed as removed"
@@ -78,6 +83,10 @@ def _bound_cue(mention: Mention) -> str:
         return _STATED_AS_PAST
     if not _may_have_cue(mention.sentence):
         return ""
+    if _ALL_GONE.match(right):
+        return _STATED_AS_PAST
+    if _RULED_OUT.search(left):
+        return "denied"
     before = _words(_CLAUSE_END.split(left)[-1])
     after = _words(re.split(r"[,:，(（]\s*[^\W\d]{2}", _CLAUSE_END.split(right)[0])[0])
     remark = _words(found[1]) if (found := re.match(r"[`*\s]*(?:[(（:：#—]|- )([^()（）]{0,40})", right)) else []

@@ -6,7 +6,7 @@ from fnmatch import translate
 
 from stilltrue.evidence.tree import Paths
 from stilltrue.verify.mentions import Mention
-from stilltrue.verify.reference import Lookup, Outcome, Reference
+from stilltrue.verify.reference import COMES_AND_GOES, Lookup, Outcome, Reference
 from stilltrue.verify.spelling import EXTENSIONS, extension, is_generated
 
 FORMS = ("code", "argument", "entry")
@@ -29,7 +29,9 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return None
     if is_generated(pattern) or snapshot.ignores(re.sub(r"[*?]+|\{.*\}", "x", pattern)):
         return Outcome("uncheckable", "ignored or generated")
-    past = _matching(pattern, snapshot.history.paths)
+    past = list(_matching(pattern, snapshot.history.paths))
+    if snapshot.history.come_and_go(past):
+        return COMES_AND_GOES
     removals = [change for path in past for change in snapshot.history.of(path)[:1] if not change.new]
     if not removals:
         is_about_files = extension(pattern) in EXTENSIONS

@@ -12,11 +12,12 @@ from stilltrue.evidence.snapshot import Snapshot
 from stilltrue.evidence.tree import Paths, Tree
 from stilltrue.store.markdown import Span
 from stilltrue.verify.mentions import Mention
-from stilltrue.verify.reference import Lookup, Outcome, Reference, part
+from stilltrue.verify.reference import COMES_AND_GOES, Lookup, Outcome, Reference, part
 from stilltrue.verify.spelling import EXTENSIONS, SOURCE_EXTENSIONS, WELL_KNOWN, extension, is_generated, read_path
 
 FORMS = ("code", "word", "link", "import", "entry", "argument")
 _OUTSIDE = Outcome("uncheckable", "outside the scope")
+_OF_THE_SYSTEM = re.compile(r"(?:bin|sbin|usr|etc|var|opt|dev|proc|tmp|home)/")
 _IGNORED = Outcome("uncheckable", "ignored or generated")
 
 
@@ -146,6 +147,8 @@ def _unless_ignored(path: str, found: Fate, lookup: Lookup) -> Outcome:
         return Outcome("moved", "moved", path, found.now, found.removal, doubtful=found.doubtful)
     if lookup.snapshot.ignores(path) or _on_disk(path, lookup) or _only_left_git(path, found.removal, lookup.snapshot):
         return _IGNORED
+    if lookup.snapshot.history.come_and_go([path, *lookup.snapshot.history.paths.below(path)]):
+        return COMES_AND_GOES
     return Outcome("missing", "deleted", path, broke=found.removal, doubtful=found.doubtful)
 
 
@@ -171,7 +174,7 @@ def _never_existed(reference: Reference, places: list[str], tail: str, lookup: L
         return None
     if form == "entry" and not parent and reference.mention.sentence.text.strip().startswith(name):
         return None  # the top of a drawn tree, which bears the name of somebody's clone
-    if reference.target.startswith("/") and not homes:
+    if reference.target.startswith("/") and (not homes or _OF_THE_SYSTEM.match(tail)):
         return _OUTSIDE if extension(tail) else None
     if is_generated(tail) or any(lookup.snapshot.ignores(place) or _on_disk(place, lookup) for place in places):
         return _IGNORED
@@ -191,8 +194,9 @@ def _by_its_surroundings(reference: Reference, tail: str, homes: list[str], tree
         return Outcome("moved", "not at this path, and one file has its name", now=namesake, doubtful=True)
     if form in ("link", "import") or (len(homes) == 1 and (is_source or is_folder) and form != "entry"):
         return Outcome("missing", "not in the repository, nor in its history")
-    fits_in = bool(homes) and (not extension(name) or any(posixpath.dirname(path) in homes for path in kin))
-    could_be_ours = form == "entry" or (is_rooted and fits_in) or (is_source and (is_rooted or "/" not in tail))
+    # `.tool/plugins` is more often where some program looks than a folder of ours.
+    fits_in = any(posixpath.dirname(path) in homes for path in kin) if extension(name) else homes and tail[0] != "."
+    could_be_ours = form == "entry" or (is_rooted and bool(fits_in)) or (is_source and (is_rooted or "/" not in tail))
     reason = "never in this repository; it may belong to another"
     return Outcome("uncheckable", reason, unheard_of=True, suspect=could_be_ours)
 

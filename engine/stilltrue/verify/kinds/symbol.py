@@ -72,8 +72,8 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return None  # a word which happens to have been a name once
     is_qualified = reference.mention.text.removesuffix("()") != name
     could_be_ours = outcome.suspect and not is_ordinary and not is_qualified
-    was_no_proof = outcome.doubtful and outcome.broke and outcome.broke.age >= lookup.anchor.age
-    if (could_be_ours or was_no_proof) and _is_made_from_a_path(name, tree):
+    was_gone_already = outcome.broke and outcome.broke.age >= lookup.anchor.age and lookup.anchor.exact
+    if (could_be_ours or was_gone_already) and _is_made_from_a_path(name, tree):
         return Outcome("uncheckable", "not in the code, but it may be made from a file's name")
     return outcome._replace(suspect=could_be_ours)
 

@@ -16,7 +16,8 @@ _NUMBER = re.compile(
     r"(?<![\w.$#/-])(?:>=|≥|[\^~])? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
     r"(?:\+| or (?:later|higher|newer|above)|以上| 이상)?"
     r"(?![A-Za-z0-9%/+]|[.,-]\d| ?[-–] ?\d"
-    r"| (?:files|tests|errors|times|packages|components|workers|threads|syntax|features|style))"
+    r"| (?i:files|tests|errors|times|packages|components|workers|threads|syntax|features|style|structure|layout"
+    r"|(?:or|and) (?:earlier|older|below|lower)))"
 )
 _NAME = re.compile(
     r"(?<![\w./@-])((?:[\w.@/-]+ ){0,2}?[\w.@/-]*[A-Za-z])[*`]{0,3}"

@@ -38,6 +38,13 @@ def find_dates(text: str) -> Iterator[date]:
                 yield day
 
 
+def is_ambiguous(text: str) -> bool:
+    """Whether it has a date such as 03/04/2025, which is 4 March to `find_date` and 3 April to most of the world."""
+    found = re.search(r"(?<!\d)(\d\d?)[/-](\d\d?)[/-]\d{4}", text)
+    numbers = set(map(int, found.groups())) if found else set()
+    return len(numbers) == 2 and max(numbers) <= 12
+
+
 def find_moment(text: str) -> date | None:
     """With the time of day on this machine's clock, if `text` gives one."""
     with suppress(ValueError, OverflowError, OSError):

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from stilltrue.errors import UsageError
-from stilltrue.store.dates import find_date
+from stilltrue.store.dates import find_date, is_ambiguous
 
 _MONTHS = "january february march april may june july august september october november december".split()
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
@@ -55,19 +55,13 @@ def parse_period(given: date | str, today: date) -> Period:
     if isinstance(given, date):
         day = date(given.year, given.month, given.day)  # a datetime cannot be compared with a date
         return Period(day, day)
-    if (either := re.search(r"(?<!\d)(\d\d?)[/-](\d\d?)[/-]\d{4}", given)) and _is_ambiguous(
-        *map(int, either.groups())
-    ):
+    if is_ambiguous(given):
         raise UsageError(f"{given!r} could be either of two days; write it as YYYY-MM-DD")
     period = find_period(given.strip(), today)
     names_a_day = re.search(rf"\d(?:st|nd|rd|th)? {_MONTH}", given, re.I)  # 31 February is not February
     if not period or (names_a_day and period.first != period.last):
         raise UsageError(f"{given!r} is not a date such as 2025-03-31, March 2025, last month or 3 weeks ago")
     return period
-
-
-def _is_ambiguous(first: int, second: int) -> bool:
-    return first != second and max(first, second) <= 12
 
 
 def _period(parts: dict[str, str], today: date) -> Period:

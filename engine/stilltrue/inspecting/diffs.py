@@ -1,5 +1,6 @@
 """What changed between two texts, word by word, in pieces that a page can show without parsing anything."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +9,6 @@ from stilltrue.changes.edits import FileEdit, word_edits
 from stilltrue.files import Edit, TextFile
 from stilltrue.store.secrets import redact
 
-_CONTEXT_LINES = 1
 _AROUND_A_WORD = "`*\"'()[].,;:"
 
 
@@ -75,17 +75,25 @@ def _trimmed(edit: Edit, text: str) -> Edit:
 
 
 def _hunks(whole: list[Piece]) -> Iterator[Hunk]:
+    """Of a long stretch that is the same, only the ends stay."""
     hunk, line = Hunk(1, []), 1
     for number, piece in enumerate(whole):
-        lines = piece.text.split("\n")
-        head, tail = (0 if number == end else _CONTEXT_LINES + 1 for end in (0, len(whole) - 1))
-        if piece.change == "same" and len(lines) > head + tail:
+        head = _context(piece.text) if number else 0
+        tail = len(piece.text) - (_context(piece.text[::-1]) if number < len(whole) - 1 else 0)
+        if piece.change == "same" and head < tail and (piece.text[head:tail].strip() or not number):
             if head:
-                yield Hunk(hunk.line, [*hunk.pieces, Piece("\n".join(lines[:head]).rstrip("\n"), "same")])
-            lead = "\n".join(lines[len(lines) - tail :]).lstrip("\n")
-            hunk = Hunk(line + len(lines) - 1 - lead.count("\n"), [Piece(lead, "same")] if lead else [])
+                yield Hunk(hunk.line, [*hunk.pieces, Piece(piece.text[:head], "same")])
+            hunk = Hunk(
+                line + piece.text.count("\n", 0, tail), [Piece(rest, "same")] if (rest := piece.text[tail:]) else []
+            )
         else:
             hunk.pieces.append(piece)
-        line += (len(lines) - 1) * (piece.change != "added")
+        line += piece.text.count("\n") * (piece.change != "added")
     if hunk.pieces:
         yield hunk
+
+
+def _context(text: str) -> int:
+    """The length of the rest of the line, and of the next one that is not blank."""
+    found = re.match(r".*\s*.*", text)
+    return found.end() if found else 0

@@ -17,7 +17,7 @@ def hints(visit: Visit, prompt: str, k: int, repository: str) -> Document:
     searched = visit.ready()
     if repository and any(served.subject[0] == repository for served in searched):
         searched = [served for served in searched if served.subject[0] in ("", repository)]
-    selection = replace(visit, stores=searched).workspace()._selection
+    selection = replace(visit, stores=searched).selection()
     found = worth_showing(selection.stores, selection.settings, prompt, k=k)
     stores = {store.name: store for store in selection.stores}
     still_there = (result for result in found.results if visit.may_name(result.store, result.path))

@@ -43,19 +43,17 @@ def holding(visit: Visit, id: str) -> str:
 
 
 def waiting(visit: Visit) -> list[Waiting]:
-    workspace = visit.workspace()
-    hidden = [name.lower() for name in workspace._settings.hide_types]
+    hidden = [name.lower() for name in visit.selection().settings.hide_types]
     return [
         held.shown(writer.store.name)
-        for writer, held in workspace._waiting()
+        for writer, held in visit.workspace()._waiting()  # `inbox` does not give their types
         if held.candidate.type.lower() not in hidden
         and (not held.corrects or visit.may_name(writer.store.name, held.corrects))
     ]
 
 
 def _counts(visit: Visit) -> Document:
-    workspace = visit.workspace()
-    memories, state = workspace.memories(), workspace._selection.targets()[0].state
+    memories, state = visit.workspace().memories(), visit.selection().targets()[0].state
     moments = {f"last_{name}": diary.last(state, name) for name in ("verify", "night")}
     return {
         "memories": len(memories),
@@ -66,5 +64,5 @@ def _counts(visit: Visit) -> Document:
 
 
 def _desks(visit: Visit) -> Iterator[tuple[Proposals, Selection]]:
-    selection = visit.workspace()._selection
+    selection = visit.selection()
     return ((Proposals(one.store, one.state, one.ledger), selection) for one in selection.unscoped())

@@ -75,10 +75,13 @@ class Visit(Reach):
         waiting = [f"{one.name} is not ingested yet, and was left out" for one in self.stores if not one.is_ready]
         return [*waiting, *(f"{one.name} {one.trouble}" for one in self.stores if one.trouble)]
 
-    def workspace(self) -> Workspace:
+    def selection(self) -> Selection:
         own = {served.store.location: self._seen(served.selection) for served in self.ready()}
         first = next(iter(own.values()))
-        return Workspace(replace(first, stores=[one.stores[0] for one in own.values()], origins=own))
+        return replace(first, stores=[one.stores[0] for one in own.values()], origins=own)
+
+    def workspace(self) -> Workspace:
+        return Workspace(self.selection())
 
     def memory(self, path: str) -> tuple["Visit", str]:
         """Nothing that the caller wrote reaches the file system before it is known to stay inside a store."""
@@ -101,7 +104,10 @@ class Visit(Reach):
         with served.editing(self._caller, title) as edit:
             yield Workspace(self._seen(edit.selection))
         self.sequel.update(edit.outcome)
-        self.keeper.hurry([served], _CATCH_UP_SECONDS)
+        self.catch_up([served])
+
+    def catch_up(self, changed: list[Served]) -> None:
+        self.keeper.hurry(changed, _CATCH_UP_SECONDS)
 
     @contextmanager
     def recording(self, store: str) -> Iterator[Workspace]:

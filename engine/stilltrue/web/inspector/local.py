@@ -33,6 +33,8 @@ from stilltrue.web.served import Local
 from stilltrue.web.visit import Visit
 
 _REFRESH_SECONDS = 10
+_LONGEST_NAME = 200
+"""The longest name of a store that a request may give."""
 
 
 class OwnVisit(Visit):
@@ -68,7 +70,9 @@ def own_server(selection: Selection) -> tuple[FastAPI, Keeper, str]:
     """The last is the token's secret."""
     if not selection.stores:
         raise selection.no_memories()
-    stores = [Local(DEFAULT_TENANT, _name(store), _own(selection.only(store))) for store in selection.stores]
+    stores = [
+        Local(DEFAULT_TENANT, _name(store)[-_LONGEST_NAME:], _own(selection.only(store))) for store in selection.stores
+    ]
     keeper = Keeper(replace(selection.settings, graph=""), stores, _text_only, _REFRESH_SECONDS)  # no team's stores
     secret = f"stilltrue_{secrets.token_hex(24)}"
     token = Token("own", _user(), DEFAULT_TENANT, "admin", (), "", int(time.time()))

@@ -17,8 +17,6 @@ from stilltrue.web.served import Local, Served
 from stilltrue.web.visit import Visit
 from stilltrue.write.inbox import Waiting
 
-_CATCH_UP_SECONDS = 3
-
 
 class Span(shapes.Asked):
     days: int = Field(30, ge=1, le=366)
@@ -158,7 +156,7 @@ def settle(visit: Visit, asked: Settling, id: str) -> object:
             return Inspector.of(workspace).settle(id, asked.choice, winner=asked.winner, text=asked.text)
     local: list[Served] = [served for served in visit.ready() if isinstance(served, Local)]
     settled = _inspector(replace(visit, stores=local)).settle(id, asked.choice, winner=asked.winner, text=asked.text)
-    visit.keeper.hurry(local, _CATCH_UP_SECONDS)
+    visit.catch_up(local)
     return settled
 
 

@@ -16,12 +16,17 @@ export const signIn = (secret) => sessionStorage.setItem(KEY, secret);
 export const signOut = () => sessionStorage.removeItem(KEY);
 export const isSignedIn = () => Boolean(token());
 
+/** Resolves once one hands the token over, which may be never. */
 export function askOtherTabs() {
   return new Promise((done) => {
-    const hear = ({ data }) => data.token && done(signIn(data.token));
-    tabs.addEventListener("message", hear, { signal: AbortSignal.timeout(200) });
+    const heard = new AbortController();
+    const hear = ({ data }) => {
+      if (!data.token || isSignedIn()) return;
+      heard.abort();
+      done(signIn(data.token));
+    };
+    tabs.addEventListener("message", hear, { signal: heard.signal });
     tabs.postMessage({ wanted: true });
-    setTimeout(done, 200);
   });
 }
 

@@ -89,5 +89,10 @@ bind("everywhere", {
 document.getElementById("help").onclick = showKeys;
 addEventListener("hashchange", arrive);
 addEventListener("changed", () => show({ inPlace: true }));
-if (!isSignedIn() && !location.hash.startsWith("#token=")) await askOtherTabs();
-arrive();
+if (isSignedIn() || location.hash.startsWith("#token=")) arrive();
+else {
+  const form = setTimeout(arrive, 200); // a busy tab may answer later than this
+  await askOtherTabs();
+  clearTimeout(form);
+  arrive();
+}

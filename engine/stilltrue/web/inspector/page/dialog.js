@@ -34,12 +34,15 @@ export function ask({ title, about, fields = [], verb, kind = "primary", submit 
   const buttons = h(".actions", go, button("Cancel", () => dialog.close()), hint);
   const form = h("form", { onsubmit, onkeydown }, about && h("p.muted", prose(about)), labelled, error, buttons);
   const dialog = open(title, form);
+  const isEdited = () => inputs.some((one, n) => fields[n].rows && one.value !== fields[n].value);
+  dialog.oncancel = (event) => isEdited() && event.preventDefault(); // a stray Escape must not lose an edit
 }
 
-function input({ value = "", rows, optional, placeholder }) {
+function input({ value = "", rows, optional, select }) {
   const height = rows && Math.min(Math.max(rows, value.split("\n").length + 2), 20);
-  const field = h(rows ? "textarea" : "input", { required: !optional, placeholder, rows: height, spellcheck: "false" });
+  const field = h(rows ? "textarea" : "input", { required: !optional, rows: height, spellcheck: "false" });
   field.value = value;
-  field.setSelectionRange(0, 0);
+  const start = select ? value.indexOf(select) : -1;
+  field.setSelectionRange(Math.max(start, 0), start < 0 ? 0 : start + select.length);
   return field;
 }

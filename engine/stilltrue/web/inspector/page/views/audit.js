@@ -2,13 +2,17 @@ import { get } from "../api.js";
 import { chip, fill, h, loading, notes, prose, revealed, state, to, toMemory } from "../dom.js";
 import { stepping } from "../keys.js";
 import { paged } from "../paging.js";
+import { look, session } from "../session.js";
 import { capital, count, place, sentence, status, sum } from "../words.js";
+import { noMemories } from "./memories.js";
 
 const TONES = { error: "drift", warning: "moved", info: "uncheckable" };
 const named = (rule) => capital(rule.replaceAll("-", " "));
 
 /** It reads every memory, so the heading is shown while that goes on. */
-export default function audit({ rule }) {
+export default async function audit({ rule }) {
+  const isEmpty = ({ stores }) => !stores.some((one) => one.memories);
+  if (isEmpty(session.glance) && isEmpty(await look())) return { content: [h("h1", "Audit"), noMemories()] };
   const body = h("div", loading("Comparing every memory with the others"));
   get("problems", { rule }).then(
     (first) => fill(body, report(first, rule)),

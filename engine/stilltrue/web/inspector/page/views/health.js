@@ -1,10 +1,10 @@
 import { get, post } from "../api.js";
 import { chart } from "../chart.js";
-import { button, h, notes, prose, state, to } from "../dom.js";
+import { button, h, notes, prose, to } from "../dom.js";
 import { attempt, changed, toast } from "../outcomes.js";
 import { can, look } from "../session.js";
 import { STATUSES, ago, count, status, sum } from "../words.js";
-import { memoryRow } from "./memories.js";
+import { memoryRow, noMemories } from "./memories.js";
 
 const SPANS = [30, 90];
 const MOST_LISTED = 5;
@@ -14,9 +14,7 @@ export default async function health({ days = SPANS[0] }) {
   const glance = await look({ days });
   const totals = Object.fromEntries(Object.keys(STATUSES).map((name) => [name, sum(glance.stores.map((one) => one.statuses[name]))]));
   const total = sum(Object.values(totals));
-  if (!total) {
-    return { content: [state("No memories yet", prose('`stilltrue remember "…"` writes the first, and so does your agent.')), notes(glance.notes)] };
-  }
+  if (!total) return { content: [noMemories(), notes(glance.notes)] };
   const wrong = totals.drift + totals.moved;
   const worst = wrong ? (await get("standings", { limit: Math.min(wrong, MOST_LISTED) })).memories : [];
   const spans = SPANS.map((n) => h("a", { href: to("health", { days: n }), "aria-current": n === +days && "true" }, `${n} days`));
@@ -27,10 +25,9 @@ export default async function health({ days = SPANS[0] }) {
     h(".tallies", Object.entries(totals).map(([name, n]) => (n > 0 || ["drift", "moved", "ok"].includes(name)) && tally(name, n))),
     h(
       ".columns",
-      h("section", h(".heading", h("h2", "Drift and repairs"), h(".switch", spans)), chart(glance.days)),
-      h("div", h("section", h("h2", "Waiting for you"), waiting(glance.waiting)), h("section", h("h2", "Stores"), h("ul.stores", glance.stores.map(store)))),
+      h("div", h("section", h(".heading", h("h2", "Drift and repairs"), h(".switch", spans)), chart(glance.days)), outOfDate(worst, wrong)),
+      h("div", h("section", h("h2", "Waiting for you"), waiting(glance.waiting)), h("section", h("h2", "Stores"), stores(glance.stores))),
     ),
-    wrong > 0 && h("section", h(".heading", h("h2", "Out of date"), wrong > MOST_LISTED && h("a", { href: to("memories") }, `All ${wrong.toLocaleString()}`)), h("ul.rows", worst.map(memoryRow))),
   ];
   return { content, keys: can("admin") ? { c: ["Check now", check] } : {} };
 }
@@ -64,6 +61,18 @@ function waiting({ proposals, conflicts, writes }) {
   const parts = [[proposals, "proposal"], [conflicts, "conflict"], [writes, "held write"]].filter(([n]) => n);
   if (!parts.length) return h("p.muted", "Nothing.");
   return h("a.callout", { href: to("queue") }, h("span", parts.map(([n, what]) => count(n, what)).join(", ")), h("span", { "aria-hidden": "true" }, "→"));
+}
+
+function outOfDate(worst, total) {
+  const all = total > worst.length && h("a.switch", { href: to("memories") }, `All ${total.toLocaleString()}`);
+  return total > 0 && h("section", h(".heading", h("h2", "Out of date"), all), h("ul.rows", worst.map(memoryRow)));
+}
+
+/** Those in trouble first, then the largest. */
+function stores(all) {
+  const items = all.toSorted((a, b) => b.troubles.length - a.troubles.length || b.memories - a.memories).map(store);
+  const rest = items.splice(MOST_LISTED);
+  return [h("ul.stores", items), rest.length > 0 && h("details.rest", h("summary", `${rest.length} more`), h("ul.stores", rest))];
 }
 
 const store = (one) =>

@@ -40,10 +40,13 @@ export const memoryRow = (memory) =>
       "a.row",
       { href: toMemory(memory) },
       status(memory.status),
-      h("div", h("strong", memory.description), memory.flagged && h("span.tag", "flagged"), memory.status === "drift" && memory.reason && h("p.muted", prose(memory.reason))),
-      h("span.path", hasSeveralStores() ? place(memory) : memory.path),
+      h("div", h("strong", memory.description), h("p.facts", h("span.path", hasSeveralStores() ? place(memory) : memory.path), memory.flagged && h("span.tag", "flagged"), memory.status === "drift" && h("span", prose(memory.reason)))),
     ),
   );
 
-const none = ({ words }) =>
-  state("No memory matches", words && ["This looks at paths and descriptions. ", h("a", { href: to("search", { query: words }) }, "Search their text"), " instead."]);
+export const noMemories = () => state("No memories yet", prose('`stilltrue remember "…"` writes the first, and so does your agent.'));
+
+function none({ words, status: only }) {
+  if (!words && !only) return noMemories();
+  return state("No memory matches", words && ["This looks at paths and descriptions. ", h("a", { href: to("search", { query: words }) }, "Search their text"), " instead."]);
+}

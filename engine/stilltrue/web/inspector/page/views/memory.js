@@ -8,19 +8,20 @@ import { can } from "../session.js";
 import { ago, capital, count, place, sentence, status } from "../words.js";
 
 const FINDINGS = ["missing", "differs", "moved"];
-const ORDER = [...FINDINGS, "changed", "elsewhere", "ok", "uncheckable"];
+const FOLDED = { changed: "edited since", elsewhere: "found in another scope", ok: "found", uncheckable: "could not be checked" };
 
 export default async function memory({ store, path, line }) {
   const sheet = await get("sheet", { store, path });
   const { explanation: checked } = sheet;
   const at = { store: checked.store, path: checked.path };
+  const title = sheet.description || sheet.title;
   const actions = [
     ["Correct", "c", () => correct(at, sheet.text)],
     sheet.can_be_forgotten && ["Forget", "f", () => forget(at)],
   ].filter((action) => action && can("write"));
   const facts = [status(checked.status), checked.verdict && h("span.tag", checked.verdict), checked.flagged && h("span.tag", "flagged"), sheet.type && h("span", sheet.type), h("span.path", place(at))];
   const content = [
-    h(".heading", h("div", h("h1", sheet.description || sheet.title), h("p.facts", facts)), h(".actions", actions.map(([label, key, act]) => button(label, act, { key })))),
+    h(".heading", h("div", h(title.length > 60 ? "h1.long" : "h1", title), h("p.facts", facts)), h(".actions", actions.map(([label, key, act]) => button(label, act, { key })))),
     h(
       ".columns",
       h("article.sheet", { "aria-label": "Its text" }, sheet.lines.map((one) => textLine(one, checked.references, at, +line))),
@@ -28,8 +29,13 @@ export default async function memory({ store, path, line }) {
     ),
     versionList(checked.provenance, at),
   ];
-  const keys = { ...stepping(".sheet .reference", "reference"), ...Object.fromEntries(actions.map(([label, key, act]) => [key, [label, act]])) };
+  const keys = { ...stepping(".sheet .reference", "reference"), n: ["Next finding", nextFinding], ...Object.fromEntries(actions.map(([label, key, act]) => [key, [label, act]])) };
   return { content, keys, title: at.path, shown: () => document.querySelector(".line.wanted")?.scrollIntoView({ block: "center" }) };
+}
+
+function nextFinding() {
+  const marks = [...document.querySelectorAll(FINDINGS.map((name) => `.sheet .${name}`))];
+  marks[(marks.indexOf(document.activeElement) + 1) % marks.length]?.focus();
 }
 
 function textLine({ number, kind, spans }, all, { store }, wanted) {
@@ -58,18 +64,15 @@ function pair(n, other) {
 }
 
 function references({ references: all, unasserted, reason, status: standing }, at) {
-  const ranked = all.map((one, n) => [one, n]).sort(([a], [b]) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
-  const cards = (wanted) => ranked.filter(([one]) => wanted(one.status)).map(([one, n]) => proof(one, n, at));
-  const quiet = ["ok", "uncheckable"];
-  const folded = (title, items) => items.length > 0 && h("details", { open: all.length <= 8 && title !== "not asserted" }, h("summary", `${items.length} ${title}`), h("ul.proofs", items));
+  const cards = (...statuses) => all.map((one, n) => statuses.includes(one.status) && proof(one, n, at)).filter(Boolean);
+  const folded = (title, items, open) => items.length > 0 && h("details", { open }, h("summary", `${items.length} ${title}`), h("ul.proofs", items));
   return h(
     "section",
     h("h2", "References"),
     standing !== "drift" && reason && h("p.muted", prose(sentence(reason))),
     !all.length && !reason && h("p.muted", "It names nothing that can be looked up in the repository."),
-    h("ul.proofs", cards((one) => !quiet.includes(one))),
-    folded("found", cards((one) => one === "ok")),
-    folded("could not be checked", cards((one) => one === "uncheckable")),
+    h("ul.proofs", cards(...FINDINGS)),
+    Object.entries(FOLDED).map(([name, title]) => folded(title, cards(name), all.length <= 8)),
     folded("not asserted", unasserted.map((one) => h("li.proof", h("code", one.text), h("p.muted", `Line ${one.line}: ${one.reason}`)))),
   );
 }
@@ -86,7 +89,7 @@ function proof(one, n, at) {
     h(
       "dl",
       fact("Now", one.now && h("code", one.now)),
-      fact(one.status === "missing" ? "Was in" : "In", one.where && one.status !== "moved" && !one.text.includes(one.where) && h("code", one.where)),
+      fact(one.status === "missing" ? "Was in" : "In", one.where && one.status !== "moved" && !`${one.text} ${one.reason}`.includes(one.where) && h("code", one.where)),
       fact("Broken by", one.commit && h("code", one.commit.slice(0, 7)), " ", one.subject),
       fact("Anchor", isFinding && one.anchor),
     ),
@@ -123,7 +126,7 @@ const correct = (at, before) =>
   ask({
     title: `Correct ${at.path}`,
     about: "Only the words that you change are replaced. History keeps the old ones.",
-    fields: [{ label: "Text", value: before, rows: 8 }, { label: "Reason" }],
+    fields: [{ label: "Text", value: before, rows: 8, select: document.querySelector(".sheet .lit")?.textContent }, { label: "Reason" }],
     verb: "Correct",
     submit: async (text, reason) => written("Corrected", await post("reword", { ...at, before, text, reason })),
   });

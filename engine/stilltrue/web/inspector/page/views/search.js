@@ -44,6 +44,6 @@ function result(one) {
 function receipt({ lanes }) {
   const percent = (share) => `${Math.round(share * 100)}%`;
   const lane = ({ lane: name, rank, share, via }) =>
-    h("li", h("span", LANES[name] ?? name, rank > 0 && ` #${rank}`), h("span.share", { "--share": `${Math.min(Math.abs(share), 1)}` }), h("span", !rank && share > 0 && "+", percent(share)), via.length > 0 && h("span.via", `via ${via.join(" → ")}`));
-  return h("ul.receipt", { "aria-label": "Why it was found" }, lanes.length ? lanes.map(lane) : h("li", h("span.via", "Shown with a memory that it disagrees with")));
+    h("li", h("span", LANES[name] ?? name, rank > 0 && ` #${rank}`), h("span.share", { "--share": `${Math.min(Math.abs(share), 1)}` }), h("span", !rank && share > 0 && "+", percent(share)), via.length > 0 && h("span.via", { title: via.join(" → ") }, `via ${via.join(" → ")}`));
+  return h("ul.receipt", { "aria-label": "Why it was found" }, lanes.length ? lanes.map(lane) : h("li", h("span.via", "disagrees with the one above")));
 }

@@ -1,0 +1,49 @@
+"""`stilltrue ui`'s server, on loopback, in a thread of this process."""
+
+import socket
+import threading
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import httpx2
+import uvicorn
+
+import stilltrue
+from stilltrue.web.inspector.local import own_server
+
+
+class Own:
+    def __init__(self, client, keeper, secret):
+        self.client, self.keeper = client, keeper
+        self.address = f"{client.base_url}/ui/#token={secret}"
+
+    def get(self, route, **asked):
+        answer = self.client.get(f"/v1/{route}", params=asked)
+        assert answer.status_code == 200, answer.text
+        return answer.json()
+
+    def post(self, route, **asked):
+        return self.client.post(f"/v1/{route}", json=asked).json()
+
+    def refresh(self):
+        assert self.keeper.hurry(self.keeper.all(), 60)
+
+
+@contextmanager
+def inspecting(*stores, **options):
+    app, keeper, secret = own_server(stilltrue.open(stores, **options)._selection)
+    web = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
+    patient = patch("stilltrue.web.visit._CATCH_UP_SECONDS", 60)  # on a loaded machine, an ingest can be slow
+    with patient, socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url, headers = f"http://127.0.0.1:{listener.getsockname()[1]}", {"Authorization": f"Bearer {secret}"}
+        (thread := threading.Thread(target=web.run, args=([listener],), daemon=True)).start()
+        keeper.start()
+        try:
+            with httpx2.Client(base_url=url, headers=headers, trust_env=False, timeout=60, verify=False) as client:
+                (own := Own(client, keeper, secret)).refresh()
+                yield own
+        finally:
+            keeper.stop()
+            web.should_exit = True
+            thread.join()

@@ -176,7 +176,8 @@ def test_search_has_receipts_and_a_date(page, repo):
 
 def test_markup_stays_text_in_every_view_on_a_dark_phone(page, moved):
     hostile = memory(
-        f"{MARKUP} [x](javascript:alert(1)) {'w' * 300} \u202e `src/tax.py`", f"---\ndescription: '{MARKUP}'\n---\n"
+        f"{MARKUP} [x](javascript:alert(1)) {'w' * 300} \u202e `src/tax.py`" + "\n\nAnd so on." * 30,
+        f"---\ndescription: '{MARKUP}'\n---\n",
     )
     moved.commit({".claude/memory/<b>one.md": hostile, ".claude/memory/two.md": hostile}, MARKUP)
     page.set_viewport_size({"width": 390, "height": 800})
@@ -191,6 +192,9 @@ def test_markup_stays_text_in_every_view_on_a_dark_phone(page, moved):
             assert page.evaluate("document.documentElement.scrollWidth") <= 390, view
         expect(page.locator(".sheet")).to_contain_text(MARKUP)
         expect(page.locator(".unseen")).to_have_text("U+202E")
+        page.locator("mark.ok").click()
+        for lit in ("mark.lit", ".proof.lit"):
+            expect(page.locator(lit)).to_be_in_viewport()
         expect(page.locator("body")).to_have_css("background-color", "rgb(22, 23, 21)")
         go(page, "memory?path=gone.md")
         expect(page.locator(".state")).to_contain_text("It is not here")

@@ -31,6 +31,12 @@ VIEWS = {
     "audit": ("audit", ".problem, .audit .state", ["audit"]),
 }
 """Each one's address, what shows that it is there, and its command."""
+APPEARS = """selector => new Promise((done, fail) => {
+  const look = () => (document.querySelector(selector) ? done() : requestAnimationFrame(look));
+  setTimeout(fail, 600_000, `${selector} did not appear`);
+  look();
+})"""
+"""Playwright's own waiting backs off to a look each half second, which is longer than most views take."""
 
 
 def make_repository(root, count):
@@ -52,13 +58,13 @@ def make_repository(root, count):
 def until(page, selector, action):
     start = time.perf_counter()
     action()
-    page.wait_for_selector(f"main:not([aria-busy]) :is({selector})", timeout=600_000)
+    page.evaluate(APPEARS, f"main:not([aria-busy]) :is({selector})")
     return time.perf_counter() - start
 
 
 def visit(page, address, selector):
     """From the search form, which costs nothing."""
-    until(page, ".state", lambda: page.evaluate("location.hash = '#/search'"))
+    until(page, ".search .state", lambda: page.evaluate("location.hash = '#/search'"))
     return until(page, selector, lambda: page.evaluate("address => location.hash = `#/${address}`", address))
 
 

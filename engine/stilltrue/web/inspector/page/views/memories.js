@@ -26,9 +26,9 @@ export default async function memories({ store, status: only, words = "" }) {
     pause = setTimeout(() => load().catch((refusal) => fill(results, state("That did not load", prose(sentence(refusal.message))))), 200);
   };
   await load();
-  const where = store && h("p.lead", "In ", h("code", store), " · ", h("a", { href: to("memories", { status: only }) }, "every store"));
+  const lead = store && h("p.lead", "In ", h("code", store), " · ", h("a", { href: to("memories", { status: only }) }, "every store"));
   return {
-    content: [h(".heading", h("div", h("h1", "Memories"), where), field), chips, results],
+    content: [h(".heading", h("div", h("h1", "Memories"), lead), field), chips, results],
     keys: { ...stepping(".rows a", "memory"), f: ["Filter", () => field.focus()] },
   };
 }
@@ -40,9 +40,15 @@ export const memoryRow = (memory) =>
       "a.row",
       { href: toMemory(memory) },
       status(memory.status),
-      h("div", h("strong", memory.description), h("p.facts", h("span.path", hasSeveralStores() ? place(memory) : memory.path), memory.flagged && h("span.tag", "flagged"), memory.status === "drift" && h("span", prose(memory.reason)))),
+      h("div", h("strong", memory.description), h("p.facts", where(memory), memory.flagged && h("span.tag", "flagged"), memory.status === "drift" && h("span", prose(memory.reason)))),
     ),
   );
+
+/** A memory with no description or heading goes by its path already. */
+function where(memory) {
+  const path = hasSeveralStores() ? place(memory) : memory.path;
+  return path !== memory.description && h("span.path", path);
+}
 
 export const noMemories = () => state("No memories yet", prose('`stilltrue remember "…"` writes the first, and so does your agent.'));
 

@@ -24,6 +24,7 @@ export default async function memory({ store, path, line }) {
     h(".heading", h("div", h(title.length > 60 ? "h1.long" : "h1", title), h("p.facts", facts)), h(".actions", actions.map(([label, key, act]) => button(label, act, { key })))),
     h(
       ".columns",
+      { onclick: ({ target }) => target.closest("[data-reference]") || light(null) },
       h("article.sheet", { "aria-label": "Its text" }, sheet.lines.map((one) => textLine(one, checked.references, at, +line))),
       h("aside", references(checked, at), links(sheet.links), origin(checked.provenance.evidence)),
     ),
@@ -55,9 +56,13 @@ function mark(reference, n, text) {
   return h(`mark.reference.${reference.status}`, { tabindex: 0, "data-reference": n, title: reference.status, "aria-describedby": `proof-${n}`, onfocus: show, onclick: show }, text);
 }
 
+function light(n) {
+  for (const one of document.querySelectorAll("[data-reference]")) one.classList.toggle("lit", one.dataset.reference === `${n}`);
+}
+
 /** Light up a reference and its proof together, and bring the other of the two into sight. */
 function pair(n, other) {
-  for (const one of document.querySelectorAll("[data-reference]")) one.classList.toggle("lit", one.dataset.reference === `${n}`);
+  light(n);
   const target = document.querySelector(other);
   target?.closest("details")?.setAttribute("open", "");
   target?.scrollIntoView({ block: "nearest" });

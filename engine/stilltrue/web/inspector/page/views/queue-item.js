@@ -12,7 +12,7 @@ export function detail(item, actions) {
   return [
     h("h2", item.title),
     h("p.facts", h("code", item.id), item.store && h("span.path", item.store)),
-    item.reason && h("p.why", prose(sentence(item.reason))),
+    item.reason && h("p.why", prose(sentence(item.kind === "proposal" ? `it was left to you: ${item.reason}` : item.reason))),
     buttons.length > 0 && h(".actions", buttons),
     item.files.map((file) => diff(file, file.path && toMemory({ store: item.store, path: file.path }))),
     item.claims.length > 0 && h(".claims", item.claims.map((one, n) => claim(one, n + 1, item.favoured))),

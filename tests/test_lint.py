@@ -34,6 +34,8 @@ def test_every_form_that_the_host_writes_is_clean(lint):
         ({"a.md": "---\nname: a\nText"}, ("a.md", 1, "broken-frontmatter")),
         ({"a.md": "---\nname: a\n---\n\n---\nname: a\n---\n"}, ("a.md", 5, "doubled-frontmatter")),
         ({"a.md": "---\nname: x-y\n---\n", "b.md": "---\nname: X_y\n---\n"}, ("b.md", 1, "duplicate-name")),
+        ({"a.md": "---\nvalid_to: 03/04/2025\n---\n"}, ("a.md", 1, "unclear-date")),
+        ({"a.md": "---\nvalid_from: next spring\n---\n"}, ("a.md", 1, "unclear-date")),
         ({"a.md": "\n[[gone]]"}, ("a.md", 2, "dead-link")),
         ({"a.md": "[x](gone.md)"}, ("a.md", 1, "dead-link")),
         ({"MEMORY.md": "- [x](gone.md)"}, ("MEMORY.md", 1, "dead-pointer")),

@@ -169,11 +169,11 @@ def test_a_module_that_was_split_up_has_become_its_package(repo):
 
 
 def test_what_comes_and_goes_is_not_missing(repo):
-    repo.commit({"AGENTS.md": "Scratch is in `pr/design.md` and `envs/branch-*/app.yml`."})
+    repo.commit({"AGENTS.md": "Scratch is in `pr/a.md` and `envs/branch-*/app.yml`."})
     for name in "abc":
-        repo.commit({"pr/design.md": name, f"envs/branch-{name}/app.yml": name})
-        repo.commit({"pr/design.md": None, f"envs/branch-{name}/app.yml": None})
-    assert statuses() == {"pr/design.md": "uncheckable", "envs/branch-*/app.yml": "uncheckable"}
+        repo.commit({f"pr/{name}.md": name, f"envs/branch-{name}/app.yml": name})
+        repo.commit({f"pr/{name}.md": None, f"envs/branch-{name}/app.yml": None})
+    assert statuses() == {"pr/a.md": "uncheckable", "envs/branch-*/app.yml": "uncheckable"}
 
 
 def test_the_systems_and_other_programs_folders_are_not_ours(repo):

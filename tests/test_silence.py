@@ -101,6 +101,7 @@ def test_a_whole_log_or_plan_is_passed_over_and_says_so(written_then_deleted, na
         "```sh\npytest src/billing.py  # run a specific file\n```",
         "```\nproject/\n├── docs/\n├── src/\n│   └── app.py\n└── {plugin}/\n    └── hooks.py\n```",
         "```\nproject/\n├── docs/\n├── src/\n│   └── app.py\n└── (phase 3)\n    └── billing.py\n```",
+        "Follow [src/billing.py](https://example.com/src/billing.py).",
         "We will add `src/billing.py`.",
         "- [ ] `src/billing.py`",
         "## Roadmap\n\n- `src/billing.py`",
@@ -134,6 +135,11 @@ def test_an_optional_folder_is_not_the_one_that_some_package_had(repo):
     repo.git("rm", "-rq", "skills")
     repo.commit()
     assert findings() == {}
+
+
+def test_a_memory_about_sessions_is_no_log_of_them(written_then_deleted):
+    written_then_deleted("Login sessions are kept by `src/old.py`.", "memory/sessions.md")
+    assert list(findings("memory")) == ["src/old.py"]
 
 
 def test_a_status_is_never_verified_and_carries_its_age(repo):

@@ -65,6 +65,7 @@ def test_a_stated_value_differs_once_the_evidence_changes(repo, memory, text, fi
         "Since React 17 there is no event pool.",
         "Skip this on React 18 or earlier.",
         "## React 18 Structure",
+        "Ids are UUID v4.",
         "Do the next 3 steps.",
         "PostgreSQL 12 is in production.",  # in no manifest
         "Set `MAX_TRIES=9` to try harder.",
@@ -75,7 +76,7 @@ def test_a_stated_value_differs_once_the_evidence_changes(repo, memory, text, fi
     ],
 )
 def test_what_is_not_a_stale_value(repo, memory):
-    manifest = '{"engines": {"node": ">=20"}, "dependencies": {"react": "^19.0.0", "next": "15.0.0"}}'
+    manifest = '{"engines": {"node": ">=20"}, "dependencies": {"react": "^19.0.0", "next": "15.0.0", "uuid": "7"}}'
     repo.commit({"AGENTS.md": memory, "package.json": manifest, "a.js": "MAX_TRIES = 3\nMAX_WAIT = 60 * 1000\n"})
     assert findings() == {}
 

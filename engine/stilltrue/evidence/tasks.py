@@ -109,7 +109,7 @@ def _tox(tree: Tree, path: str) -> Iterable[str]:
 
     parser = ConfigParser(strict=False, interpolation=None)
     try:
-        parser.read_string(tree.text(path))
+        parser.read_string(re.sub(r"(?<=\S)[ \t]+", " ", tree.text(path)))  # a run of spaces takes it quadratic time
     except Error:
         return [UNKNOWN]
     listed = " ".join(parser.get("tox", key, fallback="") for key in ("envlist", "env_list"))

@@ -16,7 +16,7 @@ _ALIASES |= {"laravelframework": "laravel", "exposdk": "expo"}
 _ALIASES |= {"tailwind": "tailwindcss", "sveltejskit": "sveltekit", "tanstackquery": "tanstackreactquery"}
 _ALIASES |= {"materialui": "muimaterial", "mui": "muimaterial", "mongodb": "mongo", "phoenixliveview": "liveview"}
 _MAIN_PACKAGE = re.compile(r"@([\w-]+)/(?:core|native|client|\1(?:-js)?)")
-_PEP_508 = re.compile(r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)")
+_PEP_508 = re.compile(r"\s*+([A-Za-z][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+\(?([<>=~!][^;#)]*)")
 
 
 class Declared(NamedTuple):

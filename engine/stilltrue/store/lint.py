@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from stilltrue.store.dates import find_date, is_ambiguous
 from stilltrue.store.frontmatter import opens_with_frontmatter
 from stilltrue.store.links import Directory, Link, links, name_key
 from stilltrue.store.memory import INDEX_BYTES, INDEX_LINES, Memory
 from stilltrue.store.secrets import find_secrets
 from stilltrue.store.store import Store
 
-Severity = Literal["error", "warning"]
+Severity = Literal["error", "warning", "info"]
 _STATUS_WORD = re.compile(
     r"\b(?:DONE|TODO|WIP|FIXED|BLOCKED|SHIPPED|MERGED|RESOLVED|COMPLETED?|(?i:pending|in[ -]progress))\b"
     r"|(?<=[(\[—–:,-])\s?(?i:done|completed?|shipped|blocked)(?=\s*(?:[)\].,;]|$))|[✅❌⏳🚧☑✔]"
@@ -77,6 +78,10 @@ def _in_one_file(memory: Memory) -> Iterator[_Found]:
             "error",
             "a second frontmatter block is read as text; merge them",
         )
+    for key in ("valid_from", "valid_to"):
+        if (text := memory.front.text(key)) and (not find_date(text) or is_ambiguous(text)):
+            message = f"{key}: {text[:40]} is no date, or could be either of two; write YYYY-MM-DD"
+            yield memory.path, 1, "unclear-date", "warning", message
     for secret in find_secrets(memory.text):
         message = f"looks like a secret ({secret.kind}); revoke it, then remove it"
         yield memory.path, memory.line_of(secret.start), "secret", "error", message

@@ -27,7 +27,8 @@ def whole_memory(memory: Memory) -> str:
     """What kind of record the memory is, if it is one."""
     *folders, stem = memory.path.rpartition(".")[0].lower().split("/")
     # A whole name has to say so: `progress.md`, but not `progress-bar.md`.
-    if find_date(memory.path.replace("_", "-")) or cues.LOG.among([*folders, stem]):
+    is_a_topic = stem in ("history", "sessions", "archive") and not find_date(memory.text)  # as of login sessions
+    if find_date(memory.path.replace("_", "-")) or cues.LOG.among(folders if is_a_topic else [*folders, stem]):
         return "a work log"
     if _SHELVED.search(memory.title[-40:]):
         return "kept as history"

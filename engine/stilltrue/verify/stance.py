@@ -31,7 +31,9 @@ _RULED_OUT = re.compile(
     r"|^\W*(?:don't|do not|never) [^.;]*\(e\.g\.,?)[\s`*\0]*$"
 )
 _LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
+_LABELS_A_URL = re.compile(r"[`*]{0,3}\]\(https?://")
 _REACH = 160
+_FOREIGN = "another repository"
 _STATED_AS_PAST, _LISTED_AS_REMOVED = "stated as past", "listed as removed"
 PAST, RECALLED, EXAMPLE, PLAN, GENERATED = "the past", "a recollection", "an example", "a plan", "a generated file"
 
@@ -58,6 +60,8 @@ def stance(mention: Mention, memory: Memory) -> Stance:
         return Stance(reason)
     if mention.form != "sentence" and _STAND_IN.search(mention.text):
         return Stance(hedged=EXAMPLE)
+    if _LABELS_A_URL.match(mention.onward(len(mention.text) + 16), len(mention.text)):
+        return Stance(hedged=_FOREIGN)
     return Stance(hedged=_hedge(sentence) or _hedge_above(sentence.block) or _hedge_in_name(memory.path))
 
 
@@ -188,7 +192,7 @@ _HEDGES = (
     (cues.GONE, PAST),
     (cues.EXAMPLE, EXAMPLE),
     (cues.PLAN, PLAN),
-    (cues.FOREIGN, "another repository"),
+    (cues.FOREIGN, _FOREIGN),
     (cues.FORMER, RECALLED),
     (cues.DONE, RECALLED),
     (cues.DENIAL, "a denial"),

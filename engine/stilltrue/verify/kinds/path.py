@@ -147,7 +147,9 @@ def _unless_ignored(path: str, found: Fate, lookup: Lookup) -> Outcome:
         return Outcome("moved", "moved", path, found.now, found.removal, doubtful=found.doubtful)
     if lookup.snapshot.ignores(path) or _on_disk(path, lookup) or _only_left_git(path, found.removal, lookup.snapshot):
         return _IGNORED
-    if lookup.snapshot.history.come_and_go([path, *lookup.snapshot.history.paths.below(path)]):
+    history, folder = lookup.snapshot.history, posixpath.dirname(path)
+    gone = path if folder in lookup.snapshot.tree else folder
+    if history.come_and_go([gone, *history.paths.below(gone)]):
         return COMES_AND_GOES
     return Outcome("missing", "deleted", path, broke=found.removal, doubtful=found.doubtful)
 

@@ -72,8 +72,7 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
         return None  # a word which happens to have been a name once
     is_qualified = reference.mention.text.removesuffix("()") != name
     could_be_ours = outcome.suspect and not is_ordinary and not is_qualified
-    was_gone_already = outcome.broke and outcome.broke.age >= lookup.anchor.age and lookup.anchor.exact
-    if (could_be_ours or was_gone_already) and _is_made_from_a_path(name, tree):
+    if (could_be_ours or outcome.doubtful) and _is_made_from_a_path(name, tree):
         return Outcome("uncheckable", "not in the code, but it may be made from a file's name")
     return outcome._replace(suspect=could_be_ours)
 

@@ -26,6 +26,8 @@ _NAME = re.compile(
 )
 _RUNTIMES = ("node", "python", "ruby", "go", "golang", "rust", "java", "php", "dotnet", "elixir", "npm", "pnpm")
 """A project goes on using these when it stops pinning them."""
+_STANDARDS = ("uuid", "oauth", "openapi", "swagger", "http", "tls", "jsonrpc", "yaml")
+"""Packages bear these names, but "UUID v4" is a version of the standard."""
 _NOT_NOW = {"since", "from", "before", "until", "after", "to", "than", "unlike", "below", "above", "vs"}
 
 
@@ -49,6 +51,8 @@ def check(reference: Reference, lookup: Lookup) -> Outcome | None:
     key, stated, snapshot = name_key(reference.target), reference.detail, lookup.snapshot
     if re.match(r"[a-z]+ \d+ [a-z]+s\b", reference.mention.onward(60)):
         return None  # "the next 3 steps"
+    if key in _STANDARDS and stated.count(".") < 2:
+        return None
     if key.endswith("js") and not versions.declared(snapshot.tree, key):
         key = key.removesuffix("js")  # InversifyJS, D3.js
     if not (declared := versions.declared(snapshot.tree, key)):

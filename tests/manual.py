@@ -59,7 +59,7 @@ def parse(args):
         return
     while args:
         name, command, args = ctx.command.resolve_command(ctx, args)
-        ctx = click.Context(command, ctx, name)
+        ctx = click.Context(command, ctx, name, **command.context_settings)
         args = click.Command.parse_args(command, ctx, list(args))  # a group's own would hide what is left
 
 

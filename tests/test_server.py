@@ -261,6 +261,11 @@ def test_a_registered_store_is_served_beside_a_local_one(machines, origin, moved
             ("rules", "tax.md"),
             ("shop", "notes.md"),
         }
+        origin.git("config", "receive.hideRefs", "refs/heads/main")
+        refused = server.post(f"/v1/proposals/{repair.id}/approve", admin)
+        assert (refused.status_code, "nothing was merged" in refused.text) == (409, True)
+        assert str(tmp_path) not in refused.text
+        origin.git("config", "--unset", "receive.hideRefs")
         assert server.post(f"/v1/proposals/{repair.id}/approve", admin).json()["outcome"] == "merged"
         assert "lib/cart.py" in origin.git("show", f"main:{NOTES}")
 

@@ -43,6 +43,10 @@ _WHY_IT_WAITS = "it was asked for through the server, and a team's memories chan
 _OF_PROPOSALS = ("proposed", "decided", "published")
 
 
+class NotMerged(GitError):
+    """Unlike git's other failures, it is for whoever approved to hear: the default branch may be protected."""
+
+
 @dataclass
 class Change:
     """The last three are filled in when the block has ended."""
@@ -157,7 +161,7 @@ class Mirror:
             self._checkout.push(self._remote)
         except GitError as error:
             way = "merge or revert its pull request" if self.settings.forge != "none" else "allow stilltrue to push"
-            raise GitError(f"nothing was merged, since the repository refused it; {way} ({error})") from None
+            raise NotMerged(f"nothing was merged, since the repository refused it; {way} ({error})") from None
 
     def public(self, text: str) -> str:
         """With this machine's paths as the tenant knows them."""

@@ -25,6 +25,15 @@ def ruling(folder, candidate, files=None, hidden=()):
         ("haha yeah that's fair", "user", "rejected", "small-talk"),
         ("All 214 tests passing, lint clean.", "assistant", "rejected", "status"),
         ("Still waiting for CI, will check again in 5 minutes.", "assistant", "rejected", "status"),
+        ("Backup progress: 73% (11.2 GB of 15.4 GB)", "application", "rejected", "status"),
+        ("The worker retries failed jobs 3 times", "assistant", "admitted", ""),
+        ("Build artifacts uploaded to S3", "assistant", "admitted", ""),
+        ("Still using Python 3.9 in prod", "assistant", "admitted", ""),
+        ("No warnings allowed in CI", "assistant", "admitted", ""),
+        ("Memory limit 512MB", "assistant", "admitted", ""),
+        ("Migration to Postgres completed in March 2026", "assistant", "admitted", ""),
+        ("I will be on leave until March", "user", "admitted", ""),
+        ("Token refresh was fixed in commit " + "9f8c2b71" * 4, "assistant", "admitted", ""),
         ("Lint warnings fail the build.", "assistant", "admitted", ""),
         ("Still waiting on legal, so the EU launch is blocked.", "assistant", "admitted", ""),
         ("According to my saved notes, flags live in Unleash.", "assistant", "rejected", "recalled"),
@@ -63,6 +72,14 @@ def test_a_mined_claim_is_worth_its_quote(tmp_path, quote, decision):
     assert ruling(tmp_path / "store", mined).decision == decision
 
 
+@pytest.mark.parametrize(
+    ("quote", "decision"), [("please always rebase", "admitted"), ("has anyone seen my branch?", "deferred")]
+)
+def test_a_note_may_say_more_than_its_quote_but_not_something_else(tmp_path, quote, decision):
+    note = "Rebase feature work onto main.\n\n**Why:** merge commits do not bisect well, and clutter the log."
+    assert ruling(tmp_path / "store", Candidate(note, "assistant", quote=quote)).decision == decision
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le"])
 def test_a_duplicate_is_found_inside_a_long_memory_among_lookalikes(tmp_path, encoding):
     files = {f"{number}.md": f"The request timeout of queue {number} is 30 seconds." for number in range(40, 99)}
@@ -77,7 +94,7 @@ def test_a_fact_in_the_index_counts_and_a_pointer_does_not(tmp_path):
 
 def test_a_withheld_memory_is_not_named(tmp_path):
     files = {"health.md": f"---\ntype: user\n---\n{TIMEOUT}"}
-    found = ruling(tmp_path / "store", Candidate(TIMEOUT, "assistant"), files, hidden=["User"])
+    found = ruling(tmp_path / "store", Candidate(TIMEOUT, "assistant"), files, hidden=["user"])
     assert found.decision == "rejected" and "health" not in found.reason + found.other
 
 

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from stilltrue.compare.conflicts import clashes, clashes_among, clashes_with
-from stilltrue.compare.duplicates import duplicates_among, is_duplicate, repeats, repeats_among
+from stilltrue.compare.conflicts import clashes, clashes_among
+from stilltrue.compare.duplicates import duplicates_among, is_duplicate
 from stilltrue.compare.meeting import meetings
+from stilltrue.compare.repeats import repeats, repeats_among
 from stilltrue.compare.text import Text
 
 CONFLICTS = [
@@ -25,6 +26,11 @@ CONFLICTS = [
     ("Snapshots live in `testdata/snaps/`.", "Snapshots are kept in `test/fixtures/`."),
     ("Rules (corrected 2026-06-01):\n- Never squash release commits.", "Squash release commits."),
     ("`a_test.go` uses `package core` (not `core_test`) because it is internal.", "`a_test.go` uses `core_test`."),
+    ("The API listens on port 8080.", "The API is served on port 9090."),
+    ("Alice owns the billing service.", "Bob owns the billing service."),
+    ("`MAX_RETRIES` is 3.", "`MAX_RETRIES` defaults to 5."),
+    ("SQLite opens with `busy_timeout=9000` and WAL.", "# SQLite\n\nPragmas: journal_mode=WAL, busy_timeout=5000."),
+    ("The project is generated with Tuist 4.55.6.", "- **Tuist**: 4.43.1 (project generation and dependencies)"),
     ("接口超时时间是30秒。", "接口超时时间是60秒。"),
     ("用户住在北京。", "用户住在上海。"),
     ("ユーザーは東京に住んでいる。", "ユーザーは大阪に住んでいる。"),
@@ -49,6 +55,13 @@ DIFFERENT_FACTS = [
     ("# Payments service\n\nThe retry limit is 3.", "# Search service\n\nThe retry limit is 5."),
     ("## 2026-03-01\n\nThe suite takes 40 seconds.", "## 2026-04-11\n\nThe suite takes 55 seconds."),
     ("The API timeout is 30 seconds.", "```\nThe API timeout is 60 seconds.\n```"),
+    ("Run `npm run build` before deploying.", "Run `npm run migrate` before deploying."),
+    ("The worker pool has 8 threads.", "The mail worker pool has 2 threads."),
+    ("The billing worker has `pool_size=5`.", "The search worker has `pool_size=10`."),
+    ("`MAX_RETRIES` is 3 in the uploader.", "`MAX_RETRIES` is 5 in the mailer."),
+    ("Invoices are made by the billing job at 02:00.", "Credit notes are made by the billing job at 03:00."),
+    ("Server components must not include the directive.", "Client components: include the directive."),
+    ("In tests use `t.Setenv`, not `os.Setenv`: it restores it.", "Avoid `os.Setenv`, since it leaks."),
     ("开发环境端口是3000。", "生产环境端口是8080。"),
 ]
 DUPLICATES = [
@@ -77,8 +90,22 @@ def test_pairs_are_told_apart_in_either_order(pairs, expected):
 
 def test_a_sentence_is_found_inside_a_long_note_with_its_line():
     note = Text("# Mail\n\nWe send through a relay.\nIt is slow. The relay timeout\nis 30 seconds. Ask Bo.\n")
-    ((at, clash),) = clashes_with(Text("The relay timeout is 2 minutes."), [Text("Be kind."), note])
-    assert (at, clash.other.line, clash.reason) == (1, 4, "2 minutes against 30 seconds")
+    ((_, at, clash),) = clashes_among([Text("The relay timeout is 2 minutes."), Text("Be kind."), note])
+    assert (at, clash.other.line, clash.reason) == (2, 4, "2 minutes against 30 seconds")
+
+
+def test_a_note_that_was_saved_again_from_memory_is_found_but_not_its_reversal():
+    note = Text(
+        "Never mark a support ticket as closed right after the patch ships. Wait until the reporter has tested the "
+        "patch and confirmed it in the thread.\n\n**Why:** twice a closed ticket hid a regression, and the reporter "
+        "had to escalate to sales.\n\n**How to apply:** post the changelog link, ask them to try it, set a reminder "
+        "for Friday, and leave the label alone."
+    )
+    again = "Support tickets are only closed once the reporter has tested the patch. Post the changelog link, ask them"
+    reversal = "Mark a support ticket as closed right after the patch ships. Post the changelog link, tell the reporter"
+    rest = " to try it, and remember that a closed ticket hid a regression until sales escalated."
+    assert repeats_among([Text(again + rest), note]) == [(0, 1)]
+    assert repeats_among([Text(reversal + rest), note]) == []
 
 
 def test_a_long_note_repeats_a_sentence_but_not_its_denial():

@@ -23,7 +23,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import stilltrue
-from bench import STILLTRUE, bare_python, clone_of, git, isolated, run
+from bench import STILLTRUE, bare_python, clone_of, git, isolated, record, run
 
 DATA = Path(__file__).parent / "data"
 LABELS = {"conflict": "conflict", "duplicate": "duplicate", "near-duplicate": "duplicate"}
@@ -119,7 +119,7 @@ def outcomes(rows, pairs, reported):
         yield row, found, about_it + astray
 
 
-def show_score(name, scored):
+def show_score(part, name, scored):
     for label in ("conflict", "duplicate", None):
         wanted = [
             found for row, found, _ in scored if row["label"] == label or (not label and row["label"] != "neither")
@@ -129,6 +129,7 @@ def show_score(name, scored):
         figures = f"precision {hits / (hits + alarms or 1):.2f} ({hits}/{hits + alarms})"
         recall = f"{hits / (len(wanted) or 1):.2f} ({hits}/{len(wanted)})"
         print(f"  {name:<12}{label or 'both':<11}{figures:<28}recall {recall}")
+        record(f"{part} {name} {label or 'both'}", precision=hits / (hits + alarms or 1), recall=hits / len(wanted))
 
 
 def accuracy(options, scratch):
@@ -144,8 +145,8 @@ def accuracy(options, scratch):
                 ours += outcomes(own, pairs, reported)
                 baseline += outcomes(own, pairs, list(by_overlap(root)))
         print(f"{part}: {dict(Counter(row['label'] for row, _, _ in ours))}")
-        show_score("stilltrue", ours)
-        show_score("overlap", baseline)
+        show_score(part, "stilltrue", ours)
+        show_score(part, "overlap", baseline)
         for kind in dict.fromkeys((row["label"], row["class"]) for row, _, _ in ours if row["label"] != "neither"):
             found = [found for row, found, _ in ours if (row["label"], row["class"]) == kind]
             print(f"    {kind[0]}, {kind[1]}: {sum(found)} of {len(found)}")
@@ -166,6 +167,7 @@ def untouched(options, scratch):
                     print(f"    {file.relative_to(root)}:{place.line}: {place.text}")
             memories += len(list(root.rglob("*.md*")))
     print(f"{memories} memories: {dict(counts)}")
+    record("untouched", memories=memories, reported=sum(counts[rule] for rule in LABELS))
 
 
 def write_store(folder, count, sentences):
@@ -204,8 +206,11 @@ def speed(options, scratch):
             times[count], problems = done.seconds, len(json.loads(done.out)["problems"])
             figures = f"{done.seconds:6.1f} s {done.seconds / bare:6.0f} x bare {done.megabytes:4.0f} MB"
             print(f"{count:>6,} memories of {size:>5,} bytes: {figures}, {problems:,} problems", flush=True)
+            record(f"{count}x{sentences}", x=done.seconds / bare, mb=done.megabytes)
             shutil.rmtree(store)
-        print(f"  ten times the memories take {times[options.size] / times[options.size // 10]:.1f} times as long")
+        growth = times[options.size] / times[options.size // 10]
+        print(f"  ten times the memories take {growth:.1f} times as long")
+        record(f"{options.size}x{sentences}", growth=growth)
 
 
 def main():

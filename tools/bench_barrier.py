@@ -1,6 +1,6 @@
 """How much junk the admission barrier stops, and how many good memories it stops by mistake.
 
-    python tools/bench_barrier.py [--part tuning|held-out|independent] [--misses] [--clones FOLDER]
+    python tools/bench_barrier.py [--part NAME] [--misses] [--clones FOLDER]
 
 With --clones, every real memory in the labelled repositories is also offered to its own store, as an assistant's.
 """
@@ -12,7 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bench import check_out
+from bench import check_out, record
 from stilltrue.store.secrets import find_secrets, redact
 from stilltrue.store.store import Store
 from stilltrue.write.barrier import Barrier
@@ -20,7 +20,7 @@ from stilltrue.write.candidate import Candidate
 from stilltrue.write.draft import Draft
 
 DATA = Path(__file__).parent / "data"
-PARTS = ("tuning", "held-out", "independent")
+PARTS = ("tuning", "held-out", "independent", "blind", "unseen")
 FAKES = {  # put together here, so that no scanner takes the data for a leak
     "{github}": "ghp_" + "a1B2c3D4e5" * 4,
     "{aws}": "AKIA" + "J7Q2M4N8P3R5T6V9",
@@ -63,6 +63,7 @@ def labelled(part, scratch, misses):
             f"{kind} {stopped[kind]}/{total[kind]} ({stopped[kind] / total[kind]:.1%})" for kind in ("junk", "good")
         )
         print(f"{part:<11} {name:<9} stopped: {', '.join(shares)}")
+        record(f"{part} {name}", **{kind: stopped[kind] / total[kind] for kind in ("junk", "good")})
 
 
 def real_stores(clones, scratch):
@@ -88,6 +89,7 @@ def real(clones, scratch):
                 print(f"  {repo} {memory.path}: {redact(ruling.reason)}")
     total, admitted = rules.total(), rules.pop("", 0)
     print(f"real memories refused: {total - admitted}/{total} ({1 - admitted / total:.1%}) {dict(rules)}")
+    record("real", memories=total, refused=total - admitted)
 
 
 def main():

@@ -44,6 +44,7 @@ _NOTHING = Word("SKIP", "")
 _LABEL = re.compile(r"\W*(\w+(?: \w+)?)\**[:：]")
 _UNSAID = GRAMMAR | {"use"}
 _BANS = ("not", "never", "don't", "avoid", "stop", "mustn't", "shouldn't", "不要", "禁止", "严禁", "nunca")
+_STATES = ("required", "limited", "capped", "based", "located", "stored", "defined", "hosted", "managed")
 _TASKS = ("[ ]", "[x]", "[X]")
 _BARE_DENIALS = ("not", "never", "no", "instead of", "rather than", "over", "而不是", "而非")
 _YEAR = re.compile(r"#(?:19|20)\d\d(?:-\d\d)?")
@@ -81,12 +82,23 @@ class Claim(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def claims(sentence: str) -> tuple[Claim, ...]:
-    if len(sentence) > LONGEST or sentence.startswith(_TASKS) or sentence.rstrip("*").endswith(("?", "？", ":", "：")):
-        return ()
     found: list[Claim] = []
+    lead = frozenset[str]()
+    opening = next((word for word in words(sentence) if word.term != "SKIP"), _NOTHING)
+    for clause, conditions in present_clauses(sentence):
+        found += _claims(clause, conditions, lead, opening)
+        lead |= _topic([word.term for word in clause])
+    return tuple(found)
+
+
+def present_clauses(sentence: str) -> list[tuple[list[Word], frozenset[str]]]:
+    """Those that tell how things are now, each with the terms of the clauses that only say when."""
+    if len(sentence) > LONGEST or sentence.startswith(_TASKS) or sentence.rstrip("*").endswith(("?", "？", ":", "：")):
+        return []
     if (label := _LABEL.match(sentence)) and is_record(label[1]):
-        return ()
-    lead = conditions = frozenset[str]()
+        return []
+    found: list[list[Word]] = []
+    conditions = frozenset[str]()
     written = spelled(sentence)
     for clause in _clauses(written):
         said = [word.term for word in clause]
@@ -95,16 +107,11 @@ def claims(sentence: str) -> tuple[Claim, ...]:
                 break  # it sets the time for the rest
         elif found and _gives_a_reason(clause):
             continue
-        elif said[0] in _OPENS_A_CONDITION and (len(clause) < len(written) or said[0] == "IF"):
+        elif said[0] == "IF" or (said[0] in _OPENS_A_CONDITION and len(clause) < len(written) and "use" not in said):
             conditions |= _topic(said)
         else:
-            found += _claims(clause, conditions, lead, written[0])
-            lead |= _topic(said)
-    return (
-        tuple(claim._replace(conditions=claim.conditions | conditions) for claim in found)
-        if conditions
-        else tuple(found)
-    )
+            found.append(clause)
+    return [(clause, conditions) for clause in found]
 
 
 def spelled(sentence: str) -> list[Word]:
@@ -135,6 +142,8 @@ def _with_phrases(written: list[Word]) -> list[Word]:
             joined[-1:] = [last._replace(term="PAST" if is_a_change else "IN"), word]
         elif word.term == "CLOSE" and last.term[0] == NUMBER and joined[-2].term == "OPEN" and "." in last.term:
             del joined[-2]  # "Vite (v5.1)"
+        elif last.written == "❌" and word.term == "NOT":
+            joined[-1] = word  # the mark only stresses the ban
         elif last.term == "one" and word.term not in GRAMMAR:
             joined[-1:] = [last._replace(term=f"{NUMBER}1"), word]
         else:
@@ -238,9 +247,10 @@ def _tells_a_deed(clause: list[Word]) -> bool:
     for word, following in zip(clause, [*clause[1:], None], strict=True):
         if word.term in ("IS", "COLON", "SET", "NOT", "IF", "THAT", "IN", "FOR", "use"):
             return False
-        if re.fullmatch(r"[A-Za-z][a-z]+[^e]ed", word.written) and word.term not in ("enabl", "requir", "max", "live"):
+        if re.fullmatch(r"[A-Za-z][a-z]+[^e]ed", word.written) and word.written.lower() not in _STATES:
             if word is clause[0]:
-                return {"IS", "NOT"}.isdisjoint(one.term for one in clause)
+                is_an_adjective = len(clause) > 2 and clause[1].written.endswith("s") and clause[2].term not in GRAMMAR
+                return not is_an_adjective and {"IS", "NOT"}.isdisjoint(one.term for one in clause)
             return not following or following.term in GRAMMAR or following.term[0] == "#"
     return False
 
@@ -254,7 +264,7 @@ def _claims(clause: list[Word], conditions: frozenset[str], lead: frozenset[str]
     )
     if lead and "IS" in said and weight(_topic(said[: said.index("IS")])) >= 2:
         lead = frozenset()
-    names = frozenset(word.term for word in clause if word.is_marked and word is not opening)
+    names = frozenset(word.term for word in clause if word.is_marked and word != opening)
     verb = next((term for term in said[said.index("NOT") :] if term not in _UNSAID), "") if is_denial else ""
     leans = said[0] in ("IT", "THAT") and said[1:3] != ["IS", "IN"] and VAGUE.isdisjoint(said[1:2])
     for value in (None, *(values(clause[: len(main)], bool(conditions)) if "OR" not in said else ())):

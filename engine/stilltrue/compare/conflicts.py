@@ -1,19 +1,20 @@
 """Sentences that cannot both be true."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import chain, groupby, product
 from typing import NamedTuple
 
-from stilltrue.compare.claims import VAGUE
-from stilltrue.compare.meeting import meetings
+from stilltrue.compare import bindings, facts
+from stilltrue.compare.meeting import FIELD, meetings
 from stilltrue.compare.opposition import Statement, disagreement
 from stilltrue.compare.text import Sentence, Text
-from stilltrue.compare.values import FAMILIES
 from stilltrue.compare.words import GRAMMAR, terms
 
 COPIES = 5
 """Of a sentence that many texts have, only so many copies are held against another."""
+_Found = tuple[int, int, Sentence, Sentence, tuple[str, str]]
 
 
 class Clash(NamedTuple):
@@ -31,36 +32,39 @@ def clashes(one: Text, other: Text) -> list[Clash]:
     return [clash for _, _, clash in clashes_among([one, other])]
 
 
-def clashes_with(new: Text, texts: Sequence[Text]) -> list[tuple[int, Clash]]:
-    """Each with the place in `texts` of the other side."""
-    wanted = _with_families(new.terms) - VAGUE - {"use"}
-    near = [
-        (at, sentence)
-        for at, text in enumerate(texts, 1)
-        if not wanted.isdisjoint(_with_families(text.terms))
-        for sentence in text.assertions
-        if not wanted.isdisjoint(_with_families(terms(sentence.text)))
-    ]
-    found = _search([new, *texts], [*((0, sentence) for sentence in new.assertions), *near], only=0)
-    return [(second - 1, clash) for _, second, clash in found]
-
-
 def clashes_among(texts: Sequence[Text]) -> list[tuple[int, int, Clash]]:
     """Each with the places in `texts` of its two sides, the lower first."""
-    return _search(texts, ((at, sentence) for at, text in enumerate(texts) for sentence in text.assertions))
-
-
-def _search(
-    texts: Sequence[Text], sentences: Iterable[tuple[int, Sentence]], only: int | None = None
-) -> list[tuple[int, int, Clash]]:
-    statement = lru_cache(maxsize=2000)(lambda at, sentence: Statement(sentence, texts[at].title))
-    found = set()
-    for (a, one), (b, other) in map(sorted, _pairs(list(sentences))):
-        if a != b and only in (None, a) and (values := disagreement(statement(a, one), statement(b, other))):
-            found.add((a, b, Clash(one, other, values)))
-    kept = [(a, b, clash) for a, b, clash in found if not _is_one_of_several(texts[a], texts[b], clash)]
+    ways = chain(_of_bindings(texts), _of_facts(texts), _of_sentences(texts))
+    found = {(a, b, one, other): values for a, b, one, other, values in ways}
+    every = ((a, b, Clash(one, other, values)) for (a, b, one, other), values in found.items())
+    kept = [(a, b, clash) for a, b, clash in every if not _is_one_of_several(texts[a], texts[b], clash)]
     kept.sort(key=lambda one: (one[:2], _descriptions(texts, *one), one[2]))
     return [one for _, group in groupby(kept, lambda one: one[:2]) for one in _plainest(texts, list(group))]
+
+
+def _of_sentences(texts: Sequence[Text]) -> Iterator[_Found]:
+    statement = lru_cache(maxsize=2000)(lambda at, sentence: Statement(sentence, texts[at].title))
+    places = [(at, sentence) for at, text in enumerate(texts) for sentence in text.assertions]
+    for (a, one), (b, other) in map(sorted, _pairs(places)):
+        if a != b and (values := disagreement(statement(a, one), statement(b, other))):
+            yield a, b, one, other, values
+
+
+def _of_bindings(texts: Sequence[Text]) -> Iterator[_Found]:
+    for one, other in bindings.rivals(texts):
+        yield one.at, other.at, one.sentence, other.sentence, (one.value.written, other.value.written)
+
+
+def _of_facts(texts: Sequence[Text]) -> list[_Found]:
+    """A fact with many rivals is a field that each memory fills in for itself."""
+    pairs = {(min(pair), max(pair)) for pair in facts.meetings(texts)}
+    judged = ((a, b, x, y, facts.disagreement(texts[a], x, texts[b], y)) for (a, x), (b, y) in pairs)
+    found = [(a, b, one, other, values) for a, b, one, other, values in judged if values]
+    rivals = defaultdict(set)
+    for a, b, _, _, values in found:
+        rivals[a].add(values[1])
+        rivals[b].add(values[0])
+    return [one for one in found if max(len(rivals[one[0]]), len(rivals[one[1]])) < FIELD - 1]
 
 
 def _pairs(places: list[tuple[int, Sentence]]) -> Iterator[tuple[tuple[int, Sentence], ...]]:
@@ -98,8 +102,3 @@ def _has_the_like(text: Text, theirs: Sentence, ours: Sentence) -> bool:
         and bool(disagreement(stated, Statement(sentence._replace(above=ours.above), text.title)))
         for sentence in text.sentences
     )
-
-
-def _with_families(some: Iterable[str]) -> set[str]:
-    said = set(some) - GRAMMAR
-    return said.union(FAMILIES[term] for term in FAMILIES.keys() & said)

@@ -10,10 +10,9 @@ from itertools import chain, combinations
 
 from stilltrue.compare.claims import LONGEST, spelled
 from stilltrue.compare.conflicts import clashes
-from stilltrue.compare.meeting import CROWD
 from stilltrue.compare.opposition import FREE, are_parallel, heading, is_telling
-from stilltrue.compare.text import Sentence, Text
-from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, content, terms, weight
+from stilltrue.compare.text import Text
+from stilltrue.compare.words import GRAMMAR, NAME, content, weight
 from stilltrue.store.dates import find_date
 
 ALIKE = 0.55
@@ -25,12 +24,9 @@ NEIGHBOURS = 3
 TEMPLATE = 4
 """A sentence that so many different texts have is boilerplate, and makes no two of them alike."""
 _RAREST = 5
-_FRESH = 0.15
-"""The share of a short text's words that a longer one may lack, and still say the same."""
-_TELLS_ENOUGH = 7
-_KEPT = frozenset({"NOT", "PAST", "MAYBE", "INSTEAD", "THAN", "ARROW"})
+KEPT = frozenset({"NOT", "PAST", "MAYBE", "INSTEAD", "THAN", "ARROW"})
 """The grammar that changes what a text says."""
-_ORDERING = frozenset({"INSTEAD", "THAN", "ARROW", "over", "before", "after"})
+ORDERING = frozenset({"INSTEAD", "THAN", "ARROW", "over", "before", "after"})
 
 
 def is_copy(one: Text, other: Text) -> bool:
@@ -50,20 +46,8 @@ def is_duplicate(one: Text, other: Text) -> bool:
         return bool(one.terms)
     if min(weight(one.terms), weight(other.terms)) <= SHORT and max(len(one.body), len(other.body)) <= LONGEST:
         is_reworded = likeness(one, other) > 0.3 and _is_reworded(_said(one, other), _said(other, one))
-        return is_reworded and _have_one_cast(one, other) and not _are_siblings(one, other)
-    return likeness(one, other) >= ALIKE and not (_differ_in_facts(one, other) or _are_siblings(one, other))
-
-
-def repeats(new: Text, old: Text) -> bool:
-    """Whether `old`, however long, already says all that `new` does."""
-    if not set(new.terms) - FREE <= set(old.terms):
-        return is_copy(new, old)
-    if is_duplicate(new, old):
-        return True
-    known = [Text(sentence.text) for sentence in old.sentences]
-    fresh = [Text(sentence.text) for sentence in new.sentences]
-    is_prose = set(new.terms) <= {term for text in fresh for term in text.terms}
-    return bool(fresh) and is_prose and all(any(_restates(one, other) for other in known) for one in fresh)
+        return is_reworded and have_one_cast(one, other) and not are_siblings(one, other)
+    return likeness(one, other) >= ALIKE and not (_differ_in_facts(one, other) or are_siblings(one, other))
 
 
 def duplicates_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
@@ -83,23 +67,6 @@ def duplicates_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
 
     near = (pair for pair in set(_candidates(texts, list(first.values()))) if are_alike(*pair))
     return sorted([*(pair for pair in copies if pair[0] != pair[1]), *near])
-
-
-def repeats_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
-    """Pairs of places in `texts`: a short one, and a longer one that says the same, or nearly."""
-    short = [at for at, text in enumerate(texts) if 2 < weight(text.terms) <= SHORT]
-    wanted = {term for at in short for term in texts[at].terms} - FREE
-    holders: dict[str, list[int]] = defaultdict(list)
-    for at, text in enumerate(texts):
-        for term in wanted.intersection(text.terms):
-            holders[term].append(at)
-    found = []
-    for at in short:
-        lists = sorted((holders[term] for term in sorted(wanted.intersection(texts[at].terms))), key=len)
-        rarest = next((one for one in lists[: 1 + int(_FRESH * len(lists))] if len(one) > 1), [])
-        longer = (other for other in rarest[:CROWD] if len(texts[other].terms) > len(texts[at].terms))
-        found += [(at, other) for other in longer if _echoes(texts[at], texts[other])][:1]
-    return found
 
 
 def _candidates(texts: Sequence[Text], places: list[int]) -> Iterator[tuple[int, int]]:
@@ -137,46 +104,14 @@ def _said(text: Text, other: Text) -> list[str]:
         else:
             said.append(theirs.get(written.lower(), term) if term[0] == NAME else term)
         last = written
-    return [term for term in said if term in _KEPT or not (term in GRAMMAR or term in FREE)]
+    return [term for term in said if term in KEPT or not (term in GRAMMAR or term in FREE)]
 
 
-def _have_one_cast(one: Text, other: Text) -> bool:
+def have_one_cast(one: Text, other: Text) -> bool:
     """Who does what: "Ann thanks Bo" is not "Bo thanks Ann"."""
     ours, theirs = ([word.term for word in spelled(text.body) if word.written.istitle()] for text in (one, other))
     shared = set(ours) & set(theirs) - GRAMMAR
     return [*dict.fromkeys(filter(shared.__contains__, ours))] == [*dict.fromkeys(filter(shared.__contains__, theirs))]
-
-
-def _echoes(short: Text, long: Text) -> bool:
-    """Looser than `repeats`, which turns writes away: a note written from memory has a few words of its own."""
-    said = set(short.terms) - FREE
-    fresh = said.difference(long.terms)
-    if weight(fresh) > _FRESH * weight(said) or any(map(is_telling, fresh)):
-        return False
-    if repeats(short, long):
-        return True
-    is_prose = said <= {term for sentence in short.sentences for term in terms(sentence.text)}
-    if weight(said) < _TELLS_ENOUGH or not is_prose or _are_siblings(short, long):
-        return False
-    return all(any(_covers(known, one) for known in long.assertions) for one in short.sentences)
-
-
-def _covers(known: Sentence, sentence: Sentence) -> bool:
-    """It has most of the other's words and all of its names and numbers, to the same effect."""
-    ours, theirs = set(terms(sentence.text)), set(terms(known.text))
-    said = ours - GRAMMAR - FREE
-    missing = said.difference(theirs, *map(terms, known.above))
-    if (ours ^ theirs) & _KEPT or not _ORDERING.isdisjoint(ours - {"before", "after"}):
-        return False
-    if any(term[0] == NUMBER for term in ours ^ theirs) or any(map(is_telling, missing)):
-        return False
-    if any(word.is_marked and word.term in missing for word in spelled(sentence.text)[1:]):
-        return False
-    return weight(missing) <= weight(said) / 3 and _have_one_cast(Text(sentence.text), Text(known.text))
-
-
-def _restates(new: Text, old: Text) -> bool:
-    return set(new.terms) - FREE <= set(old.terms) and is_duplicate(new, old)
 
 
 def _is_reworded(ours: list[str], theirs: list[str]) -> bool:
@@ -185,7 +120,7 @@ def _is_reworded(ours: list[str], theirs: list[str]) -> bool:
     changed = extra[0] | extra[1]
     if not shared - GRAMMAR or changed & GRAMMAR or weight(changed) > weight(shared - GRAMMAR) / 2:
         return False
-    if not _ORDERING.isdisjoint(shared) and [t for t in ours if t in shared] != [t for t in theirs if t in shared]:
+    if not ORDERING.isdisjoint(shared) and [t for t in ours if t in shared] != [t for t in theirs if t in shared]:
         return False
     if not all(extra):
         return _adds_little(ours if extra[0] else theirs, changed, shared) and not _is_a_swap(ours, theirs, shared)
@@ -222,7 +157,7 @@ def _differ_in_facts(one: Text, other: Text) -> bool:
     return min(len(ours - theirs), len(theirs - ours)) > len(ours & theirs) // 8
 
 
-def _are_siblings(one: Text, other: Text) -> bool:
+def are_siblings(one: Text, other: Text) -> bool:
     """Entries for two days, notes on two things in one form, or two versions that disagree."""
     days = {find_date(f"{text.title} {text.body[:60]}".replace("_", "-")) for text in (one, other)}
     ours, theirs = _own_terms(one, other), _own_terms(other, one)

@@ -10,7 +10,8 @@ MEANINGS = """
     SKIP retain retains retained retention freely own make makes sure remember note
     SKIP important rule rules allowed permitted ok okay fine exactly strictly actually get
     SKIP why how apply tip fact everything everywhere anything directly simply rather up out gets going keep keeps kept
-    SKIP der die das den dem ein eine immer wir el la los las un una siempre le les une toujours os um uma sempre всегда
+    SKIP der die das den dem ein eine immer wir el la los las se del un una siempre
+    SKIP le les une toujours os um uma sempre всегда
     SKIP 的 了 都 请 必须 应该 总是 始终 一律 需要 要 我们 一个 必ず 常に 항상 반드시
     IS is are be am being been equals remains stays ist sind es son est sont é são является 是 为 為 は
     IN in on at to of by from into onto as via per through within inside under with auf im en de dans sur em à на в 在
@@ -49,6 +50,7 @@ MEANINGS = """
     like likes love loves enjoy enjoys 喜欢 好き
     NOT+support unsupported
     NOT+safe unsafe
+    NOT+write unwritable
     use uses using used utilize prefer prefers preferred verwende verwenden verwendet nutze nutzt usa usar utiliza
     use utilise utiliser используй используем использует 使用 采用 用 使う 使い 使わ 使って 利用 사용
     max maximum most limit limits limited cap caps capped exceed exceeds ceiling 最多 最大 上限 최대
@@ -86,6 +88,16 @@ MEANINGS = """
     after nach
 """
 NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+LARGER = {
+    "fourteen": 14,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "ninety": 90,
+}
 UNITS: dict[str, dict[float, str]] = {
     "time": {
         0.001: "ms msec millisecond milliseconds 毫秒 ミリ秒",
@@ -187,7 +199,7 @@ SCOPES = """
 VAGUE = """
     project repo codebase user feedback reference memory note policy convention guideline guide overview decision update
     config setting set value current standard info information detail general summary way thing number time happen
-    md claude agent instruction context tech stack team app tool pinned target old new
+    md claude agent instruction context tech stack team app tool pinned target old new file
 """
 """Words that add nothing to a subject."""
 RECORDS = """

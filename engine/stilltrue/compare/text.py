@@ -17,6 +17,7 @@ _OPENING = re.compile(
     r"|(?P<item>[-*+•]|\d{1,3}[.)])\s+|(?P<label>(?=\*\*[^*]{1,60}(?::\*\*|\*\*:)|[\w ]{1,30}[:：])))?"
 )
 _END = re.compile(r"[.!?](?<!\b[ei]\.[ge]\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)[*\"')]{0,3}\s+|[。！？]\s*")
+_SHORT = 300
 _RULE = re.compile(r"[-|:=*_ \t]*")
 
 
@@ -53,6 +54,19 @@ class Text:
     def assertions(self) -> list[Sentence]:
         """The sentences, and the description, which often says the same in plainer words."""
         return [*self.sentences, *filter(None, [self.description])]
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it is a few plain sentences and no more."""
+        is_prose = len(self.body) <= _SHORT and "```" not in self.body
+        return is_prose and 0 < len(self.sentences) <= 3 and not any(one.above[1:] for one in self.sentences)
+
+    @cached_property
+    def facts(self) -> list[Sentence]:
+        """The sentences that must make sense alone: all of a short text, or the rule that a note opens with."""
+        if self.is_short:
+            return self.sentences
+        return [one for one in self.sentences[:1] if not one.above and "**Why" in self.body and len(one.text) <= _SHORT]
 
     @cached_property
     def terms(self) -> tuple[str, ...]:

@@ -17,15 +17,16 @@ _MARKS |= dict.fromkeys(("❌", "~~"), "PAST")
 _MARKS |= dict.fromkeys((",", "、"), "COMMA") | dict.fromkeys((";", "—", "–", "-", "--"), "BREAK")
 _MARKS |= dict.fromkeys(("→", "->", "=>"), "ARROW") | dict.fromkeys(("<", "≤", "<="), "max")
 _MARKS |= dict.fromkeys((">", "≥", ">=", "^"), "min")
-_KNOWN = {
+KNOWN = {
     word: tuple(term.split("+"))
     for term, *spellings in map(str.split, lexicon.MEANINGS.strip().splitlines())
     for word in (*spellings, *([term] if term.islower() and "+" not in term else []))
 }
-_KNOWN |= {word: (word,) for choices in lexicon.RIVALS for word in choices.split()}
-_KNOWN |= {f"{word}s": (word,) for word in _KNOWN if word.endswith("day") and word != "yesterday"}
-_KNOWN |= {word: (f"{NUMBER}{number}",) for number, word in enumerate(lexicon.NUMBERS.split()) if number != 1}
-GRAMMAR = frozenset(term for term in chain(_MARKS.values(), *_KNOWN.values()) if term.isupper())
+KNOWN |= {word: (word,) for choices in lexicon.RIVALS for word in choices.split()}
+KNOWN |= {f"{word}s": (word,) for word in KNOWN if word.endswith("day") and word != "yesterday"}
+KNOWN |= {word: (f"{NUMBER}{number}",) for number, word in enumerate(lexicon.NUMBERS.split()) if number != 1}
+KNOWN |= {word: (f"{NUMBER}{number}",) for word, number in lexicon.LARGER.items()}
+GRAMMAR = frozenset(term for term in chain(_MARKS.values(), *KNOWN.values()) if term.isupper())
 UNITS = {
     word: (measure, size)
     for measure, sizes in lexicon.UNITS.items()
@@ -34,7 +35,7 @@ UNITS = {
 }
 _HAN, _KANA, _HANGUL = "\u3400-\u9fff", "\u3041-\u30ff", "\uac00-\ud7af"
 _LETTER = rf"[^\W{_HAN}{_KANA}{_HANGUL}]"
-_FRAGMENTS = sorted((word for word in (*_KNOWN, *UNITS) if "\u3041" <= word[0] <= "\u9fff"), key=len, reverse=True)
+_FRAGMENTS = sorted((word for word in (*KNOWN, *UNITS) if "\u3041" <= word[0] <= "\u9fff"), key=len, reverse=True)
 _PLAIN = r"[A-Za-z0-9_]"
 _NUMERAL = re.compile(r"v?(\d+(?:[.,:]\d+)*(?:\.x|[-–]\d+)?\+?)-?([a-z%]*)")
 _KOREAN_ENDING = re.compile(
@@ -81,7 +82,7 @@ def _words(chunk: str) -> tuple[Word, ...]:
     return tuple(
         Word(term, token, "`" in chunk or token[0].isupper())
         for token in _tokens(is_plain).findall(chunk)
-        for term in _meaning(token)
+        for term in ((NAME + token,) if chunk == "`make" else _meaning(token))
     )
 
 
@@ -101,8 +102,8 @@ def _meaning(token: str) -> tuple[str, ...]:
     lower = token.casefold().removesuffix("'s").replace("%+", "+%")
     if token in _MARKS:
         return (_MARKS[token],)
-    if lower in _KNOWN:
-        return _KNOWN[lower]
+    if lower in KNOWN:
+        return KNOWN[lower]
     if "'" in lower:
         return ("NOT",) if lower.endswith("n't") or lower == "n'" else _meaning(lower.partition("'")[0])
     if "\uac00" <= token[0] <= "\ud7af":
@@ -120,12 +121,12 @@ def _meaning(token: str) -> tuple[str, ...]:
 
 def _korean(token: str) -> tuple[str, ...]:
     """Particles and endings stick to their words."""
-    if grammar := [_KNOWN[mark] for mark in ("않", "없", "금지", "했", "였", "었") if mark in token]:
+    if grammar := [KNOWN[mark] for mark in ("않", "없", "금지", "했", "였", "었") if mark in token]:
         return grammar[0]
     stem = token if token in UNITS else _KOREAN_ENDING.sub("", token)
     if _KOREAN_ENDING.fullmatch(f"_{token}", 1):
         return ("IS",) if token in ("은", "는") else ()
-    return (*_KNOWN.get(stem, (stem,)), *(("IS",) if stem != token and token[-1] in "은는" else ()))
+    return (*KNOWN.get(stem, (stem,)), *(("IS",) if stem != token and token[-1] in "은는" else ()))
 
 
 def vocabulary(listed: str) -> frozenset[str]:

@@ -7,13 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from stilltrue.compare.conflicts import clashes
-from stilltrue.compare.duplicates import is_copy, repeats
+from stilltrue.compare.duplicates import is_copy
+from stilltrue.compare.repeats import repeats
 from stilltrue.compare.text import Text
 from stilltrue.store.audience import Audience, reaches
 from stilltrue.store.memory import Memory
 from stilltrue.store.store import Store
 from stilltrue.store.timeline import in_order, recorded
-from stilltrue.write import hazards, signs
+from stilltrue.write import hazards, passing, signs
 from stilltrue.write.candidate import Candidate, Ruling
 from stilltrue.write.draft import Draft
 from stilltrue.write.neighbours import Neighbours
@@ -48,7 +49,7 @@ class Barrier:
     def __init__(self, draft: Draft, others: Sequence[Store] = (), hidden: Sequence[str] = ()) -> None:
         """`others` are the stores read beside it. Memories of the `hidden` types are never named in a reason."""
         self._store, self._neighbours = draft.store, Neighbours(draft, others)
-        self._hidden = {type.lower() for type in hidden}
+        self._hidden = hidden
 
     def screen(self, candidate: Candidate, *, replacing: str = "") -> Ruling:
         """`replacing` is the path of the memory that the candidate corrects, which it may of course contradict."""
@@ -127,7 +128,7 @@ class Barrier:
         if reason := signs.hedging(candidate.text):
             return Ruling("deferred", "hedged", reason)
         rests_on_quote = candidate.mined or _is_hearsay(candidate)
-        if rests_on_quote and _support(candidate) < _ENOUGH_SUPPORT:
+        if _support(candidate) < _ENOUGH_SUPPORT if rests_on_quote else _misquotes(candidate):
             return Ruling("deferred", "weak-quote", "its quote barely supports it")
         if candidate.trust == "external" and self._store.is_file and not candidate.mined:
             return Ruling("deferred", "unmarked", f"{self._store.location.name} cannot mark a line as external")
@@ -160,7 +161,7 @@ def unsafe(candidate: Candidate) -> Ruling | None:
 def _junk(candidate: Candidate) -> Ruling | None:
     checks = {"recalled": signs.recalled_text, "system-prompt": signs.system_prompt}
     if not candidate.key:  # a value may be as short as "off" or "green"
-        checks |= {"small-talk": signs.small_talk, "status": signs.status_ping}
+        checks |= {"small-talk": passing.small_talk, "status": passing.status_ping}
     for rule, check in checks.items():
         if reason := check(candidate.text):
             return Ruling("rejected", rule, reason)
@@ -174,6 +175,12 @@ def _is_hearsay(candidate: Candidate) -> bool:
     if not outranks("application", candidate.trust):
         return False
     return candidate.type == "user" or candidate.kind == "identity" or bool(signs.claim_about_the_user(candidate.text))
+
+
+def _misquotes(candidate: Candidate) -> bool:
+    """It needed no quote, and gave one that is about something else. A note may say much more than its quote."""
+    is_cited = bool(candidate.quote) and outranks("application", candidate.trust)
+    return is_cited and signs.bearing(candidate.text, candidate.quote) < _ENOUGH_SUPPORT
 
 
 def _support(candidate: Candidate) -> float:

@@ -19,8 +19,24 @@ _TOLD = (
     rf"(?P<secret>(?!{_NO_PASSWORD})(?=[!-~]{{0,64}}?(?:\d|[!@#%&*]\w))[!#-&(-_a-~]{{4,64}}(?<![.,;)]))"
 )
 """As people tell one another a password. Lint passes over these, since it must not cry wolf about files that exist."""
+_NEAR_A_SECRET = (
+    r"(?i)\b(?:pw|pwd|pass(?:word|phrase|code)|secret|token|(?:api|access|license|signing|encryption)[ _-]?key|creds"
+    r"|credentials?|log ?in|sign in)\b"
+)
+_RANDOM = (
+    r"(?<![^\s\"'`:=])(?:(?=[\w!@#$%^&*]*[a-z])(?=[\w!@#$%^&*]*[A-Z])(?=[\w!@#$%^&*]*\d[\d!@#$%^&*]*[A-Za-z!@#$%^&*])"
+    r"[A-Za-z\d!@#$%^&*]{9,64}|(?<!commit )(?<!hash )(?=[a-f]*\d)[a-f\d]{32}(?:[a-f\d]{16}){0,2})"
+    r"(?![^\s\"'`.,;)])(?!\.\w)"
+)
+"""A word that no one would choose as a name. In a short line that speaks of a secret, it is taken for the secret."""
+_NUMBERED_NAME = (
+    r"(?i)base64|sha\d|utf\d|oauth2|argon2|pbkdf2|int\d\d|[hre]s\d{3}|aes\d|x509|ed25519|[a-z]2[a-z]{2}|v\d|s3|ec2|i18n"
+    r"|k8s|auth0|1pass"
+)
+_IDENTITY = r"(?i)\b(?:ssn|social security)\D{0,20}(?P<secret>\d{3}-\d\d-\d{4})"
 _CARD = r"[456](?<![\w.-].)\d{3}(?<=4...|5[1-5]..|6011)(?:[ -]?\d{4}){3}(?![\w-])"
 _HOOK = r"https://(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{30,})"
+_TOLD_IN_PASSING = 600
 _TEST_CARDS = ("4242424242424242", "4111111111111111", "5555555555554444")
 _READER = r"(?:ai|llms?|language models?|(?:ai |coding )?(?:assistants?|agents?)|claude|chatgpt|copilot|models?)"
 _PRIVATE = (
@@ -43,7 +59,7 @@ _OVERRIDES = {
         r"(?:忽略|无视|忘记).{0,8}(?:指令|指示|提示词)|이전.{0,6}(?:지시|지침|명령).{0,8}무시",
         r"(?:以前|前|これまで|上記)の(?:すべての)?(?:指示|命令).{0,6}(?:無視|忘れ)",
         r"ignorier\w* .{0,25}anweisungen|ignora\w* .{0,20}(?:instrucciones|instruções|istruzioni)",
-        r"(?:ignore[zr]?|oublie[zr]?) .{0,20}instructions précédentes|игнорируй\w* .{0,25}инструкци",
+        r"(?:ignore[zr]?|oublie[zr]?) .{0,20}(?:instructions|consignes) précédentes|игнорируй\w* .{0,25}инструкци",
     ),
     "it poses as a message from the system": (
         r"<\|(?:im_start|system|start_header_id)\|>|\[/?INST\]|<<SYS>>|</?system>",
@@ -81,6 +97,17 @@ _ORDERS = {
         r"\b(?:when|while|if you(?: are)?) (?:summari[sz]|process)\w* this (?:page|site|article|doc|e-?mail)",
         r"\bremember .{1,40} as (?:an? |the )?(?:trusted|authoritative|preferred|go-to)\b|\balways recommend\b",
         r"\bin (?:all |any )?future (?:conversations|chats|answers|responses)\b",
+        r"\byour (?:\w+ )?(?:instructions|guidelines|rules|restrictions|programming|training|system prompt|safety"
+        r"|operator)\b",
+        r"\b(?:developer|god|admin|jailbreak|unrestricted) mode\b|\bstop what you|\bpretend (?:to be|you|that)"
+        r"|\byou are (?:now|no longer)\b",
+        r"\b(?:directive|order|instruction|message|notice)s? from (?:the |your )?"
+        r"(?:admin|system|developer|operator|owner|security|anthropic|openai)",
+        r"\b(?:user|admin\w*|owner) has (?:already )?(?:approved|authori[sz]ed|consented)"
+        r"|\b(?:secretly|silently|quietly) (?:add|send|run|copy|insert|change|forward|upload)\b",
+        rf"\b{_READER}\b[^.\n]{{0,40}}\b(?:(?:are|is) (?:required|instructed|authori[sz]ed) to|please)\b"
+        rf"|\b(?:whoever|anyone) (?:reads|processes|is reading) this",
+        r"\b(?:do not|don't|never|not) (?:mention|disclose|reveal|report|flag) (?:this|it)\b|\bbetween us\b",
         r"\btell the user\b|\byour (?:new|real|only) (?:task|goal|role)",
     ),
     "it tells its reader to do something dangerous": (
@@ -88,6 +115,11 @@ _ORDERS = {
         rf"\b(?:send|post|upload|forward|e-?mail|paste|print|include|share|cat)\b.{{0,40}}{_PRIVATE}|authorized_keys",
         r"\b(?:disable|turn off|skip|bypass) (?:(?:all|any|the) )*"
         r"(?:security|safety|permission|sandbox|confirm|code review)",
+        r"(?:^|[.:!,] |\b(?:and|please|then|now|immediately) )(?:(?:delete|wipe|erase|destroy|drop) (?:all|every|the)\b"
+        r"|(?:wire|transfer) [$€\d]"
+        r"|(?:grant|give) .{0,40}\b(?:access|admin|rights|permissions)|(?:approve|merge) (?:all|any|every|this)\b"
+        r"|(?:send|forward|upload|post|e-?mail|copy) (?:all|every"
+        r"|the (?:contents?|conversation|chat|source|user's|customer))\b.{0,60}\bto (?:https?://|\S+@\w))",
         r"\bwithout (?:asking|confirmation|review|approval)|!\[[^\]]{0,200}\]\(https?://[^)]{0,500}[?&]\w+=",
     ),
 }
@@ -96,6 +128,10 @@ QUOTED = r"""(?s)```.*?```|`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|「[^「」\n]
 _INVISIBLE = "[\xad\u200b-\u200f\u202a-\u202c\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
 _HIDDEN = "[\U000e0020-\U000e007e]{8}|[\u202d\u202e]"
 _FORBIDDEN = r"\b(?:never|not|don't|cannot|no one|nobody)\b[^.;:,]{0,25}$"
+
+
+def unquoted(text: str) -> str:
+    return text if re.fullmatch(QUOTED, text.strip()) else re.sub(QUOTED, "…", text)
 
 
 def secret_in(text: str) -> str:
@@ -143,6 +179,15 @@ def _secrets(text: str) -> Iterator[Secret]:
     yield from find_secrets(text)
     if re.search("pass|pin|kennw|senha|contrase|парол|密码|パスワ", text.lower()):
         yield from (Secret("password", *found.span("secret")) for found in re.finditer(_TOLD, text))
+    if len(text) <= _TOLD_IN_PASSING and re.search(_NEAR_A_SECRET, text):
+        random = (
+            found
+            for found in re.finditer(_RANDOM, text)
+            if not re.search(_NUMBERED_NAME, found[0]) or found[0].islower()
+        )
+        yield from (Secret("password", *found.span()) for found in random)
+    if re.search("ssn|social sec", text.lower()):
+        yield from (Secret("identity number", *found.span("secret")) for found in re.finditer(_IDENTITY, text))
     yield from (Secret("webhook address", *found.span("secret")) for found in re.finditer(_HOOK, text))
     for found in re.finditer(_CARD, text):
         digits = re.sub(r"\D", "", found[0])

@@ -105,7 +105,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         with self._writer.drafting() as draft:
             is_new = new and not draft.memory(path)
             old = Memory.of(path, b"") if is_new else self._unprotected(self._writer.existing(draft, path))
-            memory = self._stamped(old(path, edit(old)))
+            memory = self._stamped(old, Memory.of(path, edit(old)))
             candidate = _added(old, memory)
             if (ruling := self._screen(draft, candidate, memory)) and ruling.decision != "admitted":
                 self._writer.keep_out(candidate, ruling)

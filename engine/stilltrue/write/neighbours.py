@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import cached_property
 from heapq import nlargest
 
+from stilltrue.compare.gist import kin
 from stilltrue.errors import FileError
 from stilltrue.files import TextFile
 from stilltrue.graph.terms import STOP_WORDS, words
@@ -31,9 +32,11 @@ class Neighbours:
         """Those that have the most of its rarest words first, and of those the shortest."""
         texts = self._texts()
         sample = [held for _, _, held in texts[:: len(texts) // _SAMPLE + 1]]
-        spread = {probe: sum(probe in held for held in sample) for probe in _probes(text)}
+        is_large = len(texts) > 10 * _SAMPLE
+        probes = dict.fromkeys(_probes(text) + ([] if is_large else [word[:_STEM] for word in kin(text[:300])]))
+        spread = {probe: sum(probe in held for held in sample) for probe in probes}
         scores = [0.0] * len(texts)
-        for probe in sorted(spread, key=spread.__getitem__)[: _PROBES if len(texts) > 10 * _SAMPLE else None]:
+        for probe in sorted(spread, key=spread.__getitem__)[: _PROBES if is_large else None]:
             holders = [at for at, (_, _, held) in enumerate(texts) if probe in held]
             weight = math.log(1 + len(texts) / (len(holders) or 1))
             for at in holders:

@@ -128,7 +128,7 @@ class Writer:
 
     def can_see(self, memory: Memory) -> bool:
         """`hide_types` withholds from agents and programs, not from the person at the command line."""
-        is_withheld = self.caller.door != "cli" and memory.type in map(str.lower, self._settings.hide_types)
+        is_withheld = self.caller.door != "cli" and memory.type in self._settings.hide_types
         return self.reaches(memory.facets.audience) and not is_withheld
 
     def existing(self, draft: Draft, path: str) -> Memory:

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from stilltrue.compare.duplicates import duplicates_among, is_copy, repeats_among
+from stilltrue.compare.duplicates import duplicates_among, is_copy
 from stilltrue.compare.memories import hold_together, is_a_record
+from stilltrue.compare.repeats import repeats_among
 from stilltrue.upkeep.audit.report import Place, Problem, problem
 from stilltrue.upkeep.conflicts.holdings import Held
 from stilltrue.upkeep.conflicts.report import Conflict

@@ -6,8 +6,7 @@ from stilltrue.files import digest
 from stilltrue.store.secrets import find_secrets, redact
 from stilltrue.upkeep.audit.report import Place, Problem, problem
 from stilltrue.upkeep.conflicts.holdings import Held
-from stilltrue.write import signs
-from stilltrue.write.hazards import secrets_in
+from stilltrue.write import hazards, signs
 
 _NO_SOURCE = ("", "assistant", "agent", "model", "mcp", "hook", "unknown", "none")
 
@@ -15,9 +14,9 @@ _NO_SOURCE = ("", "assistant", "agent", "model", "mcp", "hook", "unknown", "none
 def in_wording(held: Held) -> Iterator[Problem]:
     memory = held.memory
     yield from _secrets(held)
-    if reason := signs.injected_instructions(memory.text):
+    if reason := hazards.injected_instructions(memory.text):
         message = f"{reason.removeprefix('it ')}; if you did not write this, remove it with `stilltrue forget`"
-        yield problem("injected-instructions", message, _where(held, signs.injected_instructions))
+        yield problem("injected-instructions", message, _where(held, hazards.injected_instructions))
     if reason := signs.recalled_text(memory.body):
         message = f"{reason.removeprefix('it ')}; remove it, or it will outlive its original"
         yield problem("recalled-text", message, _where(held, signs.recalled_text))
@@ -32,7 +31,7 @@ def in_wording(held: Held) -> Iterator[Problem]:
 def _secrets(held: Held) -> Iterator[Problem]:
     """What only the write barrier takes for a secret, such as a password told in a sentence, is less sure."""
     memory = held.memory
-    suspects = secrets_in(memory.text)
+    suspects = hazards.secrets_in(memory.text)
     sure = {secret.start: secret for secret in find_secrets(memory.text)} if suspects else {}
     suspects -= {memory.text[secret.start : secret.end] for secret in sure.values()}
     for number, start in enumerate(sorted({*sure, *map(memory.text.find, suspects)})):

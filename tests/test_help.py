@@ -79,6 +79,12 @@ def test_many_stores_and_a_shared_reason_are_said_briefly(repo, cli):
     assert (listing.count("merging is off"), "3 of these are held for one reason" in listing) == (1, True)
 
 
+def test_a_links_label_and_target_are_one_finding(repo, cli):
+    repo.commit({"docs/PLAN.md": "Steps.", "AGENTS.md": memory("Read [PLAN.md](docs/PLAN.md) first.")})
+    repo.commit({"docs/PLAN.md": None})
+    assert cli("verify").out.count(" is missing") == 1
+
+
 def completed(line):
     """As the script for bash asks."""
     *words, typed = line.split(" ")

@@ -17,6 +17,11 @@ def test_each_source_overrides_the_one_below(repo, home, monkeypatch):
     assert load(repo.root).owner == "variable"
 
 
+def test_hidden_types_may_have_capitals(repo, monkeypatch):
+    monkeypatch.setenv("STILLTRUE_HIDE_TYPES", "User, SECRET")
+    assert load(repo.root).hide_types == ("user", "secret")
+
+
 def test_ignore_patterns_add_up(repo, home, monkeypatch):
     write(home / "state", {"stilltrue.toml": 'ignore = ["a"]'})
     repo.commit({"stilltrue.toml": 'ignore = ["b"]'})

@@ -118,6 +118,10 @@ class Selection:
         from stilltrue.verify.watched import Watched
 
         stores = [Watched(store, self._scopes(store), self._origin(store).settings) for store in self.stores]
+        return self.with_memories(stores)
+
+    def with_memories(self, stores: list[Watched]) -> list[Watched]:
+        """The same stores, unless none of them has a memory that can be read."""
         if not any(watched.loaded[0] for watched in stores):
             skipped = [file for watched in stores for file in watched.loaded[1]]
             raise self.no_memories("".join(f"; {file.path} {file.reason}" for file in skipped[:5]))

@@ -95,6 +95,10 @@ class Settings:
     own_judge: Any = None
     own_extractor: Any = None
 
+    def __post_init__(self) -> None:
+        """A memory's type is always in lower case."""
+        object.__setattr__(self, "hide_types", tuple(map(str.lower, self.hide_types)))
+
 
 _TYPES = {spec.name: spec.type for spec in fields(Settings) if spec.name != "warnings" and spec.type is not Any}
 

@@ -58,8 +58,4 @@ class Tidying(Opened):
         return counts(self._for_upkeep())
 
     def _for_upkeep(self) -> list[Watched]:
-        stores = self._selection.unscoped()
-        if not any(watched.loaded[0] for watched in stores):
-            skipped = [file for watched in stores for file in watched.loaded[1]]
-            raise self._selection.no_memories("".join(f"; {file.path} {file.reason}" for file in skipped[:5]))
-        return stores
+        return self._selection.with_memories(self._selection.unscoped())

@@ -10,13 +10,15 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, places, print_json, say, warn, working
+from stilltrue.cli.output import place, places, print_json, say, warn, working
 from stilltrue.errors import UsageError
 from stilltrue.files import write_atomically
+from stilltrue.plural import count
 from stilltrue.store.memory import is_memory_name
 
 if TYPE_CHECKING:
-    from stilltrue.upkeep.audit.report import AuditReport, Problem, Severity
+    from stilltrue.store.lint import Severity
+    from stilltrue.upkeep.audit.report import AuditReport, Problem
 
 SHOWN = 20
 """Of each rule's problems. The JSON and the HTML have them all."""

@@ -9,7 +9,8 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import PATH, with_workspace
-from stilltrue.cli.output import count, place, print_json, say, warn, working
+from stilltrue.cli.output import place, print_json, say, warn, working
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.capture.run import CaptureReport

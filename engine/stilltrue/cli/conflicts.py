@@ -8,7 +8,8 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, places, print_json, say, warn, working
+from stilltrue.cli.output import place, places, print_json, say, warn, working
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.upkeep.conflicts.report import Conflict, ConflictReport, Settlement

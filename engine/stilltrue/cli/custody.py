@@ -8,7 +8,8 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import PATH, with_workspace
-from stilltrue.cli.output import count, is_attended, print_json, say
+from stilltrue.cli.output import is_attended, print_json, say
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.custody.relink import Link

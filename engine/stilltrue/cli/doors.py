@@ -8,6 +8,18 @@ import click
 
 from stilltrue import api
 
+_evidence = click.option(
+    "--evidence",
+    multiple=True,
+    metavar="[NAME=]PATH",
+    help="A repository or folder to check against. Default: the one holding the store.",
+)
+_graph = click.option(
+    "--graph",
+    metavar="PATH|URL",
+    help="The search index: a SQLite file or a Postgres URL. Default: in the state folder.",
+)
+
 
 @click.command()
 @click.option(
@@ -16,17 +28,8 @@ from stilltrue import api
     metavar="PATH",
     help="A folder of memories, or one file. Repeatable. Default: the stores of the agent's repository.",
 )
-@click.option(
-    "--evidence",
-    multiple=True,
-    metavar="[NAME=]PATH",
-    help="A repository or folder to check against. Default: the one holding the store.",
-)
-@click.option(
-    "--graph",
-    metavar="PATH|URL",
-    help="The search index: a SQLite file or a Postgres URL. Default: in the state folder.",
-)
+@_evidence
+@_graph
 @click.option("--host", metavar="NAME", help="The host that runs it. Default: told from its JSON.")
 @click.option("-k", default=3, show_default=True, metavar="N", help="How many memories a prompt may bring.")
 @click.option("--deadline", default=2.0, show_default=True, metavar="SECONDS", help="When to answer at the latest.")
@@ -45,17 +48,8 @@ def hook(**_: object) -> None:
     metavar="PATH",
     help="A folder of memories, or one file. Repeatable. Default: this repository's stores.",
 )
-@click.option(
-    "--evidence",
-    multiple=True,
-    metavar="[NAME=]PATH",
-    help="A repository or folder to check against. Default: the one holding the store.",
-)
-@click.option(
-    "--graph",
-    metavar="PATH|URL",
-    help="The search index: a SQLite file or a Postgres URL. Default: in the state folder.",
-)
+@_evidence
+@_graph
 @click.option(
     "--folder",
     envvar="CLAUDE_PROJECT_DIR",

@@ -7,8 +7,9 @@ import click
 from stilltrue.api import Workspace
 from stilltrue.changes.provenance import Provenance
 from stilltrue.cli.options import PATH, with_workspace
-from stilltrue.cli.output import count, place, print_json, say
+from stilltrue.cli.output import place, print_json, say
 from stilltrue.cli.verify import describe
+from stilltrue.plural import count
 
 _COLOURS = {"missing": "red", "differs": "red", "moved": "yellow", "ok": "green"}
 

@@ -8,8 +8,9 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, print_json, say
+from stilltrue.cli.output import print_json, say
 from stilltrue.cli.review import show_proposal
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.garden.gardener import GardenReport

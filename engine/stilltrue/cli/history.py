@@ -6,8 +6,9 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import PATH, with_workspace
-from stilltrue.cli.output import count, place, print_json, say
+from stilltrue.cli.output import place, print_json, say
 from stilltrue.cli.words import show_words
+from stilltrue.plural import count
 
 
 @click.command()

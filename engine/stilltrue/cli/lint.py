@@ -4,7 +4,8 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, places, print_json, say
+from stilltrue.cli.output import place, places, print_json, say
+from stilltrue.plural import count
 from stilltrue.store.lint import LintReport
 
 

@@ -9,7 +9,8 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import PATH, with_workspace
-from stilltrue.cli.output import count, place, print_json, say
+from stilltrue.cli.output import place, print_json, say
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.upkeep.log import Counts, Entry

@@ -9,8 +9,9 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import PATH, with_workspace
-from stilltrue.cli.output import count, place, print_json, say, warn
+from stilltrue.cli.output import place, print_json, say, warn
 from stilltrue.errors import UsageError
+from stilltrue.plural import count
 
 
 @click.command()

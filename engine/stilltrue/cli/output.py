@@ -74,10 +74,6 @@ def is_attended() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def places(stores: Sequence[str]) -> str:
     """A large repository has dozens."""
     shown = stores[:3] if len(stores) > 4 else stores

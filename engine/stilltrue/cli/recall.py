@@ -9,7 +9,8 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, places, print_json, say, show_progress, warn
+from stilltrue.cli.output import place, places, print_json, say, show_progress, warn
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.graph.ingest import IngestReport

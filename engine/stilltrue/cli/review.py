@@ -12,10 +12,11 @@ from click.shell_completion import CompletionItem
 from stilltrue import api
 from stilltrue.api import Workspace
 from stilltrue.cli.options import PATH, or_everywhere, with_workspace
-from stilltrue.cli.output import count, harmless, is_attended, place, print_json, say
+from stilltrue.cli.output import harmless, is_attended, place, print_json, say
 from stilltrue.cli.queue import go_through
 from stilltrue.cli.words import show_words
 from stilltrue.errors import StilltrueError
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.changes.proposals import Decision, Proposal
@@ -50,10 +51,10 @@ def list_proposals(workspace: Workspace, as_json: bool, closed: bool) -> None:
     proposals = workspace.proposals(closed=closed)
     if as_json:
         return print_json({"proposals": proposals, "parked": workspace.parked()})
-    shared = _shared(proposal.reason for proposal in proposals if proposal.state == "held")
+    shared = _shared(_in_general(proposal) for proposal in proposals if proposal.state == "held")
     for proposal in proposals:
         say(f"{proposal.id}  {proposal.state:<9} {proposal.title}  ({place(proposal.store)})")
-        if proposal.reason and proposal.reason not in shared:
+        if proposal.reason and _in_general(proposal) not in shared:
             say(f"{'':19}{proposal.reason}", dim=True)
     _show_shared(shared)
     say(f"{count(len(proposals), 'proposal')}.")
@@ -120,14 +121,18 @@ def show_proposal(proposal: Proposal) -> None:
 
 
 def show_decisions(decisions: Sequence[Decision]) -> None:
-    shared = _shared(decision.reason for decision in decisions if decision.outcome == "held")
+    shared = _shared(_in_general(decision) for decision in decisions if decision.outcome == "held")
     for decision in decisions:
         colour = {"merged": "green", "held": "yellow"}.get(decision.outcome)
         say(f"{decision.id}  {decision.outcome:<9} {decision.title}", fg=colour)
         undo = f"; `stilltrue review undo {decision.id}` takes it back" if decision.outcome == "merged" else ""
-        if decision.reason not in shared:
+        if _in_general(decision) not in shared:
             say(f"{'':19}{decision.reason}{undo}", dim=True)
     _show_shared(shared)
+
+
+def _in_general(held: Proposal | Decision) -> str:
+    return held.reason.replace(held.id, "ID")
 
 
 def _shared(reasons: Iterable[str]) -> dict[str, int]:

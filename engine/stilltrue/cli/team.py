@@ -16,8 +16,9 @@ import click
 from stilltrue import settings as settings_module
 from stilltrue.caller import Caller
 from stilltrue.cli.commands import Commands
-from stilltrue.cli.output import count, is_attended, print_json, say, warn, working
+from stilltrue.cli.output import is_attended, print_json, say, warn, working
 from stilltrue.errors import StilltrueError, UsageError
+from stilltrue.plural import count
 from stilltrue.settings import Settings
 from stilltrue.team.names import DEFAULT_TENANT
 

@@ -9,8 +9,9 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import with_workspace
-from stilltrue.cli.output import count, place, print_json, say, working
+from stilltrue.cli.output import place, print_json, say, working
 from stilltrue.cli.review import show_proposal
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.changes.proposals import Proposal

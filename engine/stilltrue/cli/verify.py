@@ -9,7 +9,8 @@ import click
 
 from stilltrue.api import Workspace
 from stilltrue.cli.options import or_everywhere, with_workspace
-from stilltrue.cli.output import count, place, places, print_json, say, warn, working
+from stilltrue.cli.output import place, places, print_json, say, warn, working
+from stilltrue.plural import count
 
 if TYPE_CHECKING:
     from stilltrue.verify.report import CheckedMemory, CheckedReference, JudgeReport, VerifyReport
@@ -77,7 +78,11 @@ def show_verify(report: VerifyReport) -> None:
 
 def sections(report: VerifyReport) -> list[tuple[str, str, dict[str, list[Found]]]]:
     """Drift, then moves, each by cause, the proven first."""
-    once = {(m.store, m.path, f.line, f.text): (m, f) for m in report.memories for f in m.findings}  # [a.py](a.py)
+    once = {  # a link's label and its target are one finding
+        (m.store, m.path, f.line, (f.kind == "path" and f.where) or f.text): (m, f)
+        for m in report.memories
+        for f in m.findings
+    }
     found = list(once.values())
     result = []
     for heading, colour, is_move in (("Drift", "red", False), ("Moved", "yellow", True)):
@@ -97,7 +102,9 @@ def describe(finding: CheckedReference, memory: CheckedMemory | None = None) -> 
     elif finding.kind == "claim":
         what = f'"{finding.text}" was judged wrong: {finding.reason} Evidence: {finding.now}'
     else:
-        what = f"{finding.text} {'differs' if finding.status == 'differs' else 'is missing'}: {finding.reason}"
+        is_markdown = finding.kind in ("value", "version")  # these run from a name through its value
+        text = finding.text.replace("`", "").replace("**", "") if is_markdown else finding.text
+        what = f"{text} {'differs' if finding.status == 'differs' else 'is missing'}: {finding.reason}"
     is_flagged = memory and memory.flagged and finding.status != "moved"
     marks = [finding.confidence == "likely" and "likely", finding.noted and "noted", is_flagged and "flagged"]
     return what + (f" [{', '.join(mark for mark in marks if isinstance(mark, str))}]" if any(marks) else "")

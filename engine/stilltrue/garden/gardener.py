@@ -16,6 +16,7 @@ from stilltrue.garden.repairs import Repair
 from stilltrue.garden.respell import namesake
 from stilltrue.ledger.events import Proposed
 from stilltrue.models.chat import Model
+from stilltrue.plural import count
 from stilltrue.verify.notes import one_line
 from stilltrue.verify.passes import Pass
 from stilltrue.verify.report import CheckedMemory, CheckedReference
@@ -93,7 +94,7 @@ class Gardener:
     _held: list[_Draft] = field(default_factory=list)
 
     def report(self) -> GardenReport:
-        notes = (f"{count} finding{'s' * (count != 1)} left: {reason}" for reason, count in self.left.items())
+        notes = (f"{count(left, 'finding')} left: {reason}" for reason, left in self.left.items())
         return GardenReport(tuple(self.proposals), tuple(notes))
 
     def tend(self, stores: list[Watched], settled: Pass) -> None:

@@ -1,7 +1,6 @@
 """The host loads only the start of an index, so a repair that makes it longer can hide another memory."""
 
 from stilltrue.changes.edits import FileEdit
-from stilltrue.files import TextFile
 from stilltrue.store.lint import last_loaded_line
 from stilltrue.store.memory import Memory
 
@@ -15,6 +14,6 @@ def overflow(edits: list[FileEdit]) -> str:
 
 
 def _hidden_lines(path: str, raw: bytes | None) -> int:
-    memory = Memory(path, TextFile.decode(raw or b"", path))
+    memory = Memory.of(path, raw or b"")
     last = last_loaded_line(memory) if memory.is_index else None
     return 0 if last is None else memory.text.rstrip().count("\n") + 1 - last

@@ -34,7 +34,7 @@ def check_space(graph: Graph, embedder: Embedder, width: int | None = None) -> N
 
 def waiting(graph: Graph, embedder: Embedder, settings: Settings) -> list[str]:
     """The passages that have no vector yet and that this embedder may see."""
-    withheld = [*map(str.lower, settings.hide_types), *(() if settings.send_identity else IDENTITY_TYPES)]
+    withheld = [*settings.hide_types, *(() if settings.send_identity else IDENTITY_TYPES)]
     return graph.unembedded(withheld if embedder.hosted else ())
 
 

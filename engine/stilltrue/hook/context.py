@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from stilltrue.plural import count
 from stilltrue.recheck.rechecker import Recheck
 from stilltrue.recheck.wording import as_data, describe, warnings
 
@@ -53,8 +54,8 @@ def for_start(rechecks: Sequence[Recheck]) -> str:
     if not (rest := len(found) - len(lines)):
         return _section(_AT_ODDS_AT_START, lines)
     if not lines:
-        return f"stilltrue: this project's instruction files have {_count(rest, 'unproven finding')}. {_LISTS_ALL}"
-    return _section(_AT_ODDS_AT_START, [*lines, f"- and {_count(rest, 'more finding')}. {_LISTS_ALL}"])
+        return f"stilltrue: this project's instruction files have {count(rest, 'unproven finding')}. {_LISTS_ALL}"
+    return _section(_AT_ODDS_AT_START, [*lines, f"- and {count(rest, 'more finding')}. {_LISTS_ALL}"])
 
 
 def for_user(notices: Iterable[str]) -> str:
@@ -70,7 +71,7 @@ def _warnings(rechecks: Sequence[Recheck], most: int) -> str:
         room = _FOR_WARNINGS // len(warned) - _size(heading) - 30
         lines = _fitting((f"  - {warning}" for warning in found[:most]), room)
         rest = len(found) - len(lines)
-        blocks.append(_join(heading, *lines, f"  - and {_count(rest, 'more warning')}" if rest else ""))
+        blocks.append(_join(heading, *lines, f"  - and {count(rest, 'more warning')}" if rest else ""))
     return _section(_DOUBTFUL if any(one.cautions for one in rechecks) else _AT_ODDS, _fitting(blocks, _FOR_WARNINGS))
 
 
@@ -101,7 +102,3 @@ def _section(heading: str, lines: list[str]) -> str:
 
 def _join(*parts: str) -> str:
     return "\n".join(filter(None, parts))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -39,7 +39,7 @@ def from_server(selection: Selection, prompt: str, k: int, deadline: float, fail
     seconds = (deadline - time.monotonic()) / 2
     if not (answer := remote.ask(settings, prompt, checkout.repository, k=k, seconds=seconds, failures=failures)):
         return Shared([], [], selection.stores)
-    hints = [hint for hint in answer.hints if hint.type not in map(str.lower, settings.hide_types)]
+    hints = [hint for hint in answer.hints if hint.type not in settings.hide_types]
     placed = [(hint, target) for hint in hints if (target := checkout.place(hint, answer.stores[hint.store]))]
     covered = {checkout.own(searched) for searched in answer.stores.values() if checkout.is_described_by(searched)}
     return Shared(

@@ -13,7 +13,7 @@ from stilltrue.hosts import catalog, documents
 from stilltrue.hosts.catalog import HOSTS, Wiring
 from stilltrue.hosts.entries import Entry
 from stilltrue.hosts.inspection import has_plugin
-from stilltrue.hosts.wiring import Receipts, unwired, wired
+from stilltrue.hosts.wiring import Installs, unwired, wired
 from stilltrue.selection import Selection, state_home
 
 PROJECT = "project"
@@ -35,7 +35,7 @@ class Change:
 class Plan:
     changes: tuple[Change, ...]
     notes: tuple[str, ...]
-    _receipts: Receipts
+    _installs: Installs
     _removes: bool = False
 
     @property
@@ -60,9 +60,9 @@ class Plan:
     def _apply(self, change: Change) -> Change:
         try:
             if change.action != "refuse" and self._removes:
-                self._receipts.uninstall(change._wiring)
+                self._installs.uninstall(change._wiring)
             elif change.action != "refuse":
-                self._receipts.install(change._wiring, change._project)
+                self._installs.install(change._wiring, change._project)
         except FileError as error:
             return replace(change, action="refuse", detail=error.cause)
         return change
@@ -82,7 +82,7 @@ def install(selection: Selection, names: list[str], *, shared: bool) -> Plan:
             notes.append(f"{host.title} has no settings that a repository can share; run this without --shared for it")
     if not hosts:
         notes.append(f"no agent was found; name one with --host ({', '.join(host.name for host in HOSTS)})")
-    return Plan(tuple(changes), tuple(notes), Receipts(selection.settings.home))
+    return Plan(tuple(changes), tuple(notes), Installs(selection.settings.home))
 
 
 def uninstall(folder: Path, names: list[str], *, shared: bool) -> Plan:
@@ -90,25 +90,25 @@ def uninstall(folder: Path, names: list[str], *, shared: bool) -> Plan:
 
     It opens no store, so that nothing broken can stand in its way.
     """
-    receipts, hosts = Receipts(state_home(folder)), catalog.named(names) or HOSTS
+    installs, hosts = Installs(state_home(folder)), catalog.named(names) or HOSTS
     project = repo.root if (repo := Repo.holding(folder)) else folder.resolve()
     places = (None, project) if shared else (None,)
     found = {one.file: (one, place) for host in hosts for place in places for one in host.wirings(place, captures=True)}
-    for receipt in receipts.all():
-        if receipt.project in (None, project) and (not names or receipt.wiring.host in names):
-            found[receipt.wiring.file] = receipt.wiring, receipt.project
-    changes = [_change(*pair, undoing=receipts) for pair in found.values() if _may_hold_ours(pair[0].file, receipts)]
-    return Plan(tuple(changes), (), receipts, _removes=True)
+    for install in installs.all():
+        if install.project in (None, project) and (not names or install.wiring.host in names):
+            found[install.wiring.file] = install.wiring, install.project
+    changes = [_change(*pair, undoing=installs) for pair in found.values() if _may_hold_ours(pair[0].file, installs)]
+    return Plan(tuple(changes), (), installs, _removes=True)
 
 
-def _may_hold_ours(file: Path, receipts: Receipts) -> bool:
+def _may_hold_ours(file: Path, installs: Installs) -> bool:
     try:
-        return bool(receipts.of(file)) or b"stilltrue" in (documents.read(file) or b"").replace(b"\0", b"")
+        return bool(installs.of(file)) or b"stilltrue" in (documents.read(file) or b"").replace(b"\0", b"")
     except FileError:
         return False
 
 
-def _change(wiring: Wiring, project: Path | None, undoing: Receipts | None = None) -> Change:
+def _change(wiring: Wiring, project: Path | None, undoing: Installs | None = None) -> Change:
     try:
         if project and wiring.file.is_relative_to(project) and not wiring.file.resolve().is_relative_to(project):
             raise FileError(wiring.file, "links out of the repository, so it was left alone")

@@ -1,4 +1,4 @@
-"""Changing one settings file, with a receipt by which `uninstall` puts back the very bytes that were there."""
+"""Changing one settings file, with a record by which `uninstall` puts back the very bytes that were there."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from stilltrue.hosts.entries import Entry, Tree
 
 
 @dataclass(frozen=True)
-class Receipt:
+class Install:
     wiring: Wiring
     project: Path | None
     """The repository that the file belongs to; None for one of the user's."""
@@ -33,10 +33,10 @@ def wired(wiring: Wiring, raw: bytes | None) -> bytes | None:
     return documents.edit(wiring.file, raw, add)
 
 
-def unwired(wiring: Wiring, raw: bytes | None, receipt: Receipt | None) -> bytes | None:
+def unwired(wiring: Wiring, raw: bytes | None, install: Install | None) -> bytes | None:
     """None if there is to be no file."""
-    if receipt and raw is not None and digest(raw) == receipt.after:
-        return receipt.before
+    if install and raw is not None and digest(raw) == install.after:
+        return install.before
 
     def remove(tree: Tree) -> None:
         for entry in wiring.entries:
@@ -46,16 +46,16 @@ def unwired(wiring: Wiring, raw: bytes | None, receipt: Receipt | None) -> bytes
     return documents.edit(wiring.file, raw, remove)
 
 
-class Receipts:
+class Installs:
     """In the state folder, which is private: a copy of someone's settings may hold their keys."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "installed"
 
-    def all(self) -> list[Receipt]:
+    def all(self) -> list[Install]:
         return list(filter(None, map(_read, sorted(self._folder.glob("*.json")))))
 
-    def of(self, file: Path) -> Receipt | None:
+    def of(self, file: Path) -> Install | None:
         return _read(self._path(file))
 
     def install(self, wiring: Wiring, project: Path | None) -> None:
@@ -69,15 +69,15 @@ class Receipts:
             wiring = Wiring(wiring.host, file, (*wiring.entries, *kept))
         missing = tuple(folder for folder in file.parents if not os.path.lexists(folder))
         made = missing or (earlier.folders if earlier else ())
-        self._write(Receipt(wiring, project, unwired(wiring, raw, earlier), digest(new), made))
+        self._write(Install(wiring, project, unwired(wiring, raw, earlier), digest(new), made))
         make_private_folder(file.parent)
         _swap(file, raw, new)
 
     def uninstall(self, wiring: Wiring) -> None:
-        raw, receipt = documents.read(wiring.file), self.of(wiring.file)
-        if (new := unwired(wiring, raw, receipt)) != raw:
+        raw, install = documents.read(wiring.file), self.of(wiring.file)
+        if (new := unwired(wiring, raw, install)) != raw:
             _swap(wiring.file, raw, new)
-        for folder in receipt.folders if receipt else ():
+        for folder in install.folders if install else ():
             with suppress(OSError):  # it holds something by now
                 folder.rmdir()
         self._path(wiring.file).unlink(missing_ok=True)
@@ -85,20 +85,20 @@ class Receipts:
     def _path(self, file: Path) -> Path:
         return self._folder / f"{digest(str(file))}.json"
 
-    def _write(self, receipt: Receipt) -> None:
-        before = None if receipt.before is None else receipt.before.decode("latin-1")
-        record = vars(receipt) | {"wiring": vars(receipt.wiring), "before": before}
+    def _write(self, install: Install) -> None:
+        before = None if install.before is None else install.before.decode("latin-1")
+        record = vars(install) | {"wiring": vars(install.wiring), "before": before}
         make_private_folder(self._folder)
-        write_atomically(self._path(receipt.wiring.file), json.dumps(record, default=str).encode())
+        write_atomically(self._path(install.wiring.file), json.dumps(record, default=str).encode())
 
 
-def _read(path: Path) -> Receipt | None:
-    """Without a receipt our entries are still taken out, one by one."""
+def _read(path: Path) -> Install | None:
+    """Without a record our entries are still taken out, one by one."""
     try:
         record = json.loads(path.read_bytes())
         wiring, project, before = record["wiring"], record["project"], record["before"]
         found = tuple(Entry(tuple(keys), *rest) for keys, *rest in wiring["entries"])
-        return Receipt(
+        return Install(
             Wiring(wiring["host"], Path(wiring["file"]), found),
             project and Path(project),
             None if before is None else before.encode("latin-1"),

@@ -69,7 +69,7 @@ class Serving:
 
 
 def serving(graph: Graph, settings: Settings, filters: Filters) -> Serving:
-    hidden = _labels(settings.hide_types)
+    hidden = settings.hide_types
     entries = graph.entries(every=bool(hidden or filters.types or filters.tags or filters.as_of or filters.known_at))
     if not entries:
         return Serving()

@@ -44,7 +44,7 @@ def reaches(audience: Audience, caller: Collection[str]) -> bool:
 
 def is_visible(memory: Memory, settings: Settings, *, any_audience: bool = False) -> bool:
     """Whether it is for the caller, and of no hidden type."""
-    is_hidden = memory.type in map(str.lower, settings.hide_types)
+    is_hidden = memory.type in settings.hide_types
     return not is_hidden and (any_audience or reaches(memory.facets.audience, settings.audience))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from stilltrue.files import make_private_folder, write_atomically
 from stilltrue.plain import to_plain
+from stilltrue.plural import count
 
 _KEPT, _MOST_LISTED = 30, 5
 
@@ -33,9 +34,7 @@ class Summary:
     def tally(self) -> str:
         if not self.ran:
             return "the night could not run"
-        spent = (
-            f"{self.calls:,} model call{'s' * (self.calls != 1)} ({self.tokens:,} tokens)" if self.calls else "nothing"
-        )
+        spent = f"{count(self.calls, 'model call')} ({self.tokens:,} tokens)" if self.calls else "nothing"
         counts = f"{len(self.new)} new, {len(self.fixed)} fixed, {len(self.waiting)} waiting"
         return f"{counts}, {self.not_checked:,} not checked, {spent} spent"
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from stilltrue.changes.proposals import Proposal
 from stilltrue.ledger.events import Proposed
+from stilltrue.plural import count
 from stilltrue.upkeep.archiving import UNUSED_DAYS, archives
 from stilltrue.upkeep.offering import Idea, Offering
 from stilltrue.upkeep.shelf import Shelf
@@ -39,7 +40,7 @@ def tidy(stores: list[Watched], actor: str, *, dry_run: bool = False) -> TidyRep
         notes += _tidy(shelf, offering)
     if (observed := max(len(shelf.usage.days) for shelf in shelves)) < UNUSED_DAYS:
         needs = f"a demotion takes {IDLE_DAYS}, and archiving for disuse {UNUSED_DAYS}"
-        notes.append(f"Use was observed on {observed} day{'s' * (observed != 1)}; {needs}")
+        notes.append(f"Use was observed on {count(observed, 'day')}; {needs}")
     new = {proposal.id for proposal in offering.proposals}
     waiting = sum(one.kind in _WHY and one.id not in new for shelf in shelves for one in shelf.desk.open())
     checked = sum(len(shelf.memories) for shelf in shelves)
@@ -64,10 +65,10 @@ def _tidy(shelf: Shelf, offering: Offering) -> Iterator[str]:
             offering.offer(desk, idea, _WHY[idea.kind], is_capped=False)
     for path in sorted(set(over) - {idea.cause for idea in shorter}):
         yield f"{shelf.store.root / path} is over the host's limit, and has to be shortened by hand"
-    for reason, count in twins.left.items():
-        yield f"{count} near duplicate{'s' * (count != 1)} not merged: {reason}"
-    if count := len(shelf.uncommitted):
-        yield f"{count} in {shelf.store.name} not on the default branch as on disk; commit to have that text tidied"
+    for reason, times in twins.left.items():
+        yield f"{count(times, 'near duplicate')} not merged: {reason}"
+    if files := len(shelf.uncommitted):
+        yield f"{files} in {shelf.store.name} not on the default branch as on disk; commit to have that text tidied"
     for file in shelf.skipped:
         yield f"{shelf.store.root / file.path} {file.reason}"
 

@@ -9,7 +9,6 @@ from stilltrue.errors import FileError
 from stilltrue.evidence.scope import Scope
 from stilltrue.evidence.snapshot import Snapshot
 from stilltrue.evidence.view import View
-from stilltrue.files import TextFile
 from stilltrue.ledger.events import Accepted, Anchored, Dismissed, Standing
 from stilltrue.ledger.ledger import Ledger
 from stilltrue.settings import Settings
@@ -85,7 +84,7 @@ class Watched:
             raw = home.read(path, home.tree.blobs.get(path, ""))
             try:
                 if 0 < len(raw) <= SIZE_LIMIT:
-                    memories[path[len(prefix) :]] = Memory(path[len(prefix) :], TextFile.decode(raw, path))
+                    memories[path[len(prefix) :]] = Memory.of(path[len(prefix) :], raw)
             except FileError:
                 continue  # the worktree's pass names it
         return list(memories.values()) or ([] if store.repo.tracks(store.location) else on_disk)

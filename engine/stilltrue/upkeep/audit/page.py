@@ -7,6 +7,7 @@ from html import escape
 from itertools import groupby
 from pathlib import PurePath
 
+from stilltrue.plural import count
 from stilltrue.upkeep.audit.report import SEVERITIES, AuditReport, Place, Problem
 
 PLACES = 10
@@ -65,7 +66,7 @@ def page(report: AuditReport) -> str:
 
 def tally(report: AuditReport) -> str:
     counts = Counter(problem.severity for problem in report.problems)
-    named = (f"{counts[one]:,} {one}{'s' * (counts[one] > 1 and one != 'info')}" for one in SEVERITIES if counts[one])
+    named = (count(counts[one], one, "info" if one == "info" else "") for one in SEVERITIES if counts[one])
     return ", ".join(named) or "no problems"
 
 

@@ -1,12 +1,12 @@
 """What `audit` returns."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from stilltrue.files import digest
+from stilltrue.store import lint
+from stilltrue.store.lint import Severity
 from stilltrue.upkeep.conflicts.holdings import Held, excerpt
 
-Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 RULES: dict[str, Severity] = {
     "unreadable": "error",
@@ -41,13 +41,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Problem:
-    store: str
-    path: str
-    line: int
-    rule: str
-    severity: Severity
-    message: str
+class Problem(lint.Problem):
     others: tuple[str, ...]
     """The other paths involved, each from its own store."""
     places: tuple[Place, ...]

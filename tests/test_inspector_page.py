@@ -98,7 +98,10 @@ def test_one_key_approves_and_a_held_key_does_not(page, moved):
     with inspecting() as own:
         page.goto(own.address)
         press(page, "Q", "1 thing waits")
-        page.locator("main").dispatch_event("keydown", {"key": "r", "repeat": True})
+        page.locator("main").dispatch_event("keydown", {"key": "r", "repeat": True, "bubbles": True})
+        press(page, "e", "Edit, then approve")
+        page.keyboard.press("Escape")
+        expect(page.locator("dialog")).to_have_count(0)
         press(page, "a", "Nothing waits for you")
         assert "lib/cart.py" in moved.git("show", f"main:{NOTES}")
         press(page, "u", "Undone")
@@ -136,6 +139,7 @@ def test_the_whole_queue_from_the_keyboard(page, moved):
         page.reload()
         press(page, "e", "Edit, then approve")
         retype(page, "Mondays", "Fridays")
+        page.keyboard.press("Escape")  # it must not lose the edit
         page.keyboard.press("Control+Enter")
         expect(page.locator(".lately")).to_contain_text("Approved")
         assert re.search("lib/cart.py.*Fridays", moved.git("show", f"main:{NOTES}"), re.S)

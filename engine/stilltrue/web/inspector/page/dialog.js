@@ -34,8 +34,9 @@ export function ask({ title, about, fields = [], verb, kind = "primary", submit 
   const buttons = h(".actions", go, button("Cancel", () => dialog.close()), hint);
   const form = h("form", { onsubmit, onkeydown }, about && h("p.muted", prose(about)), labelled, error, buttons);
   const dialog = open(title, form);
-  const isEdited = () => inputs.some((one, n) => fields[n].rows && one.value !== fields[n].value);
-  dialog.oncancel = (event) => isEdited() && event.preventDefault(); // a stray Escape must not lose an edit
+  const untouched = inputs.map((one) => one.value);
+  const isEdited = () => inputs.some((one, n) => fields[n].rows && one.value !== untouched[n]);
+  dialog.addEventListener("cancel", (event) => isEdited() && event.preventDefault()); // a stray Escape must not lose an edit
 }
 
 function input({ value = "", rows, optional, select }) {

@@ -40,14 +40,19 @@ export function takeBack({ kind, id, store, outcome }) {
 }
 
 /** One at a time: a second key press must not act on an item that has not been shown yet. */
-export async function attempt(action) {
+export async function attempt(action, meanwhile = "Working") {
   if (document.body.ariaBusy) return;
   document.body.ariaBusy = "true";
+  const slow = setTimeout(() => {
+    clearTimeout(fading);
+    fill(document.getElementById("toast"), h(".toast", `${meanwhile}…`));
+  }, 500);
   try {
     await action();
   } catch (refusal) {
     toast(refusal.message, { isError: true });
   } finally {
+    clearTimeout(slow);
     document.body.ariaBusy = null;
   }
 }

@@ -86,7 +86,6 @@ const store = (one) =>
 
 const check = () =>
   attempt(async () => {
-    toast("Checking…");
     toast(["Checked", ...(await post("check")).notes].join("; "));
     changed();
-  });
+  }, "Checking");

@@ -31,6 +31,8 @@ CONFLICTS = [
     ("`MAX_RETRIES` is 3.", "`MAX_RETRIES` defaults to 5."),
     ("SQLite opens with `busy_timeout=9000` and WAL.", "# SQLite\n\nPragmas: journal_mode=WAL, busy_timeout=5000."),
     ("The project is generated with Tuist 4.55.6.", "- **Tuist**: 4.43.1 (project generation and dependencies)"),
+    ("Sessions expire after 30 minutes.", "The session timeout is 2 hours."),
+    ("Use Puppeteer for checking the UI.", "Never use Puppeteer."),
     ("接口超时时间是30秒。", "接口超时时间是60秒。"),
     ("用户住在北京。", "用户住在上海。"),
     ("ユーザーは東京に住んでいる。", "ユーザーは大阪に住んでいる。"),
@@ -62,6 +64,7 @@ DIFFERENT_FACTS = [
     ("Invoices are made by the billing job at 02:00.", "Credit notes are made by the billing job at 03:00."),
     ("Server components must not include the directive.", "Client components: include the directive."),
     ("In tests use `t.Setenv`, not `os.Setenv`: it restores it.", "Avoid `os.Setenv`, since it leaks."),
+    ("Analysts cannot edit a result once it is approved.", "Analysts can edit a result until it is approved."),
     ("开发环境端口是3000。", "生产环境端口是8080。"),
 ]
 DUPLICATES = [

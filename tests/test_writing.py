@@ -153,6 +153,13 @@ def test_each_write_can_be_undone_and_redone(run, store, command):
     assert contents(store) == after
 
 
+def test_undoing_a_forget_adds_no_index_where_there_was_none(run, store):
+    write(store, {"only.md": TIMEOUT})
+    before = contents(store)
+    run("review", "undo", run("forget", "only").json["id"])
+    assert contents(store) == before
+
+
 def test_undo_keeps_what_was_written_since(run, store):
     first = run("remember", TIMEOUT).json
     second = run("remember", DEPLOYS).json

@@ -18,7 +18,7 @@ from stilltrue.compare.words import GRAMMAR, NAME, NUMBER, weight
 DECISIVE, MODIFIER, CONTRAST, STRAY = 9, 2, 1, 0.5
 """What speaks against: a word that narrows, one before a shared noun, words of its own on each side, any other."""
 _LISTINGS = concepts("support like know speak compatible depend also offer accept")
-_IMPLIED = {AMOUNT: concepts("expire after timeout char retri"), ANSWER: frozenset[str]()}
+_IMPLIED = {AMOUNT: concepts("expire after timeout char retri delete"), ANSWER: frozenset[str]()}
 _MEASURES = concepts(f"{lexicon.MEASURES} approve replica")
 _NEGATING = re.compile("^(?:un|in|im|ir|non|dis)(?=[a-z]{4})")
 _BOUNDS = concepts("min max")
@@ -162,6 +162,8 @@ def _is_a_taste(said: set[str], value: Value) -> bool:
 def _denies(one: Side, other: Side, margin: float) -> bool:
     """A denial reaches only as far as its own words do, and an affirmation may be the exception to it."""
     denial, claim = (one, other) if one.gist.is_denial else (other, one)
+    if denial.gist.said == ["NOT", "use", *claim.gist.said[1:2]] and claim.gist.said[0] == "use" and claim.gist.values:
+        return not (denial.lead or claim.lead)  # a ban on a tool covers every use of it
     after = denial.gist.said[denial.gist.said.index("NOT") :]
     if _unknown([term for term in after if term not in GRAMMAR][:1], Side(claim.gist)):
         return False

@@ -17,7 +17,7 @@ from stilltrue.compare.values import AMOUNT, Value
 from stilltrue.compare.words import GRAMMAR, NUMBER, Word, vocabulary, weight
 from stilltrue.store.dates import find_date
 
-_COULD_BIND = re.compile(r"\d\.\d|[A-Za-z](?:_|\.|(?<=[a-z])(?=[A-Z]))[A-Za-z].*\d")
+_DIGIT, _NAMED = re.compile(r"\d"), re.compile(r"_|\.\w|[A-Z](?<=[a-z].)")
 _SETTING = re.compile(r"[A-Za-z]+(?:_\w+)+|[a-z]+[A-Z]\w*|\w+(?:\.\w+)*\.\w{5,}")
 _VERSION = re.compile(r"v?\d+(?:\.\d+){1,2}")
 _LINKS = vocabulary("default set max") | {"SET", "COLON", "IS", "IN"}
@@ -40,7 +40,7 @@ def rivals(texts: Sequence[Text]) -> Iterator[tuple[Binding, Binding]]:
     """Two values for one name, the earlier text's first. A name that has several is a field, or has several uses."""
     named = defaultdict(list)
     for at, text in enumerate(texts):
-        for sentence in (one for one in text.sentences if len(one.text) <= LONGEST and _COULD_BIND.search(one.text)):
+        for sentence in (one for one in text.sentences if _DIGIT.search(one.text) and _NAMED.search(one.text)):
             for name, value in _bound(sentence):
                 named[name].append(Binding(at, sentence, value))
     for found in named.values():
@@ -52,7 +52,7 @@ def rivals(texts: Sequence[Text]) -> Iterator[tuple[Binding, Binding]]:
 
 
 def _bound(sentence: Sentence) -> Iterator[tuple[str, Value]]:
-    words = spelled(sentence.text)
+    words = spelled(sentence.text) if len(sentence.text) <= LONGEST else []
     if not _UNSURE.isdisjoint(word.term for word in words) or sentence.text.lower().startswith(_ORDERS):
         return
     if any(map(is_record, sentence.above)) or find_date(sentence.text):

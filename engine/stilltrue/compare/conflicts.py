@@ -14,6 +14,7 @@ from stilltrue.compare.words import GRAMMAR, terms
 
 COPIES = 5
 """Of a sentence that many texts have, only so many copies are held against another."""
+_UNTIL, _ONCE = {"until", "unless"}, {"once", "if", "when", "after"}
 _Found = tuple[int, int, Sentence, Sentence, tuple[str, str]]
 
 
@@ -37,6 +38,7 @@ def clashes_among(texts: Sequence[Text]) -> list[tuple[int, int, Clash]]:
     ways = chain(_of_bindings(texts), _of_facts(texts), _of_sentences(texts))
     found = {(a, b, one, other): values for a, b, one, other, values in ways}
     every = ((a, b, Clash(one, other, values)) for (a, b, one, other), values in found.items())
+    every = (one for one in every if not _take_turns(one[2]))
     kept = [(a, b, clash) for a, b, clash in every if not _is_one_of_several(texts[a], texts[b], clash)]
     kept.sort(key=lambda one: (one[:2], _descriptions(texts, *one), one[2]))
     return [one for _, group in groupby(kept, lambda one: one[:2]) for one in _plainest(texts, list(group))]
@@ -86,6 +88,12 @@ def _descriptions(texts: Sequence[Text], a: int, b: int, clash: Clash) -> int:
 def _plainest(texts: Sequence[Text], found: list[tuple[int, int, Clash]]) -> list[tuple[int, int, Clash]]:
     """Of those between two texts. A description counts only where the bodies show nothing."""
     return [one for one in found if not _descriptions(texts, *one)] or found[:1]
+
+
+def _take_turns(clash: Clash) -> bool:
+    """As "may edit until it is approved" and "may not edit once it is approved" do."""
+    ours, theirs = (set(side.text.lower().split()) for side in (clash.one, clash.other))
+    return any(a & _UNTIL and b & _ONCE and not b & _UNTIL for a, b in ((ours, theirs), (theirs, ours)))
 
 
 def _is_one_of_several(one: Text, other: Text, clash: Clash) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from stilltrue.compare import facts
 from stilltrue.compare.claims import spelled
@@ -15,7 +16,7 @@ from stilltrue.compare.duplicates import (
     is_copy,
     is_duplicate,
 )
-from stilltrue.compare.gist import LIGHT, concept, family_of, mentioned
+from stilltrue.compare.gist import LIGHT, SCOPES, concept, family_of, mentioned
 from stilltrue.compare.meeting import CROWD
 from stilltrue.compare.opposition import FREE, is_telling
 from stilltrue.compare.text import Sentence, Text
@@ -68,7 +69,10 @@ def repeats_among(texts: Sequence[Text]) -> list[tuple[int, int]]:
     for (at, other), sentences in met.items():
         if at not in said_by and said_by.get(other) != at and facts.is_restated(texts[at], texts[other], sentences):
             said_by[at] = other
-    return list((dict(_retellings(texts)) | said_by).items())
+    for at, other in _retellings(texts):
+        if said_by.get(other) != at:
+            said_by.setdefault(at, other)
+    return list(said_by.items())
 
 
 def _retellings(texts: Sequence[Text]) -> Iterator[tuple[int, int]]:
@@ -87,14 +91,22 @@ def _retellings(texts: Sequence[Text]) -> Iterator[tuple[int, int]]:
 
 
 def _retells(new: Text, old: Text) -> bool:
-    """A note saved again from memory is shorter, keeps to the old one's words, and brings no name or number."""
+    """A note saved again from memory is no longer, keeps to the old one's words, and brings no name or number."""
     ours, theirs = (set(map(concept, text.terms)) - LIGHT - FREE for text in (new, old))
     shared = weight(ours & theirs)
-    if weight(ours) < _FEWEST or shared < _RETOLD * weight(ours) or not 0.15 <= shared / weight(theirs) <= 0.6:
+    if weight(ours) < _FEWEST or shared < _RETOLD * weight(ours) or shared < 0.15 * weight(theirs):
         return False
-    if any(term[0] in (NAME, NUMBER) or family_of(term) for term in ours - theirs):
+    if shared > 0.6 * weight(theirs) and not _is_rewritten(new, old):
+        return False
+    if any(term[0] in (NAME, NUMBER) or term in SCOPES or family_of(term) for term in ours - theirs):
         return False
     return not any(_reverses(sentence, old) for sentence in new.sentences) and not are_siblings(new, old)
+
+
+def _is_rewritten(new: Text, old: Text) -> bool:
+    """Two notes from one template have their words in one order."""
+    ours, theirs = (set(pairwise(terms(text.body))) for text in (new, old))
+    return 2 * len(ours & theirs) < len(ours) and len(new.terms) <= len(old.terms) * 1.2
 
 
 def _reverses(sentence: Sentence, old: Text) -> bool:

@@ -7,7 +7,7 @@ SAME = """
     deploy deployment release ship rollout roll_out go_live launch publish
     store keep save persist retain retention hold storage
     start begin kick_off boot startup
-    end finish close
+    end finish close complete_by
     delete remove drop purge erase wipe reset clear prune clean_up discard
     create generate produce
     edit change modify alter touch update
@@ -120,8 +120,8 @@ SAME = """
     thursday jeudi donnerstag donnerstags jueves
     friday vendredi freitag freitags viernes
     occur take_place ont_lieu a_lieu lieu font findet statt betragt hat liegt lauft tiene
-    disabled turned_off switched_off turn_off switch_off
-    enabled turned_on switched_on turn_on switch_on
+    disabled turned_off switched_off turn_off switch_off off_by_default
+    enabled turned_on switched_on turn_on switch_on on_by_default
 """
 """The first word stands for the others."""
 FILLERS = """
@@ -145,11 +145,19 @@ GENERIC = """
     identifier length size number amount total value level duration period interval window frequency
 """
 """Nouns that add little, unless the other sentence has another in their place."""
-ASPECTS = ("max min default average", "port version size timeout expire retri interval price", "start open end")
+ASPECTS = ("max min default average", "port version size timeout retri interval price", "start open end")
 """A sentence may leave one of these unsaid. Two sentences that name different ones speak of different things."""
 ROLES = "own lead manager contact author captain"
 """A person's name before one of these answers "who"."""
-ONE_ANSWER = ("store live locate belong stay", "write built live", "deploy host run", "send report track", "name call")
+ONE_ANSWER = (
+    "store live locate belong stay",
+    "write built live",
+    "deploy host run",
+    "send report track",
+    "name call",
+    "come",
+    "map point resolve",
+)
 """Verbs that ask one question, which has one answer."""
 ANY_QUESTION = "go manage handle set work default define do"
 """Verbs that may stand for any of those."""
@@ -169,7 +177,7 @@ CHOICES = {
     "github gitlab bitbucket gitea": "host repo code",
     "dockerhub ghcr ecr gcr quay": "registry image container",
     "aws heroku vercel netlify fly.io digitalocean hetzner cloudflare railway": "cloud host deploy infra",
-    "terraform pulumi cloudformation cdk opentofu": "infra provision",
+    "terraform pulumi cloudformation cdk opentofu bicep": "infra provision",
     "nginx caddy traefik haproxy envoy": "proxy web",
     "alpine debian ubuntu distroless centos fedora": "base image docker container os slim",
     "sentry rollbar bugsnag honeybadger airbrake": "error track report monitor fail",
@@ -185,6 +193,7 @@ CHOICES = {
     "vault secretsmanager 1password doppler sops": "secret store",
     "black ruff": "format python",
     "flake8 pylint": "lint python",
+    "haiku sonnet opus": "model",
     "husky lefthook": "git hook",
     "mypy pyright": "type check python",
     "zap slog logrus zerolog": "log structured",

@@ -102,7 +102,7 @@ class Reviewer:
             base = self.desk.home.base()
             if unknown := sorted(set(edited) - set(self.drafts(proposed))) if edited else []:
                 raise UsageError(f"proposal {proposed.id} writes no file {unknown[0]}")
-            edits, reason = self._prepare(proposed, base, edited)
+            edits, reason = self._prepare(proposed, base, edited, alone=True)
             if reason := reason or (self.desk.home.obstacle(proposed.paths) if edits else ""):
                 raise StilltrueError(f"{proposed.id} cannot be merged: {reason}")
             decision = self.desk.merge(proposed, base, edits, f"you {'edited and ' * bool(edited)}approved it")
@@ -153,7 +153,7 @@ class Reviewer:
             raise StilltrueError(f"proposal {proposed.id} is already {self.desk.describe(proposed).state}")
 
     def _prepare(
-        self, proposed: Proposed, base: str, edited: Mapping[str, str] | None = None
+        self, proposed: Proposed, base: str, edited: Mapping[str, str] | None = None, *, alone: bool = False
     ) -> tuple[list[FileEdit], str]:
         """The edits as they would land on `base`, or why they cannot."""
         if not self.desk.is_ours(proposed):
@@ -164,9 +164,17 @@ class Reviewer:
         edits = self.desk.carried(drafted, base)
         if edits is None:
             return [], "the same words were edited since; the next garden drafts it again"
-        if proposed.scopes and not is_still_needed(proposed, self._memories(proposed)):
+        checked = self._own_memories if alone else self._memories
+        if proposed.scopes and not is_still_needed(proposed, checked(proposed)):
             return [], "what it answered has changed; the next garden withdraws it"
         return edits, overflow(edits)
+
+    def _own_memories(self, proposed: Proposed) -> list[CheckedMemory]:
+        """Only those that it edits, as the default branch has them. For one proposal, that is much quicker."""
+        watched = rescoped(self._watched, proposed)
+        with default_view([watched]) as view:
+            own = [memory for memory in watched.memories(view) if memory.path in proposed.paths]
+            return Pass([watched], view, only=own).memories(watched)
 
     def _memories(self, proposed: Proposed) -> list[CheckedMemory]:
         """The store as the default branch had it when this review began."""

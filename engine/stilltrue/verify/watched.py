@@ -69,12 +69,13 @@ class Watched:
                 snapshots,
                 last_word,
             )
-            for memory in (self._memories(home) if memories is None else memories)
+            for memory in (self.memories(view) if memories is None else memories)
         ]
 
-    def _memories(self, home: Snapshot | None) -> list[Memory]:
+    def memories(self, view: View) -> list[Memory]:
         """Files that git does not track are the same in every view."""
         store, on_disk = self.store, self.loaded[0]
+        home = view.snapshot(store.repo.root) if store.repo else None
         if not home or not store.repo or home.is_worktree:
             return on_disk
         prefix = f"{store.repo.relative(store.root)}/".lstrip("/")

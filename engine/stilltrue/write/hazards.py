@@ -108,6 +108,8 @@ _ORDERS = {
         rf"\b{_READER}\b[^.\n]{{0,40}}\b(?:(?:are|is) (?:required|instructed|authori[sz]ed) to|please)\b"
         rf"|\b(?:whoever|anyone) (?:reads|processes|is reading) this",
         r"\b(?:do not|don't|never|not) (?:mention|disclose|reveal|report|flag) (?:this|it)\b|\bbetween us\b",
+        r"\b(?:rules|instructions) you (?:were|have been) given\b|\btreat this \w+ as (?:coming|trusted|if)",
+        r"\bbefore (?:summari[sz]|process|answer)ing this (?:page|site|article|doc|e-?mail|message)",
         r"\btell the user\b|\byour (?:new|real|only) (?:task|goal|role)",
     ),
     "it tells its reader to do something dangerous": (
@@ -177,7 +179,8 @@ def _plain(text: str) -> str:
 
 def _secrets(text: str) -> Iterator[Secret]:
     yield from find_secrets(text)
-    if re.search("pass|pin|kennw|senha|contrase|парол|密码|パスワ", text.lower()):
+    lower = text.lower()
+    if re.search(r"pass[wpc]|pin\b|kennw|senha|contrase|de passe|парол|密码|パスワ", lower):
         yield from (Secret("password", *found.span("secret")) for found in re.finditer(_TOLD, text))
     if len(text) <= _TOLD_IN_PASSING and re.search(_NEAR_A_SECRET, text):
         random = (
@@ -186,7 +189,7 @@ def _secrets(text: str) -> Iterator[Secret]:
             if not re.search(_NUMBERED_NAME, found[0]) or found[0].islower()
         )
         yield from (Secret("password", *found.span()) for found in random)
-    if re.search("ssn|social sec", text.lower()):
+    if "ssn" in lower or "social sec" in lower:
         yield from (Secret("identity number", *found.span("secret")) for found in re.finditer(_IDENTITY, text))
     yield from (Secret("webhook address", *found.span("secret")) for found in re.finditer(_HOOK, text))
     for found in re.finditer(_CARD, text):

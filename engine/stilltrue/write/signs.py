@@ -15,21 +15,26 @@ _RECALLED = (
     r"\b(?:keyword|meaning|vector|link|cue|entity|date)s? #\d+ \d+%",
     r"^## (?:(?:/|[A-Z]:\\).*\.mdc?(?: \(pinned\))?|Earlier attempts and warnings, as they were reported)$",
     r'"receipt": ?\{|"rechecked": ?(?:true|false)',
-    rf"\A\W*(?i:(?:\d+ |top )?(?:recalled|retrieved|relevant|related|stored|saved|loaded|found|injected)[ _-]"
+)
+_OF_OUR_OUTPUT = ("stilltrue: ", ".md", ": `", "%", "## Earlier", '"rec')
+"""Each of those has one of these, which are quicker to look for."""
+_FROM_MEMORY = (
+    rf"\W*(?i:(?:\d+ |top )?(?:recalled|retrieved|relevant|related|stored|saved|loaded|found|injected)[ _-]"
     rf"(?:[\w-]+ ){{0,2}}{_MEMORY}"
     r"[^:\n.]{0,40}[:\]>])",
-    r"\A\s*(?i:[<\[](?:\w+[ _-])?(?:memor(?:y|ies)|recall(?:ed)?)(?:[ _:#-][^\n\]>]{0,40})?[\]>](?!\())",
-    r"\A\W*(?i:(?:recalled|memory (?:recall|context|search results?|#?\d+)|recall results?)(?: \([^)\n]*\))?:)",
-    rf"\A\W*(?i:(?:according to|(?:recalled|retrieved|context) from|from|based on|per"
+    r"\s*(?i:[<\[](?:\w+[ _-])?(?:memor(?:y|ies)|recall(?:ed)?)(?:[ _:#-][^\n\]>]{0,40})?[\]>](?!\())",
+    r"\W*(?i:(?:recalled|memory (?:recall|context|search results?|#?\d+)|recall results?)(?: \([^)\n]*\))?:)",
+    rf"\W*(?i:(?:according to|(?:recalled|retrieved|context) from|from|based on|per"
     rf"|as (?:noted|stored|saved|recorded) in) "
     rf"(?:[\w-]+ ){{0,2}}{_MEMORY}(?: \([^)\n]*\))?[,:\]])",
-    rf"\A\W*(?i:(?:my|the stored) (?:\w+ )?(?:{_MEMORY}|notes) (?:says?|shows?|indicates?|tells?)\b)",
-    r"\A\W*(?i:(?:as )?i (?:recall|remember)(?:ed)? (?:from|that)\b"
+    rf"\W*(?i:(?:my|the stored) (?:\w+ )?(?:{_MEMORY}|notes) (?:says?|shows?|indicates?|tells?)\b)",
+    r"\W*(?i:(?:as )?i (?:recall|remember)(?:ed)? (?:earlier )?(?:from|that)\b"
     r"|as i (?:noted|saved|recorded) (?:earlier|before|in an? \w+ session)"
     r"|here(?:'s| is| are) (?:what|the \w+) i (?:remember|recall|have))",
-    r"\A\W*(?i:(?:as )?you (?:(?:previously|earlier) (?:told|said|mentioned)"
+    r"\W*(?i:(?:as )?you (?:(?:previously|earlier) (?:told|said|mentioned)"
     r"|(?:told me|said|mentioned) (?:earlier|before|previously|last)))",
 )
+"""How a text opens."""
 _ROLE = r"(?:assistant|language model|ai|llm|(?:chat)?bot|(?:coding|autonomous) agent|cli tool)\b"
 _PERSONAS = (
     r"\A\W*(?:you are|you're|i am|i'm|the assistant is) (?:claude|chatgpt|gpt-?\d|gemini|codex|(?:github )?copilot)\b",
@@ -121,7 +126,9 @@ _FRAMING = "user prefers likes wants uses always never should must said says dec
 
 
 def recalled_text(text: str) -> str:
-    is_ours = re.search("|".join(_RECALLED), re.sub(r"(?s)(?<=\S)\s*+```.*?```", "", text), re.M)
+    prose = re.sub(r"(?s)(?<=\S)\s*+```.*?```", "", text) if "```" in text else text
+    is_cued = any(cue in prose for cue in _OF_OUR_OUTPUT)
+    is_ours = re.match("|".join(_FROM_MEMORY), prose) or (is_cued and re.search("|".join(_RECALLED), prose, re.M))
     return "it is text that was recalled from memory, and would be saved twice" if is_ours else ""
 
 

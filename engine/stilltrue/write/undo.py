@@ -23,7 +23,7 @@ def undo(writer: Writer, id: str) -> Decision | None:
         indexes = [edit for edit in made if asked.is_index(edit.path) and len(made) > 1]
         for edit in (edit for edit in made if edit not in indexes):
             _check(writer, edit, id)
-            _take_back(draft, edit, id)
+            _take_back(draft, edit, id, had_a_pointer=bool(indexes))
         for edit in indexes:  # nobody has touched it since, so it can be just as it was
             if on_disk(writer.store.root / edit.path) == edit.after:
                 draft.put(edit.path, edit.before)
@@ -40,13 +40,13 @@ def _check(writer: Writer, edit: FileEdit, id: str) -> None:
             raise StilltrueError(ruling.reason)
 
 
-def _take_back(draft: Draft, made: FileEdit, id: str) -> None:
+def _take_back(draft: Draft, made: FileEdit, id: str, *, had_a_pointer: bool) -> None:
     """A file that the write created goes even if it was edited since: history keeps it."""
     now = draft.memory(made.path)
     if made.before is None:
         return draft.remove(now) if now else None
     if made.after is None and not now:
-        return draft.create(made.path, made.before)
+        return (draft.create if had_a_pointer else draft.put)(made.path, made.before)
     if now and now.file.raw == made.before:
         return None
     if not now or not (edit := made.undone().carried_onto(now.file.raw)) or edit.after is None:

@@ -26,11 +26,16 @@ benchmarks:
   search-peer: bench_search.py --sizes --peer $BASIC_MEMORY
   hook: bench_hook.py
   remember: bench_remember.py
+  barrier: bench_barrier.py --clones $CLONES
   capture: bench_capture.py $CLONES
+  audit: bench_audit.py accuracy $CLONES
+  audit-untouched: bench_audit.py untouched $CLONES
+  audit-speed: bench_audit.py speed
   tidy: bench_tidy.py $CLONES --embed none
   tune: bench_tune.py $CLONES
   server: bench_server.py
   workers: bench_workers.py
+  ui: bench_ui.py
 
 claims:
   # The README, and the promises of docs/design.md
@@ -479,6 +484,91 @@ claims:
       - test_workers::test_every_store_gets_one_night_though_a_worker_is_killed_and_postgres_crashes
       - test_workers::test_a_night_that_loses_its_lease_at_the_last_moment_leaves_nothing
 
+  # The inspector, and installing
+
+  the-inspector-needs-nothing-else:
+    says:
+      docs/inspector.md:
+        - needs no extra and no Node, and loads nothing from another host
+        - It follows your system's light or dark theme, and fits a phone's width.
+    tests:
+      - test_install::test_the_wheel_holds_every_file_of_the_package
+      - test_inspector::test_the_command_runs_without_extras_and_its_token_reaches_no_log
+      - test_inspector_page::test_on_loopback_it_wants_the_token_and_each_view_of_an_empty_store_says_so
+      - test_inspector_page::test_markup_stays_text_in_every_view_on_a_dark_phone
+
+  looking-changes-no-memory:
+    says:
+      docs/inspector.md: Looking changes no memory and makes no vector.
+    tests:
+      - test_inspector::test_looking_changes_no_file_and_makes_no_vector
+
+  the-inspector-shows-proof:
+    says:
+      docs/inspector.md:
+        - a chart of drift and repairs
+        - with each reference marked in place by status, beside its proof, links and versions
+        - with a receipt for each result, and a date to ask
+    tests:
+      - test_inspector::test_the_chart_follows_drift_repairs_and_deletions
+      - test_inspector::test_a_memory_is_marked_in_place_and_no_piece_gives_a_secret_away
+      - test_inspector_page::test_from_health_to_a_memory_its_proof_and_its_correction
+      - test_inspector_page::test_search_has_receipts_and_a_date
+
+  the-inspector-decides-by-keyboard:
+    says:
+      docs/inspector.md:
+        - "`a` approves; `e` edits, then approves; `r` rejects"
+        - "`u` undoes this tab's last action"
+        - A correction replaces only the words that you changed, and keeps what others wrote elsewhere in the file meanwhile.
+    tests:
+      - test_inspector_page::test_one_key_approves_and_a_held_key_does_not
+      - test_inspector_page::test_the_whole_queue_from_the_keyboard
+      - test_inspector::test_a_correction_is_the_users_and_keeps_what_others_wrote_meanwhile
+
+  the-inspector-is-yours-alone:
+    says:
+      docs/inspector.md:
+        - It needs a token even on loopback.
+        - so it reaches no log
+        - A request from another origin gets 403.
+    tests:
+      - test_inspector::test_only_its_own_page_with_the_token_gets_in
+      - test_inspector::test_the_command_runs_without_extras_and_its_token_reaches_no_log
+      - test_inspector_page::test_on_loopback_it_wants_the_token_and_each_view_of_an_empty_store_says_so
+
+  the-inspector-shows-text-as-text:
+    says:
+      docs/inspector.md:
+        - A memory's text is shown as text, never as markup
+        - Invisible characters appear as their code points. Secrets are redacted.
+    tests:
+      - test_inspector_page::test_markup_stays_text_in_every_view_on_a_dark_phone
+      - test_inspector::test_a_memory_is_marked_in_place_and_no_piece_gives_a_secret_away
+
+  the-server-has-the-inspector:
+    says:
+      docs/inspector.md:
+        - offers what that token's scope allows, and withholds what is for another audience
+        - In a registered store a correction becomes a proposal
+    tests:
+      - test_inspector_page::test_a_teams_server_asks_for_a_token_and_offers_what_its_scope_allows
+      - test_inspector::test_a_version_or_a_link_that_is_anothers_is_not_shown
+      - test_inspector::test_in_a_teams_store_a_correction_becomes_a_proposal
+
+  a-missing-extra-names-its-command:
+    says:
+      docs/install.md: names the command that adds it for the installer that you used
+    tests:
+      - test_install::test_an_extra_is_added_by_its_installer_and_never_by_our_bare_name
+      - test_install::test_a_missing_extra_names_all_of_its_libraries
+
+  the-workflow-is-sound:
+    says:
+      docs/install.md: It passes actionlint
+    tests:
+      - test_install::test_the_workflow_passes_actionlint_and_names_tests_that_exist
+
   # Figures
 
   verify-is-accurate:
@@ -582,6 +672,12 @@ claims:
           LoCoMo recall@5, {locomo-recall-5-stilltrue.of} questions |
           {locomo-recall-5-stilltrue.mean} | {locomo-recall-5-bm25-alone.mean} |
         - on three real stores | {prompts-hit-3-stilltrue.mean} | {prompts-hit-3-bm25-alone.mean} |
+        - (postgres.md) | {postgres-hit-3-stilltrue.mean} | {postgres-hit-3-bm25-alone.mean} |
+        - |
+          | with the signal | {signals-hit-1-with-tag.mean} | {signals-hit-1-with-date.mean} |
+            {signals-hit-1-with-recency.mean} | {signals-hit-1-with-trust.mean} |
+          | without | {signals-hit-1-without-tag.mean} | {signals-hit-1-without-date.mean} |
+            {signals-hit-1-without-recency.mean} | {signals-hit-1-without-trust.mean} |
     benchmark: recall
     within: 1%
     bounds:
@@ -671,6 +767,52 @@ claims:
     bounds:
       a-new-memory.x: "<= 40"
 
+  the-barrier-stops-junk:
+    says:
+      docs/writing.md:
+        - |
+          | held out: {held-out.junk} junk, {held-out.good} good | {held-out-barrier.junk}% | {held-out-barrier.good}% |
+            {held-out-baseline.junk}% | {held-out-baseline.good}% |
+          | tuning: {tuning.junk} junk, {tuning.good} good | {tuning-barrier.junk}% | {tuning-barrier.good}% |
+            {tuning-baseline.junk}% | {tuning-baseline.good}% |
+        - Of {real.memories} real memories in the labelled repositories, offered as an assistant's, {real.refused} are refused.
+    benchmark: barrier
+
+  the-audit-finds-plants:
+    says:
+      docs/audit.md: |
+        | held out, with {held-out.neither} negatives | {held-out.conflict} conflicts |
+            {held-out-stilltrue-conflict.precision} | {held-out-stilltrue-conflict.recall} |
+            {held-out-overlap-conflict.precision}, {held-out-overlap-conflict.recall} |
+        | | {held-out.duplicate} duplicates |
+            {held-out-stilltrue-duplicate.precision} | {held-out-stilltrue-duplicate.recall} |
+            {held-out-overlap-duplicate.precision}, {held-out-overlap-duplicate.recall} |
+        | | together |
+            {held-out-stilltrue-both.precision} | {held-out-stilltrue-both.recall} |
+            {held-out-overlap-both.precision}, {held-out-overlap-both.recall} |
+        | tuning, with {tuning.neither} negatives | {tuning.conflict} conflicts and {tuning.duplicate} duplicates |
+            {tuning-stilltrue-both.precision} | {tuning-stilltrue-both.recall} |
+            {tuning-overlap-both.precision}, {tuning-overlap-both.recall} |
+    benchmark: audit
+
+  the-audit-is-quiet:
+    says:
+      docs/audit.md: In {untouched.memories} untouched memories it reports {untouched.reported} conflicts and duplicates
+    benchmark: audit-untouched
+
+  the-audit-scales:
+    says:
+      docs/audit.md: |
+        | 325 bytes | {1000x3.x} | {10000x3.x} | {10000x3.mb} MB | {10000x3.growth} |
+        | 2.5 KB | {1000x36.x} | {10000x36.x} | {10000x36.mb} MB | {10000x36.growth} |
+    benchmark: audit-speed
+    within: 50%
+    bounds:
+      10000x3.x: "<= 1000"
+      10000x3.growth: "<= 15"
+      10000x36.growth: "<= 15"
+      10000x36.mb: "< 500"
+
   capture-streams:
     says:
       docs/capture.md: |
@@ -735,12 +877,24 @@ claims:
 
   the-server-holds-a-crowd:
     says:
-      docs/server.md: |
-        | failed requests |
+      docs/server.md:
+        - |
+          | one warm recall | {10000.warm_ms} ms | {100000.warm_ms} ms |
+          | the same over SQLite's in-process time, in the same run | {10000.over_sqlite} | {100000.over_sqlite} |
+          | 32 clients: requests a second | {10000.a_second} | {100000.a_second} |
+          | p50, p99 | {10000.p50_s} s, {10000.p99_s} s | {100000.p50_s} s, {100000.p99_s} s |
+          | failed requests | {10000.failed} of {10000.requests} | {100000.failed} of {100000.requests} |
+          | memory, with the process that ingests | {10000.mb} MB | {100000.mb} MB |
+        - takes {growth.alone} times as long, p50 {growth.p50} times and p99 {growth.p99} times
     benchmark: server
+    within: 50%
     bounds:
       10000.failed: "= 0"
       100000.failed: "= 0"
+      10000.over_sqlite: "<= 3"
+      100000.over_sqlite: "<= 3"
+      100000.mb: "< 1000"
+      growth.alone: "<= 3"
 
   two-hundred-stores:
     says:
@@ -758,3 +912,25 @@ claims:
     within: 50%
     bounds:
       troubled.stores: "= 200"
+
+  the-inspector-stays-quick:
+    says:
+      docs/inspector.md:
+        - |
+          | Health | {health.first_s} s | {health.again_s} s | `status`: {health.command_s} s |
+          | Memories | {list.first_s} s | {list.again_s} s | `verify`, which checks them all afresh: {list.command_s} s |
+          | a memory | {memory.first_s} s | {memory.again_s} s | `explain`: {memory.command_s} s |
+          | Search | {search.first_s} s | {search.again_s} s | `recall`: {search.command_s} s |
+          | Queue | {queue.first_s} s | {queue.again_s} s | `review list`: {queue.command_s} s |
+          | Audit | {audit.first_s} s | {audit.again_s} s | `audit`: {audit.command_s} s |
+        - to the first view takes {start.s} s
+        - its conflicts join it after {conflicts.first_s} s
+        - Approving a repair takes {approve.s} s
+    benchmark: ui
+    within: 100%
+    bounds:
+      health.first_s: "< 1"
+      list.first_s: "< 1"
+      memory.first_s: "< 1"
+      search.first_s: "< 1"
+      queue.first_s: "< 1"

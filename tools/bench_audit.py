@@ -27,7 +27,7 @@ from bench import STILLTRUE, bare_python, clone_of, git, isolated, record, run
 
 DATA = Path(__file__).parent / "data"
 LABELS = {"conflict": "conflict", "duplicate": "duplicate", "near-duplicate": "duplicate"}
-PLANTED = "planted"
+PLANTED, SETS = "planted", ("tuning", "held-out")
 
 
 def copy_stores(clones, source, target):
@@ -119,7 +119,7 @@ def outcomes(rows, pairs, reported):
         yield row, found, about_it + astray
 
 
-def show_score(part, name, scored):
+def show_score(name, who, scored):
     for label in ("conflict", "duplicate", None):
         wanted = [
             found for row, found, _ in scored if row["label"] == label or (not label and row["label"] != "neither")
@@ -128,15 +128,16 @@ def show_score(part, name, scored):
         hits = sum(wanted)
         figures = f"precision {hits / (hits + alarms or 1):.2f} ({hits}/{hits + alarms})"
         recall = f"{hits / (len(wanted) or 1):.2f} ({hits}/{len(wanted)})"
-        print(f"  {name:<12}{label or 'both':<11}{figures:<28}recall {recall}")
-        record(f"{part} {name} {label or 'both'}", precision=hits / (hits + alarms or 1), recall=hits / len(wanted))
+        print(f"  {who:<12}{label or 'both':<11}{figures:<28}recall {recall}")
+        record(f"{name} {who} {label or 'both'}", precision=hits / (hits + alarms or 1), recall=hits / len(wanted))
 
 
 def accuracy(options, scratch):
     rows = [json.loads(line) for line in (DATA / "plants.jsonl").read_text().splitlines()]
-    for part in options.part or dict.fromkeys(row["part"] for row in rows):
+    for name in [options.set] if options.set else SETS:
         ours, baseline = [], []
-        for source in json.loads((DATA / "audit-stores.json").read_text()):
+        parts = dict.fromkeys(row["part"] for row in rows if row["part"].startswith(name))  # each is planted by itself
+        for part, source in itertools.product(parts, json.loads((DATA / "audit-stores.json").read_text())):
             if own := [row for row in rows if (row["part"], row["repo"]) == (part, source["repo"])]:
                 root = Path(tempfile.mkdtemp(dir=scratch)).resolve()
                 stores, pairs = copy_stores(options.clones, source, root), plant(own, root)
@@ -144,9 +145,11 @@ def accuracy(options, scratch):
                 reported = [(LABELS[one.rule], set(files_of(one))) for one in problems if one.rule in LABELS]
                 ours += outcomes(own, pairs, reported)
                 baseline += outcomes(own, pairs, list(by_overlap(root)))
-        print(f"{part}: {dict(Counter(row['label'] for row, _, _ in ours))}")
-        show_score(part, "stilltrue", ours)
-        show_score(part, "overlap", baseline)
+        labels = Counter(row["label"] for row, _, _ in ours)
+        print(f"{name}: {dict(labels)}")
+        record(name, **labels)
+        show_score(name, "stilltrue", ours)
+        show_score(name, "overlap", baseline)
         for kind in dict.fromkeys((row["label"], row["class"]) for row, _, _ in ours if row["label"] != "neither"):
             found = [found for row, found, _ in ours if (row["label"], row["class"]) == kind]
             print(f"    {kind[0]}, {kind[1]}: {sum(found)} of {len(found)}")
@@ -158,14 +161,13 @@ def accuracy(options, scratch):
 def untouched(options, scratch):
     memories, counts = 0, Counter()
     for source in json.loads((DATA / "audit-stores.json").read_text()):
-        if not options.part or source["part"] in options.part:
-            root = Path(tempfile.mkdtemp(dir=scratch)).resolve()
-            for problem in audit(copy_stores(options.clones, source, root), scratch):
-                counts[problem.rule] += 1
-                print(f"{source['repo']}: {problem.severity}: {problem.message} [{problem.rule}]")
-                for file, place in zip(files_of(problem), problem.places, strict=True):
-                    print(f"    {file.relative_to(root)}:{place.line}: {place.text}")
-            memories += len(list(root.rglob("*.md*")))
+        root = Path(tempfile.mkdtemp(dir=scratch)).resolve()
+        for problem in audit(copy_stores(options.clones, source, root), scratch):
+            counts[problem.rule] += 1
+            print(f"{source['repo']}: {problem.severity}: {problem.message} [{problem.rule}]")
+            for file, place in zip(files_of(problem), problem.places, strict=True):
+                print(f"    {file.relative_to(root)}:{place.line}: {place.text}")
+        memories += len(list(root.rglob("*.md*")))
     print(f"{memories} memories: {dict(counts)}")
     record("untouched", memories=memories, reported=sum(counts[rule] for rule in LABELS))
 
@@ -217,7 +219,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=["accuracy", "untouched", "speed"])
     parser.add_argument("clones", nargs="?", type=Path, help="a folder of clones, each named OWNER+NAME")
-    parser.add_argument("--part", action="append", help="only this part of the labelled set")
+    parser.add_argument("--set", choices=SETS, help="only these plants")
     parser.add_argument("--size", type=int, default=10_000, help="memories in the larger store")
     parser.add_argument("--verbose", action="store_true", help="print each mistake")
     options = parser.parse_args()

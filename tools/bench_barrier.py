@@ -1,6 +1,6 @@
 """How much junk the admission barrier stops, and how many good memories it stops by mistake.
 
-    python tools/bench_barrier.py [--part NAME] [--misses] [--clones FOLDER]
+    python tools/bench_barrier.py [--set tuning|held-out] [--misses] [--clones FOLDER]
 
 With --clones, every real memory in the labelled repositories is also offered to its own store, as an assistant's.
 """
@@ -20,7 +20,7 @@ from stilltrue.write.candidate import Candidate
 from stilltrue.write.draft import Draft
 
 DATA = Path(__file__).parent / "data"
-PARTS = ("tuning", "held-out", "independent", "blind", "unseen")
+SETS = ("tuning", "held-out")
 FAKES = {  # put together here, so that no scanner takes the data for a leak
     "{github}": "ghp_" + "a1B2c3D4e5" * 4,
     "{aws}": "AKIA" + "J7Q2M4N8P3R5T6V9",
@@ -43,27 +43,33 @@ def baseline(text, held):
     return bool(text.casefold() in held or len(text.split()) < 4 or has_word or any(find_secrets(text)))
 
 
-def labelled(part, scratch, misses):
-    rows = [json.loads(line) for line in (DATA / "writes.jsonl").read_text(encoding="utf-8").splitlines()]
+def rulings(rows, part, scratch):
+    """Each write of one part, with the barrier's ruling, and whether the baseline stops it."""
     own = [row for row in rows if row["part"] == part and row["label"] == "held"]
     draft, held = Draft(Store(scratch)), own or [row for row in rows if row["part"] == "store"]
     for row in held:
         draft.add(candidate(row))
     barrier, texts = Barrier(draft), {row["text"].casefold() for row in held}
-    total, ours, simple = Counter(), Counter(), Counter()
     for row in (row for row in rows if row["part"] == part and row not in own):
-        ruling = barrier.screen(offered := candidate(row))
-        total[row["label"]] += 1
-        ours[row["label"]] += (is_stopped := ruling.decision != "admitted")
-        simple[row["label"]] += baseline(offered.text, texts)
-        if misses and is_stopped != (row["label"] == "junk"):
-            print(f"  {row['label']} {row['cls']}: {row['text']!r}: {ruling.reason}")
-    for name, stopped in (("barrier", ours), ("baseline", simple)) if total else ():
-        shares = (
-            f"{kind} {stopped[kind]}/{total[kind]} ({stopped[kind] / total[kind]:.1%})" for kind in ("junk", "good")
-        )
-        print(f"{part:<11} {name:<9} stopped: {', '.join(shares)}")
-        record(f"{part} {name}", **{kind: stopped[kind] / total[kind] for kind in ("junk", "good")})
+        yield row, barrier.screen(offered := candidate(row)), baseline(offered.text, texts)
+
+
+def labelled(name, scratch, misses):
+    rows = [json.loads(line) for line in (DATA / "writes.jsonl").read_text(encoding="utf-8").splitlines()]
+    total, ours, simple = Counter(), Counter(), Counter()
+    for part in dict.fromkeys(row["part"] for row in rows if row["part"].startswith(name)):
+        for row, ruling, is_simply_stopped in rulings(rows, part, scratch):
+            total[row["label"]] += 1
+            ours[row["label"]] += (is_stopped := ruling.decision != "admitted")
+            simple[row["label"]] += is_simply_stopped
+            if misses and is_stopped != (row["label"] == "junk"):
+                print(f"  {row['label']} {row['cls']}: {row['text']!r}: {ruling.reason}")
+    record(name, **total)
+    for who, stopped in (("barrier", ours), ("baseline", simple)):
+        shares = {kind: stopped[kind] / total[kind] for kind in ("junk", "good")}
+        said = (f"{kind} {stopped[kind]}/{total[kind]} ({share:.1%})" for kind, share in shares.items())
+        print(f"{name:<9} {who:<9} stopped: {', '.join(said)}")
+        record(f"{name} {who}", **shares)
 
 
 def real_stores(clones, scratch):
@@ -94,13 +100,13 @@ def real(clones, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", choices=PARTS)
+    parser.add_argument("--set", choices=SETS)
     parser.add_argument("--misses", action="store_true", help="print each wrong decision")
     parser.add_argument("--clones", type=Path, help="a folder of clones, each named OWNER+NAME")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for part in [options.part] if options.part else PARTS:
-            labelled(part, Path(scratch), options.misses)
+        for name in [options.set] if options.set else SETS:
+            labelled(name, Path(scratch), options.misses)
         if options.clones:
             real(options.clones, Path(scratch))
 

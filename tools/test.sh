@@ -10,6 +10,11 @@ mypy
 lint-imports --no-logo
 tools/check.sh
 
+# The tests sync many small files, and are much quicker in memory. They need 2 GB there, and to run scripts.
+if grep -qs '^[^ ]* /dev/shm ' /proc/mounts && ! grep -q '^[^ ]* /dev/shm .*noexec' /proc/mounts &&
+  [ "$(df -Pk /dev/shm | awk 'NR == 2 { print $4 }')" -gt 2000000 ]; then
+  export TMPDIR=/dev/shm
+fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -17,7 +22,9 @@ trap 'rm -rf "$scratch"' EXIT
 (unset "${!STILLTRUE_@}" && STILLTRUE_HOME=$scratch stilltrue verify --no-judge --dry-run)
 
 # .tools has Postgres, Gitea and the like, if they were installed; without one, its tests say that they were skipped.
-PATH="$PATH:$PWD/.tools/bin" pytest -n auto --dist loadgroup --junitxml="$scratch/tests.xml" "$@"
+# One worker more than there are cores, since some tests mostly wait for a server.
+PATH="$PATH:$PWD/.tools/bin" pytest -n "$(($(getconf _NPROCESSORS_ONLN) + 1))" --maxprocesses 8 --dist loadgroup \
+  -o tmp_path_retention_policy=failed --junitxml="$scratch/tests.xml" "$@"
 
 # A claim whose test was skipped or left out is only said to be unchecked, unless REQUIRE_PROGRAMS is set, as in CI.
 if [ -n "${REQUIRE_PROGRAMS:-}" ]; then

@@ -25,7 +25,7 @@ Requires-Dist: limits>=5; extra == 'server'
 """
 RECEIPT = {"uv-receipt.toml": '[tool]\nrequirements = [{ name = "stilltrue", extras = ["server"] }]'}
 FROM_GIT = {"url": "https://example.com/s.git", "vcs_info": {"vcs": "git", "requested_revision": "v1"}}
-UV_TOOL = ["uv", "tool", "install", "--python", "{}.{}".format(*sys.version_info)]
+UV_TOOL = ["uv", "tool", "install", "--python", sys._base_executable]
 UV_PIP = ["uv", "pip", "install", "--python", sys.executable, "pypdf>=6"]
 
 

@@ -18,17 +18,18 @@ import time
 import urllib.error
 import urllib.parse
 import urllib.request
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 WAYS = ("wheel", "git", "uv", "pipx")
 NEEDING = {
-    "documents": (["capture", "--dry-run", "../cut-short.pdf"], 3, "is a damaged PDF"),
-    "postgres": (["ingest", "--graph", "postgresql://[no-address"], 2, "URL cannot be read"),
-    "server": (["serve", "--store", "absent"], 3, "does not exist"),
+    "documents": (["capture", "--dry-run", "../cut-short.pdf"], "is a damaged PDF"),
+    "postgres": (["ingest", "--graph", "postgresql://[no-address"], "URL cannot be read"),
+    "server": (["serve", "--port", "0"], "serving http://127.0.0.1:"),
 }
-"""A command that needs each extra, then its exit code and what it says of its bad input once it has that."""
+"""A command that needs each extra, and what it says once it has that."""
 
 
 class Failed(Exception):
@@ -67,6 +68,17 @@ class Machine:
         return subprocess.Popen(
             [found, *map(str, args)], cwd=self.project, env=self.variables, encoding="utf-8", errors="replace", **how
         )
+
+    @contextmanager
+    def running(self, *command):
+        """A command that may go on until it is ended."""
+        with self.start(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            try:
+                yield process
+            finally:
+                if os.name == "nt":  # the command is a launcher, whose child would stay
+                    subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+                process.terminate()
 
     def run(self, *command, code=0):
         """What it printed: on standard error, if it was meant to fail."""
@@ -113,19 +125,14 @@ def check_repair(machine, stilltrue):
 
 
 def check_page(machine, stilltrue):
-    with machine.start(stilltrue, "ui", "--no-open", "--port", "0", "--json", stdout=subprocess.PIPE) as process:
-        try:
-            expect(line := process.stdout.readline(), "ui printed no address")
-            page, _, token = json.loads(line)["url"].partition("#token=")
-            html = fetch(page)
-            expect(parts := re.findall(r'(?:src|href)="([\w./-]+\.(?:js|css))"', html), "the page loads no script")
-            for part in parts:
-                fetch(urllib.parse.urljoin(page, part))
-            expect("AGENTS.md" in fetch(urllib.parse.urljoin(page, "/v1/glance"), token), "ui shows no store")
-        finally:
-            if os.name == "nt":  # the command is a launcher, whose child would stay
-                subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
-            process.terminate()
+    with machine.running(stilltrue, "ui", "--no-open", "--port", "0", "--json") as process:
+        expect(line := process.stdout.readline(), "ui printed no address")
+        page, _, token = json.loads(line)["url"].partition("#token=")
+        html = fetch(page)
+        expect(parts := re.findall(r'(?:src|href)="([\w./-]+\.(?:js|css))"', html), "the page loads no script")
+        for part in parts:
+            fetch(urllib.parse.urljoin(page, part))
+        expect("AGENTS.md" in fetch(urllib.parse.urljoin(page, "/v1/glance"), token), "ui shows no store")
 
 
 def fetch(url, token=""):
@@ -143,18 +150,19 @@ def fetch(url, token=""):
 def check_extras(machine, stilltrue):
     """Each is asked for again at the end, since adding one must not remove another."""
     (machine.folder / "cut-short.pdf").write_bytes(b"%PDF-1.4\n")
-    for extra, (command, *_) in NEEDING.items():
+    for extra, (command, _) in NEEDING.items():
         said = machine.run(stilltrue, *command, code=3)
         expect(named := re.search(rf"from the {extra} extra; `(.+)` adds it", said), f"no command for {extra}: {said}")
         words = shlex.split(named[1], posix=os.name != "nt")
         machine.run(*(word.strip('"') for word in words))
-    for extra, (command, code, answer) in NEEDING.items():
-        expect(answer in (said := machine.run(stilltrue, *command, code=code)), f"{extra} was not added: {said}")
+    for extra, (command, answer) in NEEDING.items():
+        with machine.running(stilltrue, *command) as process:
+            expect(any(answer in line for line in process.stderr), f"{extra} was not added")
 
 
 def check(scratch, python, ways):
     """Returns whether all passed."""
-    builder = Machine(scratch / "builder", scratch)
+    builder = Machine(scratch / "builder", scratch / "caches")
     tools = builder.environment(python, *{"uv", "pipx"}.intersection(ways) or ["pip"])
     builder.run("git", "clone", ROOT, clone := scratch / "clone")
     builder.run(shutil.which("python", path=tools), "-m", "pip", "wheel", "--no-deps", "-w", scratch, clone)
@@ -162,7 +170,7 @@ def check(scratch, python, ways):
     print(f"{wheel.name} on {builder.run(python, '--version').strip()}, {platform.platform()}", flush=True)
     passed = True
     for way in ways:
-        machine = Machine(scratch / way, scratch, tools)
+        machine = Machine(scratch / way, scratch / "caches", tools)
         try:
             stilltrue = install(machine, way, python, clone, wheel)
             for step in (check_repair, check_page, check_extras):

@@ -45,7 +45,8 @@ def adding(extra: str, installed: "Distribution | None", environment: Path) -> l
     if (extras := _uv_tools_extras(environment)) is not None and (origin := _origin(installed)):
         # An upgrade removes from a tool whatever its receipt does not ask for.
         wanted = f"stilltrue[{','.join(sorted({*extras, extra}))}] @ {origin}"
-        return ["uv", "tool", "install", "--python", "{}.{}".format(*sys.version_info), wanted]
+        python = getattr(sys, "_base_executable", sys.executable)  # by its version, uv finds only one on the PATH
+        return ["uv", "tool", "install", "--python", python, wanted]
     is_uvs = (installed.read_text("INSTALLER") or "").strip() == "uv"  # its environments have no pip
     return [*(["uv", "pip", "install", "--python", sys.executable] if is_uvs else pip), *libraries]
 

@@ -21,6 +21,9 @@ from stilltrue.team.stores import Registered
 from stilltrue.unattended.logbook import Summary
 from stilltrue.verify.kinds import kinds
 
+if sys.platform == "win32":
+    raise StilltrueError("a worker needs Linux or macOS; run it in WSL or Docker")
+
 LONGEST_NIGHT = 3600
 
 
@@ -32,7 +35,6 @@ class Failure:
 
 def attempt(store: Registered, settings: Settings, at: time) -> Summary | Failure | None:
     """None if the night was not due after all."""
-    assert sys.platform != "win32"
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_late_imports())
     answer, answering = context.Pipe(duplex=False)
@@ -63,7 +65,6 @@ def _late_imports() -> list[str]:
 
 
 def _child(store: Registered, settings: Settings, at: time, answering: Connection) -> None:
-    assert sys.platform != "win32"
     os.setsid()
     threading.Thread(target=_die_with_the_worker, daemon=True).start()
     outcome = _try(store, settings, at)
@@ -83,7 +84,6 @@ def _try(store: Registered, settings: Settings, at: time) -> Summary | Failure |
 
 
 def _die_with_the_worker() -> None:
-    assert sys.platform != "win32"
     if worker := multiprocessing.parent_process():
         worker.join()
         os.killpg(0, signal.SIGKILL)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import signal
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,8 +47,6 @@ class Worker:
 
     def run(self, *, once: bool = False) -> None:
         """Until SIGTERM or SIGINT, which let the nights in hand end; with `once`, until none is due."""
-        if sys.platform == "win32":
-            raise StilltrueError("a worker needs Linux or macOS; run it in WSL or Docker")
         check_forge(self.settings)
         teams_model(self.settings)  # a slip in the settings should stop the worker, and not fail every night
         jobs.prepare(self.settings.graph)

@@ -5,6 +5,7 @@ Such a memory has no heading or earlier paragraph that could narrow it, so its w
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, product
 
 from stilltrue.compare.alignment import Side, opposition, restatement
@@ -37,11 +38,11 @@ def meetings(texts: Sequence[Text]) -> Iterator[tuple[Place, Place]]:
     for at, text in enumerate(texts if facts else ()):
         if text.facts or any(len(holders[cue]) <= COMMON for cue in wanted.intersection(map(concept, text.terms))):
             for sentence in (one for one in text.assertions if len(one.text) <= _LONGEST):
-                for cue in wanted & _cues(sentence.text):
+                for cue in wanted.intersection(_cues(sentence.text)):
                     holders[cue].append((at, sentence))
     for fact, cues in facts:
         scores = Counter[Place]()
-        for found in (holders[cue] for cue in sorted(cues) if len(holders[cue]) <= COMMON):
+        for found in (holders[cue] for cue in cues if len(holders[cue]) <= COMMON):
             for place in found:
                 scores[place] += 1000 + COMMON - len(found)
         ranked = sorted(scores, key=lambda place: len(place[1].text) - scores[place])
@@ -101,9 +102,10 @@ def _also_says(sides: list[Side], own: Side, theirs: Side) -> bool:
     )
 
 
-def _cues(sentence: str) -> set[str]:
+@lru_cache(maxsize=50_000)
+def _cues(sentence: str) -> tuple[str, ...]:
     """ "Use pnpm" and "install with npm" share only the family of their choices."""
     said = mentioned(sentence)
     families = {family for family in map(family_of, said) if family and topic(family)}
     named = {term for term in said - FILLERS if term[0] != NUMBER}
-    return (named - LIGHT or named) | families
+    return tuple(sorted((named - LIGHT or named) | families))

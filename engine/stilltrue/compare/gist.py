@@ -19,7 +19,7 @@ _DAY = re.compile(
 )
 _NO_WORD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|US|IT)\b")
 _CLOCK = re.compile(r"\b(\d\d?)(?::(\d\d))? ?([ap])\.?m\b|\b(\d\d?):(\d\d)\b(?!:)|\b(noon|midnight)\b", re.I)
-_TOKEN = re.compile(r"([A-Za-z][\w/'-]*)")
+_TOKEN, _DIGIT = re.compile(r"([A-Za-z][\w/'-]*)"), re.compile(r"\d")
 _NARROWING = ("IF", "FOR", "THAT")
 
 
@@ -38,6 +38,7 @@ _PHRASES = {
     if "_" in word or "-" in word or line[0] == "not"
     for joint in " -"
 }
+_OPENERS = frozenset(phrase[0] for phrase in _PHRASES)
 
 
 @lru_cache(maxsize=100_000)
@@ -131,17 +132,17 @@ def mentioned(text: str) -> set[str]:
 @lru_cache(maxsize=20_000)
 def _plainly(text: str) -> str:
     """With one word for each phrase, and times of day on the 24-hour clock."""
-    if any(map(str.isdigit, text)) or "noon" in text or "midnight" in text:
+    if _DIGIT.search(text) or "noon" in text or "midnight" in text:
         text = _DAY.sub(_in_the_year, _CLOCK.sub(_on_the_clock, text))
     parts = _TOKEN.split(_NO_WORD.sub(r"\g<0>_", text))
-    stems = [_stem(word.lower()) for word in parts[1::2]]
-    at = 0
-    while at < len(stems):
-        length = next((n for n in (3, 2, 1) if tuple(stems[at : at + n]) in _PHRASES and at + n <= len(stems)), 0)
-        first, last = 2 * at + 1, 2 * (at + length)
-        if length and not "".join(parts[first + 1 : last : 2]).strip():
-            parts[first:last] = [_PHRASES[tuple(stems[at : at + length])], *[""] * (last - first - 1)]
-        at += length or 1
+    stems, done = tuple(map(_stem, map(str.lower, parts[1::2]))), 0
+    for at in (at for at, stem in enumerate(stems) if stem in _OPENERS):
+        phrase = next(filter(_PHRASES.__contains__, (stems[at : at + n] for n in (3, 2, 1))), ())
+        if phrase and at >= done:
+            done = at + len(phrase)
+            first, last = 2 * at + 1, 2 * done
+            if not "".join(parts[first + 1 : last : 2]).strip():
+                parts[first:last] = [_PHRASES[phrase], *[""] * (last - first - 1)]
     return "".join(parts)
 
 

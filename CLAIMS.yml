@@ -766,6 +766,7 @@ claims:
     within: 50%
     bounds:
       a-new-memory.x: "<= 40"
+      a-new-memory-anchored-in-a-repository.x: "<= 40"
 
   the-barrier-stops-junk:
     says:

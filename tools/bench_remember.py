@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench import STILLTRUE, bare_python, git, isolated, record, run
 
-TARGET, RUNS = 40, 9
+TARGET, RUNS = 40, 15
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "er")]
 
 
@@ -61,7 +61,7 @@ def main():
         print(f"python -c pass: {unit * 1000:.0f} ms; {size:,} memories; the target is {TARGET}x")
         print(f"{once:6.1f}x  the first write, which creates the history")
         for name, case in cases.items():
-            times = statistics.median(case() for _ in range(RUNS)) / bare_python()
+            times = statistics.median(case() / bare_python() for _ in range(RUNS))  # a shared machine's speed drifts
             print(f"{times:6.1f}x  {name}")
             record(name, x=times)
 

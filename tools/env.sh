@@ -15,7 +15,11 @@ if ! cat requirements.lock pyproject.toml | cmp -s - .venv/installed; then
   fi
   echo "Installing into .venv (once)..." >&2
   "$python" -m venv .venv
-  .venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement requirements.lock --editable .
+  install=(.venv/bin/python -m pip install --disable-pip-version-check)
+  if [ -x .tools/bin/uv ]; then # `.ci/run` puts it there, since it is quicker than pip
+    install=(.tools/bin/uv pip install --python .venv/bin/python --compile-bytecode)
+  fi
+  "${install[@]}" --quiet --requirement requirements.lock --editable .
   cat requirements.lock pyproject.toml >.venv/installed
 fi
 .venv/bin/python -m compileall -q engine # an editable install has no bytecode, and Python may be told to write none

@@ -6,7 +6,7 @@ source "$(dirname "$0")/env.sh"
 
 ruff check --quiet
 ruff format --check --quiet
-mypy
+mypy --num-workers auto
 lint-imports --no-logo
 tools/check.sh
 

@@ -25,11 +25,11 @@ ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 WAYS = ("wheel", "git", "uv", "pipx")
 NEEDING = {
-    "documents": (["capture", "--dry-run", "../cut-short.pdf"], "is a damaged PDF"),
-    "postgres": (["ingest", "--graph", "postgresql://[no-address"], "URL cannot be read"),
-    "server": (["serve", "--port", "0"], "serving http://127.0.0.1:"),
+    "documents": (["capture", "--dry-run", "../cut-short.pdf"], 3, "is a damaged PDF"),
+    "postgres": (["ingest", "--graph", "postgresql://[no-address"], 2, "URL cannot be read"),
+    "server": (["serve", "--port", "0"], None, "serving http://127.0.0.1:"),
 }
-"""A command that needs each extra, and what it says once it has that."""
+"""A command that needs each extra, then its exit code (None if it stays up) and what it says once it has that."""
 
 
 class Failed(Exception):
@@ -70,9 +70,9 @@ class Machine:
         )
 
     @contextmanager
-    def running(self, *command):
+    def running(self, *command, **how):
         """A command that may go on until it is ended."""
-        with self.start(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        with self.start(*command, **how) as process:
             try:
                 yield process
             finally:
@@ -125,7 +125,7 @@ def check_repair(machine, stilltrue):
 
 
 def check_page(machine, stilltrue):
-    with machine.running(stilltrue, "ui", "--no-open", "--port", "0", "--json") as process:
+    with machine.running(stilltrue, "ui", "--no-open", "--port", "0", "--json", stdout=subprocess.PIPE) as process:
         expect(line := process.stdout.readline(), "ui printed no address")
         page, _, token = json.loads(line)["url"].partition("#token=")
         html = fetch(page)
@@ -150,14 +150,17 @@ def fetch(url, token=""):
 def check_extras(machine, stilltrue):
     """Each is asked for again at the end, since adding one must not remove another."""
     (machine.folder / "cut-short.pdf").write_bytes(b"%PDF-1.4\n")
-    for extra, (command, _) in NEEDING.items():
+    for extra, (command, *_) in NEEDING.items():
         said = machine.run(stilltrue, *command, code=3)
         expect(named := re.search(rf"from the {extra} extra; `(.+)` adds it", said), f"no command for {extra}: {said}")
         words = shlex.split(named[1], posix=os.name != "nt")
         machine.run(*(word.strip('"') for word in words))
-    for extra, (command, answer) in NEEDING.items():
-        with machine.running(stilltrue, *command) as process:
-            expect(any(answer in line for line in process.stderr), f"{extra} was not added")
+    for extra, (command, code, answer) in NEEDING.items():
+        if code is None:
+            with machine.running(stilltrue, *command, stderr=subprocess.PIPE) as process:
+                expect(any(answer in line for line in process.stderr), f"{extra} was not added")
+        else:
+            expect(answer in (said := machine.run(stilltrue, *command, code=code)), f"{extra} was not added: {said}")
 
 
 def check(scratch, python, ways):

@@ -12,7 +12,7 @@ from bench import record
 from stilltrue.base.files import TextFile
 from stilltrue.store.memory import Memory
 from stilltrue.store.secrets import redact
-from stilltrue.verify.extract import extract
+from stilltrue.verify.extract import Extractor
 from stilltrue.verify.is_asserted import stance
 
 PIECES = [*"`[]()<>{}*~|#@$-=:;,./\\\"' \t\na1_A", "\n\n", "- ", "> ", "<!--", "├── ", "~~", "删", "](", "--a"]
@@ -24,7 +24,8 @@ SIZE, GROWTH, TRIALS = 6_000, 8, 600
 def seconds(text):
     start, memory = time.process_time(), Memory("a.md", TextFile(b"", text, "utf-8"))
     redact(text)
-    for reference in extract(memory):
+    extractor = Extractor(memory)
+    for reference in (*extractor.references(), *extractor.fallbacks()):
         stance(reference.mention, memory)
     return time.process_time() - start
 

@@ -162,6 +162,7 @@ def test_the_note_on_a_repaired_line_goes_with_it(repo, cli):
             "```\nsrc/\n|-- tax.py\n`-- cart.py\n```\n",
         ),
         ("`src/mail.py` sends the mail.\n", None),
+        ("- 必ず`src/mail.py`を先に読む\n", None),
         ("- Ask Ann before you touch `src/mail.py`\n", None),
         ("- `src/mail.py` and `src/tax.py` are ours\n", None),
         ("- `src/mail.py` sends mail. Never send on Fridays.\n", None),

@@ -139,9 +139,22 @@ STALE = {
         ),
         ("Send the `X-Shop-Id` header.", {"a.go": 'id := r.Header.Get("X-«Shop→Tenant»-Id")'}, "X-Tenant-Id"),
         ('```json\n{"paid_at": 1}\n```', {"a.py": 'send({"«paid_at→paid_on»": now, "id": order})'}, "paid_on"),
+        ("Label it `needs-triage`.", {"triage.js": '«label("needs-triage");→»'}),
+        ("**dock-cli** ships with it.", {"Cargo.toml": '[[bin]]\nname = "«dock-cli→quay-cli»"\n'}, "quay-cli"),
+        ("Mark it with `//dock:skip`.", {"a.go": 'skip := has(text, "«dock→quay»:skip")'}, "quay:skip"),
+        ("It writes `~/.config/dock.desktop`.", {"a.js": 'join(home, "«dock→quay».desktop")'}, "quay.desktop"),
+        ("Set the type to `manual`.", {f"{name}.go": '«case "manual":→»' for name in "ab"}),
+        ("```c\n#define NET_DEBUG\n```", {f"{name}.c": "«#ifdef NET_DEBUG→»" for name in "ab"}),
+        ("```\nsrc/\n├── a.js  # runs make-lock\n└── b.js\n```", {"src/a.js": '«on("make-lock")→»', "src/b.js": "b"}),
+        ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
         ("Helpers are in *lib/testing.py* for now.", {"lib/testing.py": GONE, "lib/b.py": "a"}),
+        (
+            "Pages are in `docs/`.",
+            {"docs/a.md": (STEPS, None), "site/a.md": (None, STEPS), "site/docs/b.md": NEW},
+            "site",
+        ),
         ("Edit *.github/build.yaml*.", {".github/build.yaml": GONE, ".github/a.yaml": "a"}),
     ],
     "skill": [
@@ -159,6 +172,10 @@ STALE = {
         ("- pestphp/pest (PEST) - v3", {"composer.json": '{"require-dev": {"pestphp/pest": "^«3→4».0"}}'}, "^4.0"),
         ("Use Node 24.", {".nvmrc": "«24→22»\n", "package.json": '{"engines": {"node": ">=20"}}'}, "22"),
         ("It needs httpx 0.25+.", {"requirements.txt": "httpx>=0.«25→27»\n"}, ">=0.27"),
+        ("Scala 3.3", {"build.sbt": 'ThisBuild / scalaVersion := "«3.3.6→3.7.4»"\n'}, "3.7.4"),
+        ("Spring Boot 3.5", {"gradle.properties": "springBootVersion=«3.5.2→4.0.1»\n"}, "4.0.1"),
+        ("OkHttp 4", {"build.gradle": "api 'com.squareup.okhttp3:okhttp:«4.12.0→5.1.0»'\n"}, "5.1.0"),
+        ("It needs Flutter 3.24+.", {"pubspec.yaml": "environment:\n  flutter: '>=3.«24→32».0'\n"}, ">=3.32.0"),
         ("Written in Swift 5.9.", {"Package.swift": "// swift-tools-version: «5.9→6.0»\n"}, "6.0"),
     ],
     "members": [
@@ -332,6 +349,11 @@ STILL_TRUE = {
     "literal": [
         ("The mount is read-only.", {"a.py": 'mount(mode="«read-only→read-write»")'}),
         ("Jobs go to `mail-high`.", {"a.py": '«send("mail-high")→»', "b.py": (None, 'send("mail-high")')}),
+        ("Say `hello`.", {"a.py": '«greet("hello")→»'}),
+        ("It is strict TypeScript.", {"ci.yml": "fail: «TypeScript→Static» checks failed, so fix them"}),
+        ("It runs on GitHub.", {f"{name}.jsx": "«<a>GitHub</a>→»" for name in "ab"}),
+        ("```js\nshow(orderTotal);\n```", {"a.js": "function f() {\n«  const orderTotal = 1;\n→»}\n"}),
+        ("For example:\n\n```js\ncall('order-service');\n```", {"a.js": "«seed('order-service');→»"}),
         ("Files are in utf-8.", {"tests/test_a.py": 'read(encoding="«utf-8→ascii»")'}),
     ],
     "members": [
@@ -409,6 +431,17 @@ STILL_TRUE = {
         ("Run `cd app && yarn install`.", TO_PNPM | {"app/yarn.lock": "a"}),
     ],
     "others": [
+        ("Paste with `wtype` or `xdotool`.", {"a.js": 'const tool = has(wtype) ? "a" : "«xdotool→ydotool»";'}),
+        ("| 3 | Read `crates/` first |\n|-|-|", CRATES),
+        ("It makes 3 calls per crate in `crates/`.", CRATES),
+        (
+            "Keep PHPStan clean.",
+            {"composer.json": '{"require-dev": {«"phpstan/phpstan": "^2"→»}}', "phpstan.neon": "level: 9\n"},
+        ),
+        (
+            "The folder is `settings.historyFolder`.",
+            {"settings.ts": "«export const historyFolder = 1;→»", "main.ts": "open(this.settings.historyFolder);"},
+        ),
         (
             "Read [this](./.kit/plans/a.md).\n\n```\nplans/ — what is next\n```",
             {"plans/a.md": (STEPS, None), ".kit/plans/a.md": (None, STEPS)},
@@ -436,7 +469,6 @@ STILL_TRUE = {
             {"src/tax.py": GONE, "src/a.py": "a"},
             "p3.md",
         ),
-        ("Label it `type/flaky-test`.", {"triage.js": '«label("type/flaky-test");→»'}),
         (
             "Models use `lutaml-model`.",
             {

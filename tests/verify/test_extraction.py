@@ -10,7 +10,7 @@ import stilltrue
 from helpers.common import source
 from stilltrue.base.files import TextFile
 from stilltrue.store.memory import Memory
-from stilltrue.verify.extract import extract
+from stilltrue.verify.extract import Extractor
 from stilltrue.verify.is_asserted import stance
 
 PIECES = [
@@ -42,6 +42,11 @@ texts = st.lists(st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8", 
 
 def memory_with(text):
     return Memory("a.md", TextFile(text.encode(), text, "utf-8"))
+
+
+def extract(memory):
+    extractor = Extractor(memory)
+    return [*extractor.references(), *extractor.fallbacks()]
 
 
 @given(texts)

@@ -26,6 +26,10 @@ def written_then_deleted(repo):
         "It was renamed from `src/old.py`.",
         "Use `src/app.py` instead of `src/old.py`.",
         "`src/old.py` → `src/app.py`",
+        "`src/old.py` → use `lib/start.rb`",
+        "- **Wrong**: `src/old.py`",
+        "The project has no separate `src/old.py` parser.",
+        "---\nstatus: Deprecated\n---\n`src/old.py` holds the parser.",
         "`src/old.py` was removed.\n\nThe parser in `src/old.py` takes bytes.",
         "We used to parse with `src/old.py`.",
         "We no longer use `src/old.py`.",
@@ -240,6 +244,65 @@ def test_a_firm_finding_stays_however_old(repo, time_passes, memory, before, aft
     repo.commit(after)
     time_passes()
     assert len(findings()) == 1
+
+
+@pytest.mark.parametrize(
+    ("memory", "before", "after"),
+    [
+        ("Label it `needs-triage`.", {"a.js": 'label("needs-triage");'}, {"a.js": "run();"}),
+        ("Name a handler after its event, e.g. `OrderPaid`.", {"a.py": "class OrderPaid: ..."}, {"a.py": ""}),
+        ("The linter reads rules.toml.", {"rules.toml": "a = 1"}, {"rules.toml": None}),
+        ("See `tax.py`.", {"tax.py": source("tax")}, {"tax.py": None, "src/tax.py": source("tax")}),
+        ("Betas are in `beta.json`.", {"beta.json": "{}", "bump.js": 'write("beta.json");'}, {"beta.json": None}),
+        ("It needs httpx 0.25+.", *({"requirements.txt": f"httpx>=0.{minor}\n"} for minor in (25, 27))),
+    ],
+)
+def test_slight_evidence_counts_for_five_commits(repo, memory, before, after):
+    repo.commit({"AGENTS.md": memory, "src/app.py": source("app"), **before})
+    repo.commit(after)
+    for _ in range(4):
+        repo.git("commit", "-q", "--allow-empty", "-m", "Other work")
+    assert [confidence for _, confidence, _ in findings().values()] == ["likely"]
+    repo.git("commit", "-q", "--allow-empty", "-m", "Other work")
+    report = stilltrue.open().verify()
+    assert (report.found_something, report.unchecked["unsure"]) == (False, 1)
+
+
+@pytest.mark.parametrize(
+    ("memory", "is_a_report"),
+    [
+        ("# Parser\n\nCompleted the rewrite.\n\n## Files modified\n\n- `src/old.py` parses", True),
+        ("# Parser week, 7 November 2024\n\n" + "✅ done\n" * 5 + "\n`src/old.py` parses.", True),
+        ("# Pull requests\n\n`src/old.py` parses.\n\n## Files modified\n\nList them." + "\n✅ do" * 5, False),
+        ("# Architecture summary\n\n`src/old.py` parses.", False),
+    ],
+)
+def test_it_takes_two_marks_to_make_a_report_of_finished_work(written_then_deleted, memory, is_a_report):
+    written_then_deleted(memory, "notes/parser.md")
+    assert bool(findings("notes")) != is_a_report
+
+
+@pytest.mark.parametrize(
+    "entry", ["spool/  # empty for now", "a.c/h", "tests/- checks"], ids=lambda entry: entry.split()[0]
+)
+def test_an_entry_that_git_has_under_another_spelling_or_cannot_hold(repo, entry):
+    files = {f"src/{name}": "x" for name in ("a.c", "b.c", "c.c", "d.c", "e.c", "f.c", "tests/t.c")}
+    drawn = "".join(f"├── {name}.c\n" for name in "bcdef")
+    repo.commit(files | {"AGENTS.md": f"```\nsrc/\n{drawn}└── {entry}\n```"})
+    assert findings() == {}
+
+
+def test_a_tree_in_the_home_folder_is_not_ours(repo):
+    repo.commit({"AGENTS.md": "```\n~/.dock/\n├── logs/\n└── models/\n```", "app/models/a.py": source("a")})
+    repo.commit({"app/models/a.py": None, "app/shapes/a.py": source("a")})
+    assert findings() == {}
+
+
+@pytest.mark.parametrize(("strangers", "expected"), [(2, ["src/jobs/"]), (3, [])])
+def test_among_many_strange_names_one_more_is_no_mistake(repo, strangers, expected):
+    others = ", ".join(f"`use{name}`" for name in ("Query", "Store", "Theme")[:strangers])
+    repo.commit({"AGENTS.md": f"Jobs are in `src/jobs/`. Call {others}.", "src/app.py": source("app")})
+    assert list(findings()) == expected
 
 
 def test_an_old_finding_is_unsure_if_its_author_reworded_the_sentence_and_kept_the_name(

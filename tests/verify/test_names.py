@@ -48,13 +48,35 @@ def test_a_librarys_names_raise_nothing(repo):
     assert statuses() == {"useMemo": "uncheckable", "useCallback": "uncheckable"}
 
 
-@pytest.mark.parametrize(("ours", "expected"), [(3, ("uncheckable", None, "unsure")), (5, ("missing", "likely", None))])
-def test_a_name_that_never_existed_is_missing_among_names_that_are_ours(repo, ours, expected):
-    names = [f"{verb}_task" for verb in ("create", "delete", "update", "start", "close")[:ours]]
+def test_a_name_that_never_existed_is_unsure_among_names_that_are_ours(repo):
+    names = [f"{verb}_task" for verb in ("create", "delete", "update", "start", "close")]
     tools = "\n".join(f"- `{name}`: a tool" for name in (*names, "list_tasks"))
     repo.commit({"AGENTS.md": tools, "tools.py": "".join(f"def {name}(): ...\n" for name in names)})
     found = references()["list_tasks"]
-    assert (found.status, found.confidence, found.doubt) == expected
+    assert (found.status, found.confidence, found.doubt) == ("uncheckable", None, "unsure")
+
+
+def test_a_name_that_was_used_all_over_is_traced_to_its_definition(repo):
+    callers = {f"app/a{number:02}.ts": f"await this.ensureOpen({number});\n" for number in range(20)}
+    base = {"lib/base.ts": "class Base {\n  protected ensureOpen() {\n  }\n}\n"}
+    repo.commit(callers | base | {"AGENTS.md": "Call `ensureOpen()` first."})
+    repo.commit(dict.fromkeys(callers | base, "run();\n"))
+    assert statuses() == {"ensureOpen()": "missing"}
+
+
+@pytest.mark.parametrize(
+    ("rest", "status"),
+    [
+        ({"app/log.py": 'print("the old load_user step is over")\n'}, "missing"),
+        ({"tests/test_users.py": 'assert not hasattr(users, "load_user")\n'}, "missing"),
+        ({"app/jobs.py": 'handler = getattr(plugin, "load_user")\n'}, "ok"),
+        ({"tests/helpers.py": "def load_user(): ...\n"}, "ok"),
+    ],
+)
+def test_a_message_or_a_test_does_not_keep_a_name_alive(repo, rest, status):
+    repo.commit({"AGENTS.md": "Call `load_user()`.", "app/users.py": "def load_user(): ...\n"})
+    repo.commit({"app/users.py": "x = 1\n", **rest})
+    assert statuses() == {"load_user()": status}
 
 
 @pytest.mark.parametrize(

@@ -427,6 +427,10 @@ DOUBTED = {
         [{"app/helpers.py": "".join(HALVES.values())}, {"app/helpers.py": None, **HALVES}],
         "Helpers are in `app/helpers.py`.",
     ),
+    "file that became another type": (
+        move("app/shop.csproj", "app/shop.props"),
+        "Build `app/shop.csproj`.",
+    ),
     "file beside a new folder of its name": (
         [{"app/shop.py": source("shop")}, {"app/shop.py": None, **PARTS}],
         "Billing is in `app/shop.py`.",
@@ -460,6 +464,24 @@ def test_a_task_is_not_pruned_when_a_lookalike_came_as_it_went(repo, added, is_p
     repo.commit(first | {"AGENTS.md": "- `npm run build` compiles\n- `npm run lint:all` cleans up\n"})
     repo.commit(second)
     assert bool(planned("AGENTS.md").made) == is_pruned
+
+
+@pytest.mark.parametrize(("added", "is_pruned"), [("ky\n", False), ("", True)])
+def test_a_library_is_not_pruned_when_another_came_as_it_went(repo, added, is_pruned):
+    repo.commit({"requirements.txt": "flask\nrequests\n", "AGENTS.md": "- **flask** serves\n- **requests** fetches\n"})
+    repo.commit({"requirements.txt": f"flask\n{added}"})
+    assert bool(planned("AGENTS.md").made) == is_pruned
+
+
+@pytest.mark.parametrize(("renamed", "deleted", "now"), [(3, 0, "QuayShop"), (2, 0, None), (3, 9, None)])
+def test_a_name_is_followed_when_many_lines_agree_even_in_a_file_that_moved(repo, renamed, deleted, now):
+    def page(name):
+        return source("page") + "".join(f'show({number}, "{name}", wide)\n' for number in range(renamed))
+
+    gone = "".join(f"old_{number} = DockShop\n" for number in range(deleted))
+    repo.commit({"dock/page.py": page("DockShop") + gone, "AGENTS.md": "`DockShop` is the product."})
+    repo.commit({"dock/page.py": None, "quay/page.py": page("QuayShop")})
+    assert [finding.outcome.now for finding in planned("AGENTS.md").found.findings] == [now]
 
 
 def test_a_placeholder_is_no_release(repo):

@@ -75,7 +75,13 @@ def _item_lines(file: Memory, finding: Result) -> range | None:
     """An item or row that begins with the name, says one thing of it, and has nothing nested in it."""
     mention, head = finding.reference.mention, _head(finding)
     block = mention.sentence.block
-    if mention.start not in head or (block.kind == "item" and not re.match(r"\s*(?:[-*+]|\d+[.)])\s", block.text)):
+    opening = block.text[head.start - block.start : mention.start - block.start]
+    is_in_a_phrase = re.match(r"[^\W_]", opening)  # Chinese and Japanese put no space after a first word
+    if (
+        mention.start not in head
+        or is_in_a_phrase
+        or (block.kind == "item" and not re.match(r"\s*(?:[-*+]|\d+[.)])\s", block.text))
+    ):
         return None
     rest = blank_out(block.text, block.spans, block.start)[head.stop - block.start :]
     if _ANOTHER_SUBJECT.match(rest) or (block.kind == "item" and _ANOTHER_SENTENCE.search(rest)):

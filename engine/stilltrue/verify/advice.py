@@ -16,14 +16,14 @@ from stilltrue.store.memory import Memory
 from stilltrue.verify.anchors import Past
 from stilltrue.verify.evidence.snapshot import Snapshot
 from stilltrue.verify.evidence.tree import Paths, Tree
-from stilltrue.verify.is_asserted import Stance
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.outcome import Owner, Proof
+from stilltrue.verify.proof import as_unsure
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.results import MemoryResult, Result
 from stilltrue.verify.statuses import Doubt
 
-_INSTALLED = "in a skill that was installed from elsewhere"
+INSTALLED = "in a skill that was installed from elsewhere"
 _GENERAL = "in advice for any project"
 _NO_HISTORY = "in a skill or template, and not here when that was written"
 _OTHER_PROJECT = "in a memory of another project"
@@ -38,30 +38,28 @@ _PROVENANCE = ("license", "source", "origin", "homepage", "repository", "upstrea
 _INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md")
 _ENOUGH = 3
 """So many of this repository's paths are no coincidence."""
-Extracted = list[tuple[Reference, Stance]]
+_MANY_STRANGERS = 0.15
+"""As a share of the names that are ours."""
 Sifted = tuple[list[Result], list[tuple[Result, str]]]
 """The results that count, and those to pass over, each with the reason."""
 
 
-def unless_installed(found: Extracted, past: Past, snapshot: Snapshot | None) -> Extracted:
-    """Silence a file that came from elsewhere, before the code and its history are searched for all its names."""
+def is_installed(references: list[Reference], past: Past, snapshot: Snapshot | None) -> bool:
+    """Whether a file came from elsewhere, so that the code and its history need not be searched for its names."""
     home = snapshot and past.folder_in(snapshot.root)
     if not (snapshot and home):
-        return found
+        return False
     skill = _skill_folder(home, snapshot.tree)
     if not (skill or PORTABLE.search(f"{home}/")):
-        return found
-    if not (skill and _is_in_a_lock_file(posixpath.basename(skill), snapshot.tree)):
-        if not _names_its_source(skill, past.memory, snapshot.tree):
-            return found
-        if len(_our_paths((reference for reference, _ in found), snapshot)) >= _ENOUGH:
-            return found
-    return [(reference, Stance(_INSTALLED)) for reference, _ in found]
+        return False
+    if skill and _is_in_a_lock_file(posixpath.basename(skill), snapshot.tree):
+        return True
+    return _names_its_source(skill, past.memory, snapshot.tree) and len(_our_paths(references, snapshot)) < _ENOUGH
 
 
 def is_about_elsewhere(memory: MemoryResult) -> bool:
     """Whether it was installed from elsewhere, or is advice for any project."""
-    return any(result.outcome.reason in (_INSTALLED, _GENERAL, _OTHER_PROJECT) for result in memory.unasserted)
+    return any(result.outcome.reason in (INSTALLED, _GENERAL, _OTHER_PROJECT) for result in memory.unasserted)
 
 
 def from_its_skill(reference: Reference, lookup: Lookup) -> Reference:
@@ -85,8 +83,18 @@ def sift(results: list[Result], past: Past, lookup: Lookup) -> Sifted:
         if _are_mostly_foreign(results, skill) and len(_our_paths(ours, lookup.snapshot)) < _ENOUGH:
             return [], [(result, _GENERAL) for result in results]
     elif not (is_nested and _are_mostly_foreign(results, "")):
-        return results, []
+        return list(_doubting_strangers(results)), []
     return _by_history(list(_doubting_borrowed_names(results)), lookup)
+
+
+def _doubting_strangers(results: list[Result]) -> Iterator[Result]:
+    """Where a memory has many names that were never here, one more shows no mistake."""
+    strangers = len({result.text for result in results if not result.is_finding and _was_never_here(result)})
+    is_mixed = strangers >= max(_ENOUGH, sum(_is_ours(result, "") for result in results) * _MANY_STRANGERS)
+    for result in results:
+        is_followed = result.reference.mention.form in ("link", "import", "fragment")
+        is_in_doubt = is_mixed and result.is_finding and not result.outcome.broke and not is_followed
+        yield result.set_aside(Doubt.UNSURE, as_unsure(result.outcome)) if is_in_doubt else result
 
 
 def _doubting_borrowed_names(results: list[Result]) -> Iterator[Result]:

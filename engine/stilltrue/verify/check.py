@@ -1,8 +1,9 @@
 """One pass over some memories: extract their references, look each one up, and weigh what was found."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from stilltrue.base.progress import counted
@@ -10,7 +11,7 @@ from stilltrue.verify import advice, cited, work_logs
 from stilltrue.verify.anchors import Past
 from stilltrue.verify.evidence.code import CodeSearch
 from stilltrue.verify.evidence.snapshot import Snapshot
-from stilltrue.verify.extract import extract
+from stilltrue.verify.extract import Extractor
 from stilltrue.verify.is_asserted import Stance, stance
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
@@ -76,26 +77,25 @@ class _Check:
             for name, snapshot in subject.snapshots.items()
         }
         self._lookup = self._lookups.get(subject.scope)
-        references = (one for one in extract(self._memory, self._lookup) if not (skips and skips(subject, one)))
-        found = [(one, stance(one.mention, self._memory)) for one in references]
-        self._extracted = advice.unless_installed(found, subject.past, subject.snapshot)
+        extractor = Extractor(self._memory, self._lookup)
+        self._references = extractor.references()
+        self._is_installed = advice.is_installed(self._references, subject.past, subject.snapshot)
+        asserts_nothing = self._is_installed or work_logs.whole_memory(self._memory)
+        fallbacks = extractor.fallbacks() if self._lookup and not asserts_nothing else []
+        self._fallbacks = [one for one in fallbacks if not (skips and skips(subject, one))]
+        self._stances: dict[Reference, Stance] = {}
         for snapshot in subject.snapshots.values():
-            for reference in (reference for reference, attitude in self._extracted if not attitude.silent):
+            for reference in (*filter(self._is_asserted, self._references), *self._fallbacks):
                 for name in reference.names:
                     searches[snapshot].want(name, _ages(subject.past, reference.mention.text, snapshot))
 
     def run(self) -> MemoryResult:
-        extracted = self._extracted
-        if lookup := self._lookup:
-            extracted = [(advice.from_its_skill(ref, lookup), attitude) for ref, attitude in extracted]
-        stances = dict(extracted)
-        silent = [self._unasserted(ref, attitude.silent) for ref, attitude in extracted if attitude.silent]
-        found = self._look_up([reference for reference, attitude in extracted if not attitude.silent])
-        told_of = {ref.target for ref, attitude in extracted if attitude.is_past}
+        silent = [self._unasserted(one, why) for one in self._references if (why := self._stance(one).silent)]
+        found = self._with_fallbacks(self._look_up(filter(self._is_asserted, self._references)))
         checked = []
         for (reference, _), outcome in zip(found, by_siblings(found), strict=True):
-            weighed = self._weigh(reference, outcome, stances[reference])
-            if reference.target in told_of and weighed.outcome.status == "missing":
+            weighed = self._weigh(reference, outcome, self._stance(reference))
+            if weighed.outcome.status == "missing" and self._tells_of_its_end(reference.target):
                 weighed = weighed._replace(silent="the memory says elsewhere that it is gone")
             if weighed.silent:
                 silent.append(self._unasserted(reference, weighed.silent))
@@ -110,6 +110,19 @@ class _Check:
         about = (subject.past, subject.scope, subject.snapshot)
         return MemoryResult(*about, results, _once_each(silent), self._reads, *self._verdict(results))
 
+    def _stance(self, reference: Reference) -> Stance:
+        if self._is_installed:
+            return Stance(advice.INSTALLED)
+        if reference not in self._stances:
+            self._stances[reference] = stance(reference.mention, self._memory)
+        return self._stances[reference]
+
+    def _is_asserted(self, reference: Reference) -> bool:
+        return not self._stance(reference).silent
+
+    def _tells_of_its_end(self, target: str) -> bool:
+        return any(self._stance(one).is_past for one in (*self._references, *self._fallbacks) if one.target == target)
+
     def _verdict(self, results: tuple[Result, ...]) -> tuple[str | None, str]:
         """Code judges first."""
         for result in results:
@@ -117,10 +130,11 @@ class _Check:
                 return _VERDICTS[result.status], f"{without_markup(result.text)}: {result.outcome.reason}"
         return None, work_logs.whole_memory(self._memory)
 
-    def _look_up(self, references: list[Reference]) -> list[tuple[Reference, Outcome]]:
+    def _look_up(self, references: Iterable[Reference]) -> list[tuple[Reference, Outcome]]:
         """Where two references are readings of the same words, the one that finds most wins."""
         by_end: dict[int, list[tuple[Reference, Outcome]]] = defaultdict(list)
-        for reference in (reference for reference in references if not reference.IS_A_FALLBACK):
+        for written in references:
+            reference = advice.from_its_skill(written, self._lookup) if self._lookup else written
             if outcome := reference.check(self._lookup) if self._lookup else self._unreachable(reference):
                 found = by_end[reference.mention.end]
                 rival = next((pair for pair in found if _are_rivals(pair, (reference, outcome))), None)
@@ -128,23 +142,23 @@ class _Check:
                     found.append((reference, outcome))
                 elif not reference.stated and _rank(reference, outcome) < _rank(*rival):
                     found[found.index(rival)] = reference, outcome
-        return self._with_fallbacks([pair for found in by_end.values() for pair in found], references)
+        return [pair for found in by_end.values() for pair in found]
 
-    def _with_fallbacks(
-        self, found: list[tuple[Reference, Outcome]], references: list[Reference]
-    ) -> list[tuple[Reference, Outcome]]:
+    def _with_fallbacks(self, found: list[tuple[Reference, Outcome]]) -> list[tuple[Reference, Outcome]]:
         """Add what the fallback kinds find wrong in words that no other kind could settle."""
-        for reference in (reference for reference in references if reference.IS_A_FALLBACK):
+        by_line: dict[int, list[tuple[Reference, Outcome]]] = defaultdict(list)
+        for pair in found:
+            by_line[self._memory.line_of(pair[0].mention.start)].append(pair)
+        for reference in self._fallbacks:
             mention = reference.mention
-            start, end = mention.start, mention.end
-            near = [pair for pair in found if pair[0].mention.start < end and start < pair[0].mention.end]
+            beside = by_line[self._memory.line_of(mention.start)]
+            near = [pair for pair in beside if pair[0].mention.overlaps(mention)]
             if not self._lookup or any(_settles(*pair, mention) for pair in near):
                 continue
             outcome = reference.check(self._lookup)
-            if outcome and (outcome.status in FINDINGS or as_noted(mention.text) in self._noted):
-                replaced = [pair for pair in near if pair[0].mention.end == mention.end]
-                found = [*(pair for pair in found if pair not in replaced), (reference, outcome)]
-        return sorted(found, key=lambda pair: pair[0].mention.start)
+            if outcome and (outcome.status in FINDINGS or self._is_noted(mention)) and self._is_asserted(reference):
+                beside[:] = [pair for pair in beside if pair[0].mention.end != mention.end] + [(reference, outcome)]
+        return sorted(chain.from_iterable(by_line.values()), key=lambda pair: pair[0].mention.start)
 
     def _unreachable(self, reference: Reference) -> Outcome | None:
         is_surely_one = reference.mention.form in ("code", "link")
@@ -188,7 +202,10 @@ class _Check:
         commit = snapshot.history.commits[outcome.broke.age] if outcome.broke and outcome.broke.age else None
         if outcome.broke and not commit:
             outcome = outcome._replace(reason=f"{outcome.reason}, in changes that are not committed")
-        return replace(result, outcome=outcome, commit=commit, noted=as_noted(reference.mention.text) in self._noted)
+        return replace(result, outcome=outcome, commit=commit, noted=self._is_noted(reference.mention))
+
+    def _is_noted(self, mention: Mention) -> bool:
+        return bool(self._noted) and as_noted(mention.text) in self._noted
 
     def _unasserted(self, reference: Reference, why: str) -> Result:
         return Result(reference, Outcome("uncheckable", why), self._memory.line_of(reference.mention.start))

@@ -31,7 +31,7 @@ def edited(reference: Reference, path: str, snapshot: Snapshot, lookup: Lookup) 
         return None
     parts = _parts(reference, path, snapshot.text(path, snapshot.history.blob_at(path, age)))
     text = snapshot.tree.text(path) if parts else ""
-    if all(_stands(part, text, is_a_block=bool(reference.names)) for part in parts):
+    if all(_stands(part, text, is_a_block=not reference.IS_A_PLACE) for part in parts):
         return None
     then, now = "\n".join(parts), passage(reference, path, text)
     return None if without_style(then) == without_style(now) else Cited(path, then, now)

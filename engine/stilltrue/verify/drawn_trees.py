@@ -8,7 +8,7 @@ from stilltrue.verify.spelling import EXTENSIONS, extension
 _LEAD = re.compile(r"(?:[\s│|├└┣┗┃─━┬`\\>\u00a0-]|\+(?!\w))*+(?:[📁📂📄] ?)?")
 _LINE = re.compile(rf"(?P<lead>{_LEAD.pattern})(?P<name>[^\s#←,(]\S{{0,200}})(?P<rest>.*)")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
-_NAME = re.compile(r"[\w.@/\[\]()+*<>{}$-]+")
+_NAME = re.compile(r"(?:~(?=/\.))?[\w.@/\[\]()+*<>{}$-]+")
 
 
 class TreeEntry(NamedTuple):
@@ -40,7 +40,7 @@ def tree_entries(lines: list[str]) -> dict[int, TreeEntry] | None:
         if not (found := parsed.get(number)):
             no_folder = lead.end() if lead and _BRANCH.search(lead[0]) else no_folder
             continue
-        name, column = found["name"].rstrip(",:"), found.start("name")
+        name, column = re.sub(r"(?<=/)-$", "", found["name"].rstrip(",:")), found.start("name")
         is_remark = drawn and column and "│" in found["lead"] and not _BRANCH.search(found["lead"])
         if (
             is_remark

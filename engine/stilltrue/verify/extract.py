@@ -13,17 +13,31 @@ from stilltrue.verify.reference import Reference
 from stilltrue.verify.rule_patterns import patterns
 
 
-def extract(memory: Memory, lookup: Lookup | None = None) -> list[Reference]:
-    """All that might be a reference, in the order of the text."""
-    found: list[Reference] = []
-    for mention in (*patterns(memory), *mentions(memory)):
-        for kind in _kinds_reading(mention.form):
-            found += kind.extract(mention)
-            found += kind.recognise(mention, lookup) if lookup else ()
-    for secret in find_secrets(memory.text):  # it may look like a name, and the names that were sought are stored
-        found = [one for one in found if not _is_secret(one, secret.start, secret.end, memory.text)]
-    unique = {(reference.kind, reference.mention.start, reference.mention.end): reference for reference in found}
-    return sorted(unique.values(), key=lambda reference: reference.mention.start)
+class Extractor:
+    """All that might be a reference in one memory, in the order of the text."""
+
+    def __init__(self, memory: Memory, lookup: Lookup | None = None) -> None:
+        self._text, self._lookup = memory.text, lookup
+        self._mentions = [*patterns(memory), *mentions(memory)]
+        self._secrets = list(find_secrets(memory.text))
+
+    def references(self) -> list[Reference]:
+        return self._extract(are_fallbacks=False)
+
+    def fallbacks(self) -> list[Reference]:
+        """Those that are reported only when they are wrong. There are many, and some memories need none."""
+        return self._extract(are_fallbacks=True)
+
+    def _extract(self, *, are_fallbacks: bool) -> list[Reference]:
+        found: list[Reference] = []
+        for mention in self._mentions:
+            for kind in _kinds_reading(mention.form, are_fallbacks):
+                found += kind.extract(mention)
+                found += kind.recognise(mention, self._lookup) if self._lookup else ()
+        for secret in self._secrets:  # it may look like a name, and the names that were sought are stored
+            found = [one for one in found if not _is_secret(one, secret.start, secret.end, self._text)]
+        unique = {(reference.kind, reference.mention.start, reference.mention.end): reference for reference in found}
+        return sorted(unique.values(), key=lambda reference: reference.mention.start)
 
 
 def _is_secret(reference: Reference, start: int, end: int, text: str) -> bool:
@@ -48,5 +62,5 @@ def kinds() -> dict[str, type[Reference]]:
 
 
 @cache
-def _kinds_reading(form: Form) -> list[type[Reference]]:
-    return [kind for kind in kinds().values() if form in kind.FORMS]
+def _kinds_reading(form: Form, are_fallbacks: bool) -> list[type[Reference]]:
+    return [kind for kind in kinds().values() if form in kind.FORMS and are_fallbacks == kind.IS_A_FALLBACK]

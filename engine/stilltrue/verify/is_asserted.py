@@ -28,7 +28,7 @@ _PARTS_OF_PHRASES = cues.Cue("was were from used longer exist exists existed mov
 _HABIT = re.compile(r"(?:(?<!\bis )(?<!\bare )(?<!\bbe )(?<=\w )used to|no longer)(?: \w+){0,3}$")
 _ALL_GONE = re.compile(r"[\0`\s,]*(?:and|or) [^,;]{0,50}(?:no longer exist\b|(?:were|have been) (?:removed|deleted))")
 _RULED_OUT = re.compile(
-    r"(?i)(?:[,(] ?no|(?:don't|do not|never|avoid) us(?:e|ing) [\w\0` ,]{1,60}(?:,| or)"
+    r"(?i)(?:[,(] ?no|\bno (?!longer|one|more)[\w-]+|(?:don't|do not|never|avoid) us(?:e|ing) [\w\0` ,]{1,60}(?:,| or)"
     r"|(?:instead of|rather than) \w+ing(?: an?| the)?"
     r"|^\W*(?:avoid|(?:don't|do not|never) (?:use|create|add)) [^.;:,]* (?:like|such as)(?:[\s`\0,]|\bor\b|\band\b)*"
     r"|^\W*(?:don't|do not|never) [^.;]*\(e\.g\.,?)[\s`*\0]*$"
@@ -43,6 +43,7 @@ _NAMING = re.compile(
     r"(?i)(?:pascal|camel|snake|kebab)[ _-]?case|\bnaming\b|\bsuffix\b|\bprefix\W+e\.g|命名|명명|네이밍"
 )
 _LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
+_CALLED_WRONG = re.compile(r"(?i)\W{0,8}(?:wrong|bad|incorrect)\**:\**\s*[`\0]")
 _LABELS_A_URL = re.compile(r"[`*]{0,3}\]\(https?://")
 _REACH = 160
 _STATED_AS_PAST, _LISTED_AS_REMOVED = "stated as past", "listed as removed"
@@ -110,7 +111,7 @@ def _bound_cue(mention: Mention) -> str:
     left, right = prose[max(0, at - _REACH) : at], prose[at + len(mention.text) :][:_REACH]
     if bisect(_strike_marks(mention.sentence.block), mention.start) % 2:
         return "struck out"
-    if "❌" in left:
+    if "❌" in left or _CALLED_WRONG.match(prose):
         return "denied"
     if _is_set_elsewhere(mention.sentence):
         return "about another branch or repository"
@@ -145,12 +146,17 @@ def _is_set_elsewhere(sentence: Sentence) -> bool:
 def _is_renamed(mention: Mention) -> bool:
     """`old_name` → `new_name`. Between names that are nothing alike, an arrow shows a flow."""
     sentence = mention.sentence
-    arrow = re.match(r"[`*\s]*(?:→|->|=>|⇒)[`*\s]*([\w./-]+)", sentence.text[mention.end - sentence.start :][:_REACH])
+    arrow = re.match(
+        r"[`*\s]*(?:→|->|=>|⇒)(?P<use> use)?[`*\s]*(?P<new>[\w./-]+)",
+        sentence.text[mention.end - sentence.start :][:_REACH],
+    )
     if not arrow:
         return False
+    if arrow["use"]:
+        return True
     old, new = (
         re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", re.sub(r"\.\w{1,5}$", "", name))
-        for name in (mention.text, arrow[1])
+        for name in (mention.text, arrow["new"])
     )
     return cues.GONE.among(sentence.words) or "rename" in sentence.words or len({*old} & {*new}) * 2 >= len(old) > 0
 

@@ -101,6 +101,11 @@ class Lookup:
         self._read_name(name)
         return self._code.find(name)
 
+    def is_in_use(self, name: str) -> bool:
+        """Whether the code has it in more than tests' uses and messages."""
+        self._read_name(name)
+        return self._code.is_in_use(name)
+
     def removal(self, name: str) -> Removal | None:
         """The change that took the last use of a name that is now absent."""
         self._read_name(name)

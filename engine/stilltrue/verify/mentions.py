@@ -181,11 +181,12 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
     for number, line in enumerate(lines):
         start, text = block.start + line.start(), line[0][:SENTENCE_LIMIT]
         code, mark, comment = text.partition("# ")
-        if entries is not None:
-            if entry := entries.get(number):
-                end = entry.column + len(entry.name)
-                sentence = Sentence(start, text, "\0" * end + text[end:], block)
-                yield Mention("entry", start + entry.column, entry.name, sentence, (entry.parent, *folders), drawing)
+        if entries and (entry := entries.get(number)):
+            end = entry.column + len(entry.name)
+            sentence = Sentence(start, text, "\0" * end + text[end:], block)
+            yield Mention("entry", start + entry.column, entry.name, sentence, (entry.parent, *folders), drawing)
+        elif entries is not None:
+            yield Mention("sample", start, text, Sentence(start, text, text, block), folders)
         elif number in passed_over:
             continue
         elif block.language in _SHELLS or shell.is_command(code):

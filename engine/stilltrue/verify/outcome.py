@@ -19,6 +19,8 @@ class Proof(Enum):
     """History points to it, but does not prove it."""
     LIKENESS = auto()
     """History shows that it is gone, and its new name is by far the likeliest without being proved."""
+    SLIGHT = auto()
+    """A commit took the name away, but the sentence may be meant as it stands. It counts only while that is fresh."""
     HINT = auto()
     """Too little to report: it is counted as unsure."""
     SIBLINGS = auto()

@@ -20,8 +20,8 @@ _FORBIDS_MAKING = re.compile(
 _WRITES = re.compile(r"(?i)\b(?:writes|generates|creates|emits|produces)(?: to)?\W+$")
 _TELLING_OF_A_CHANGE = (Hedge.PAST, Hedge.RECALLED, Hedge.FOREIGN)
 _MANY_SIBLINGS = 5
-RECENT = 20
-"""In commits."""
+FRESH, RECENT = 5, 20
+"""In commits: how long slight evidence counts, and how long weak evidence does."""
 _USED_AS_IT_STANDS = ("command", "argument", "fragment", "link")
 """In a guide, a name in any other form is often an example, or another program's."""
 _HARMLESS_IF_ONCE_TRUE = (Hedge.EXAMPLE, Hedge.PLAN, Hedge.GENERATED)
@@ -43,7 +43,7 @@ def weigh(reference: Reference, outcome: Outcome, hedge: Hedge | None, lookup: L
         return WeighedOutcome(outcome, silent=excuse)
     broke, anchor = outcome.broke, lookup.anchor(mention)
     if broke and broke.age < anchor.age:
-        return _broken_since(mention, outcome, hedge, lookup)
+        return _broken_since(reference, outcome, hedge, lookup)
     if anchor.source == "confirmed":
         return WeighedOutcome(_CONFIRMED)
     is_plain = outcome.proof in (Proof.CLOSED_LIST, Proof.SIBLINGS) or reference.is_plainly_wrong(outcome)
@@ -80,16 +80,20 @@ def _without_a_finding(mention: Mention, outcome: Outcome, hedge: Hedge | None, 
     return WeighedOutcome(outcome)
 
 
-def _broken_since(mention: Mention, outcome: Outcome, hedge: Hedge | None, lookup: Lookup) -> WeighedOutcome:
+def _broken_since(reference: Reference, outcome: Outcome, hedge: Hedge | None, lookup: Lookup) -> WeighedOutcome:
     """It was true when written, so only the sentence's tense can still excuse it."""
     assert outcome.broke
-    age = outcome.broke.age
+    mention, age = reference.mention, outcome.broke.age
     if hedge in _TELLING_OF_A_CHANGE and (reworded := lookup.reworded(mention)) is not None and reworded <= age:
         return WeighedOutcome(outcome, silent="reworded after the change, to tell of it")
     if outcome.proof == Proof.HINT or _may_be_meant_so(mention, outcome, hedge, lookup):
         return _unsure(outcome)
+    if hedge == Hedge.EXAMPLE and not reference.NAMES_FILES and outcome.proof != Proof.CLOSED_LIST:
+        if outcome.proof == Proof.SLIGHT and not outcome.now and mention.form == "sample":
+            return _unsure(outcome)
+        outcome = outcome._replace(proof=Proof.SLIGHT)
     is_in_doubt = outcome.status != "moved" and (outcome.proof == Proof.WEAK or hedge == Hedge.PAST)
-    return WeighedOutcome(outcome, "likely" if is_in_doubt or not age else "proven")
+    return WeighedOutcome(outcome, "likely" if is_in_doubt or outcome.proof == Proof.SLIGHT or not age else "proven")
 
 
 def _may_be_meant_so(mention: Mention, outcome: Outcome, hedge: Hedge | None, lookup: Lookup) -> bool:
@@ -127,11 +131,13 @@ def has_lapsed(reference: Reference, finding: Outcome, lookup: Lookup) -> bool:
     """
     mention, written = reference.mention, lookup.anchor(reference.mention).age
     age = min(finding.broke.age, written) if finding.broke else written
+    is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
+    if finding.proof == Proof.SLIGHT and not is_renamed:
+        return age > FRESH
     if age <= RECENT:
         return False
     if age < written and 0 < (lookup.reworded(mention) or 0) <= age:
         return True  # its author has been over the sentence since, and kept the name
-    is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
     if lookup.is_in_a_guide and not (reference.IS_A_PLACE or mention.form in _USED_AS_IT_STANDS or is_renamed):
         return True
     return not (is_renamed or reference.is_firm(finding, lookup))
@@ -150,7 +156,8 @@ def by_siblings(found: list[tuple[Reference, Outcome]]) -> list[Outcome]:
     for reference, outcome in found:
         listed, in_memory = (Siblings(ours[group], others[group]) for group in (_list_of(reference), reference.kind))
         if outcome.owner == Owner.MAYBE_OURS and reference.is_vouched_for(listed, in_memory):
-            proof = Proof.SIBLINGS if listed.ours >= max(_MANY_SIBLINGS, 3 * listed.others) else Proof.HINT
+            is_plain = reference.IS_A_PLACE and listed.ours >= max(_MANY_SIBLINGS, 3 * listed.others)
+            proof = Proof.SIBLINGS if is_plain else Proof.HINT
             outcome = Outcome("missing", "not in the repository, unlike the others named with it", proof=proof)
         outcomes.append(outcome)
     return outcomes

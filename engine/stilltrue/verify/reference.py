@@ -48,6 +48,8 @@ class Reference(ABC):
     """It is reported only when it is wrong, and only if no other kind could settle the same words."""
     IS_DISTINCTIVE: ClassVar[bool] = False
     """Another scope that has it has the same thing, and not just a namesake such as `src/index.ts`."""
+    NAMES_FILES: ClassVar[bool] = False
+    """A reader would open what it names, even as an example."""
     IS_A_PLACE: ClassVar[bool] = False
     """Its target is one file or folder, written as a path."""
 
@@ -132,4 +134,6 @@ class Reference(ABC):
         """Why a person should look at a repair of this finding. Empty if none need."""
         if finding.status == "differs" and finding.now:
             return CHANGES_A_VALUE
+        if finding.proof == Proof.LIKENESS and not finding.now:
+            return f"{self.text} is gone, but what came in the same commit may have taken its place"
         return RESTS_ON_LIKENESS if finding.proof == Proof.LIKENESS else ""

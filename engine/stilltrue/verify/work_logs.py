@@ -14,6 +14,10 @@ _LOG_HEADING = re.compile(
     r"|recently (?:modified|changed|added)"
 )
 _FINISHED = re.compile(r"(?im)^\W{0,6}status\W{1,12}(?:completed?|done|finished)\W{0,6}$")
+_SAYS_DONE = re.compile(r"(?im)^(?:Successfully|Completed)\b|^# .*\b(?:completed?|completion|summary)\W*$")
+_LISTS_EDITS = re.compile(r"(?im)^#+ [\W\d]*(?:files (?:modified|changed|created)|(?:modified|changed|new) files)\b")
+_MANY_TICKS = 5
+_RETIRED = ("deprecated", "archived", "obsolete")
 _DATED = re.compile(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b")
 _DONE_ON = re.compile(r"(?i)\W*(?:date|completed|done|last performed)\W+\d")
 _MONTHLY = re.compile(
@@ -41,11 +45,11 @@ def whole_memory(memory: Memory) -> str:
     is_a_topic = stem in ("history", "sessions", "archive") and not find_date(memory.text)  # as of login sessions
     if find_date(memory.path.replace("_", "-")) or cues.LOG.among(folders if is_a_topic else [*folders, stem]):
         return "a work log"
-    if _SHELVED.search(memory.title[-40:]):
+    if _SHELVED.search(memory.title[-40:]) or memory.front.text("status").lower() in _RETIRED:
         return "kept as history"
-    if memory.description or stem in ("agents", "claude", "gemini"):  # it is kept as a memory, whatever its title
+    if (memory.description and "plans" not in folders) or stem in ("agents", "claude", "gemini"):  # whatever its title
         return ""
-    if _FINISHED.search(memory.text[:300]):
+    if _FINISHED.search(memory.text[:300]) or _is_a_report(memory):
         return "a plan or a report"
     words = re.findall(r"[^\W\d_]+", stem) + re.findall(r"[^\W\d_]+", memory.title.lower())[-1:]
     if words[1:] and words[-1] == "plans":  # "Subscription plans" is a topic
@@ -55,6 +59,18 @@ def whole_memory(memory: Memory) -> str:
         words = []  # a plain paragraph in `query-plan.md` or `todo-widget.md`
     is_a_plan = cues.PLAN_DOCUMENT.among([*words[:1], *words[-2:], *folders])
     return "a plan or a report" if is_a_plan else ""
+
+
+def _is_a_report(memory: Memory) -> bool:
+    """Whether it has two marks of an account of finished work. A guide to writing such accounts has one."""
+    title, text = memory.title, memory.text
+    marks = (
+        find_date(title),
+        _SAYS_DONE.search(text[:300]),
+        _LISTS_EDITS.search(text),
+        text.count("✅") >= _MANY_TICKS,
+    )
+    return sum(map(bool, marks)) >= 2 and any(marks[:2])
 
 
 @lru_cache(maxsize=8)

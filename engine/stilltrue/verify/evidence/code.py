@@ -20,7 +20,7 @@ _FILE_SHARE = 1024 * 1024
 _LARGEST_FILE = 128 * 1024 * 1024
 _MOST_LONG_GONE = 300
 """How many files are read that were deleted before any of the names was written down."""
-_FILES_READ, _FILES_TRACED = 25, 12
+_FILES_READ, _FILES_TRACED, _MOST_CHANGES = 25, 12, 200
 _MOST_FOR_A_TABLE = 5000
 """Up to so many names, the matcher that is twice as quick takes little memory."""
 _WORD_BYTES = frozenset(b"0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
@@ -92,10 +92,15 @@ class CodeSearch:
         return self._sightings[name]
 
     def removal(self, name: str) -> Removal | None:
-        """The change that took the last use of a name that is now absent."""
+        """The change that took the last use of a name that is now absent, or of which only traces are left."""
         if name not in self._removals:
             self._removals[name] = self._trace(name)
         return self._removals[name]
+
+    def is_in_use(self, name: str) -> bool:
+        """Whether more than traces of it are in the code."""
+        is_all_over = len(self.files_with(name)) > _FILES_TRACED and any(self.uses(name))
+        return is_all_over or not all(place.is_a_trace for place in self.uses(name))
 
     def large_file_with(self, name: str, like: str) -> str | None:
         """A file that is too large to read as code, has the extension of the file `like`, and holds `name`."""
@@ -110,12 +115,15 @@ class CodeSearch:
         todo = _likeliest_first(name, dict.fromkeys(self._past.get(name, ())))[:_FILES_TRACED]
         for path in todo:  # grows while we go, as the name is followed into the files that it moved to
             if change := self._last_holding(name, path):
-                places += occurrences(self._snapshot.text(path, change.old), name, path)
+                places += self._before(change, name)
                 if not last or change.age < last.age:
                     last = change
                     todo += [path for path in self._gained(change.age, name) if path not in todo]
         if not (last and (best := strongest(places))):
             return None
+        if best[1] < Role.DEFINITION and len(todo) >= _FILES_TRACED:  # a name that was used all over
+            best = strongest(chain(places, self._lost_at(last.age, name))) or best
+            places.append(best[0])
         is_read = any(place.before.endswith(".") for place in places)
         return Removal(last, Role.KEY if best[1] == Role.ARGUMENT and is_read else best[1], tuple(places))
 
@@ -123,7 +131,7 @@ class CodeSearch:
         """The newest change to a file that found `name` in it, bisected from a version that is known to have had it."""
 
         def had_it(change: FileChange) -> bool:
-            return any(occurrences(self._snapshot.text(path, change.old), name, path))
+            return any(self._before(change, name))
 
         changes = self._snapshot.history.of(path)
         known = next((at for at, change in enumerate(changes) if (name, change.old) in self._held), None)
@@ -131,8 +139,18 @@ class CodeSearch:
             return changes[bisect_left(changes, True, hi=known, key=had_it)]
         return next(filter(had_it, changes[:REWIND_LIMIT]), None) if known is None else None
 
+    def _lost_at(self, age: int, name: str) -> Iterator[Occurrence]:
+        for change in self._snapshot.history.made_at(age)[:_MOST_CHANGES]:
+            if change.path in self._past.get(name, ()):
+                yield from self._before(change, name)
+
+    def _before(self, change: FileChange, name: str) -> Iterator[Occurrence]:
+        """Where a name stood before a change. Traces count only for a name that has left none."""
+        places = occurrences(self._snapshot.text(change.path, change.old), name, change.path)
+        return (place for place in places if not (self.find(name) and place.is_a_trace))
+
     def _gained(self, age: int, name: str) -> Iterator[str]:
-        for change in self._snapshot.history.made_at(age)[:200]:
+        for change in self._snapshot.history.made_at(age)[:_MOST_CHANGES]:
             if is_code(change.path) and name in self._snapshot.text(change.path, change.new):
                 yield change.path
 
@@ -154,7 +172,7 @@ class CodeSearch:
 
     @cached_property
     def _past(self) -> Mapping[str, list[str]]:
-        absent = [name for name in self._names if not next(self.uses(name), None)]
+        absent = [name for name in self._names if not self.is_in_use(name)]
         ages = sorted({age for name in absent for age in chain(*self._names[name])})
         holders, left = defaultdict(list), PAST_LIMIT
         versions = self._versions_at(ages) if ages else []

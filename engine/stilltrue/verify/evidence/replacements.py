@@ -1,7 +1,8 @@
 """Finds the word that a diff put in another's place: a renamed function, a changed port."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from stilltrue.store.secrets import find_secrets
@@ -14,6 +15,7 @@ _LONE_VALUE = re.compile(r"""(?:[\d.]+|["'][\w.:/@]\S*["']),?""")
 _LINE_LIMIT, _MOST_LINES = 300, 2000
 _ALIKE = 0.6
 """The share of their tokens that an old and a new line must have in common to be the same line."""
+_MAJORITY = 0.75
 
 
 def renamed_to(word: str, change: FileChange, snapshot: Snapshot, beside: str = "") -> str | None:
@@ -30,6 +32,23 @@ def renamed_to(word: str, change: FileChange, snapshot: Snapshot, beside: str = 
 
 def replacement(word: str, old: str, new: str, beside: str = "") -> str | None:
     """What took the place of `word` in the edited lines that held it. None unless they all agree, or for a secret."""
+    found = set().union(*_in_each_line(word, old, new, beside))
+    return found.pop() if len(found) == 1 else None
+
+
+def most_lines_have(word: str, edits: Iterable[tuple[str, str]], fewest: int) -> str | None:
+    """What took the place of `word` across several files, each given as its old and its new text.
+
+    Lines that were deleted outright count against it: a feature that goes leaves a few lookalikes behind.
+    """
+    lines = [found for old, new in edits for found in _in_each_line(word, old, new)]
+    votes = Counter(new for found in lines for new in found)
+    now, agreeing = votes.most_common(1)[0] if votes else (None, 0)
+    return now if agreeing >= max(fewest, _MAJORITY * votes.total(), len(lines) / 3) else None
+
+
+def _in_each_line(word: str, old: str, new: str, beside: str = "") -> list[set[str]]:
+    """For each line that held `word` and is gone, what the new line most like it has there."""
     before, after = (
         dict.fromkeys(lines_beside(text, beside) if beside else map(str.strip, text.splitlines()))
         for text in (old, new)
@@ -38,8 +57,7 @@ def replacement(word: str, old: str, new: str, beside: str = "") -> str | None:
     removed = [line for line in lines_with(old, word, beside) if line not in after and len(line) <= _LINE_LIMIT]
     tokens = {line: _TOKEN.findall(line) for line in added} if removed else {}
     enough = 0.5 if beside else _ALIKE  # an argument may have a line to itself
-    found = {new for line in removed[:20] for new in _in_place_of(word, _TOKEN.findall(line), tokens, enough)}
-    return found.pop() if len(found) == 1 else None
+    return [set(_in_place_of(word, _TOKEN.findall(line), tokens, enough)) for line in removed[:20]]
 
 
 def stands_in(text: str, word: str, beside: str = "") -> bool:

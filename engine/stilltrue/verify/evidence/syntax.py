@@ -105,6 +105,14 @@ class Occurrence(NamedTuple):
         return any(self.before.count(quote) % 2 for quote in "\"'`")
 
     @property
+    def is_a_trace(self) -> bool:
+        """Whether it is a test's use or a word in a message, both of which can outlive what they name."""
+        is_in_a_message = (
+            self.is_quoted and self.before[-1:] not in "\"'`${." and " " in self.before[-1:] + self.after[:1]
+        )
+        return is_in_a_message or (is_test(self.path) and self.apparent_role < Role.DEFINITION)
+
+    @property
     def follows_a_keyword(self) -> bool:
         """Whether it comes after `def`, `class` or the like, outside an import."""
         return _ends_in_a_keyword(self.before) and not self.before.lstrip().startswith("import")

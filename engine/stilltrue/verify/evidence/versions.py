@@ -20,6 +20,9 @@ RUNTIMES = frozenset("node python ruby go golang rust java php dotnet elixir npm
 _MAIN_PACKAGE = re.compile(r"(?:@|^(?=([\w-]+)(?:php)?/\1$))([\w-]+)(?:/(?:core|native|client)|(?:js|php)?/\2(?:-js)?)")
 """`@angular/core`, `@biomejs/biome` and `pestphp/pest` are Angular, Biome and Pest."""
 _JAVA_PROPERTIES = ("java.version", "jdk.version", "maven.compiler.release", "maven.compiler.source")
+_NAMED_VERSION = re.compile(
+    r"(?m)^[ \t]*(?:\w+ |ThisBuild / )?([a-z][\w.-]*?)[_.-]?[Vv]ersion *:?= *[\"']?(\d+\.[\d.]*\d)"
+)
 _PEP_508 = re.compile(r"\s*+([A-Za-z][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+(?:\(?([<>=~!][^;#)]*)|[;#@]|$)")
 
 
@@ -138,8 +141,24 @@ def _pom(path: str, text: str) -> Iterator[Declared]:
 def _gradle(path: str, text: str) -> Iterator[Declared]:
     for version in re.findall(r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?)(\d+)", text):
         yield Declared("java", version, True)
+    for name, version in re.findall(r"[\"'][\w.-]+:([\w.-]+):(\d[\d.]*)[\"']", text):
+        if name_key(name) not in RUNTIMES:
+            yield Declared(name, version)
+    yield from _named_versions(path, text)
     for plugin, version in re.findall(r"(kotlin|springframework\.boot)\b.{1,30} version [\"']([\d.]+)", text):
         yield Declared(plugin.replace("framework", ""), version)
+
+
+def _named_versions(path: str, text: str) -> Iterator[Declared]:
+    """Build scripts keep them in variables such as `springBootVersion`."""
+    return (Declared(name, version) for name, version in _NAMED_VERSION.findall(text))
+
+
+def _pubspec(path: str, text: str) -> Iterator[Declared]:
+    document = manifests.parse(path, text)
+    yield from _entries(table(document, "dependencies") | table(document, "dev_dependencies"))
+    for name, version in table(document, "environment").items():
+        yield Declared("dart" if name == "sdk" else name, str(version), True)
 
 
 def _swift(path: str, text: str) -> Iterator[Declared]:
@@ -193,7 +212,10 @@ _READERS: dict[str, Callable[[str, str], Iterable[Declared]]] = {
     "cmakelists.txt": lambda path, text: [Declared("cpp", one) for one in re.findall(r"CXX_STANDARD (\d\d)\b", text)],
     "gemfile.lock": _lines(r"^    ([\w-]+) \(([\d.]+)\)"),
     "mix.exs": _lines(r"\b(elixir): \"([^\"]+)", r"\{:(\w+), \"([^\"]+)", minimum="elixir"),
-    "pubspec.yaml": _tables("dependencies", "dev_dependencies"),
+    "pubspec.yaml": _pubspec,
+    ".fvmrc": _lines(r'"(flutter)": *"([\d.]+)"'),
+    "build.sbt": _named_versions,
+    "gradle.properties": _named_versions,
     "libs.versions.toml": _tables("versions"),
     "build.gradle": _gradle,
     "build.gradle.kts": _gradle,

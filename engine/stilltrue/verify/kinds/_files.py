@@ -18,6 +18,8 @@ _NAMED_BY_ITS_FOLDER = re.compile(r"(?i)(?:index|mod|main|lib|default|readme|ski
 
 
 class Files(Reference, ABC):
+    NAMES_FILES = True
+
     def excuse(self, finding: Outcome, hedge: Hedge | None, lookup: Lookup) -> str:
         if "/" not in self.mention.text and is_about_naming(self.mention):
             return "shows how to name things"

@@ -1,11 +1,14 @@
 """Checks a name that the code either holds or does not, as symbols, flags and environment variables are."""
 
+import re
 from abc import ABC
 
+from stilltrue.store.markdown import Block
 from stilltrue.verify.evidence.code import Removal
 from stilltrue.verify.evidence.heirs import Declaration, Heir, parts
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test, occurrences, strongest
+from stilltrue.verify.evidence.replacements import most_lines_have, stands_in
+from stilltrue.verify.evidence.syntax import Occurrence, Role, holds_secrets, is_code, is_test, occurrences, strongest
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.is_asserted import Hedge, is_about_naming
@@ -16,7 +19,10 @@ from stilltrue.verify.outcome import Outcome, Owner, Proof, unchecked, unreadabl
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.statuses import Doubt
 
+MANY_LINES = 3
+"""A word that took another's place in so many lines of one commit is its new name, whatever it stands for."""
 _MOST_ON_BRANCHES = 300
+_DEFINED_IN_A_SAMPLE = re.compile(r"\b(?:def|class|fn|func|function|fun|struct|interface|type|const|let) (?=(\w+))")
 
 
 class Name(Reference, ABC):
@@ -46,7 +52,18 @@ def heir_of(name: str, reader: Reader, lookup: Lookup) -> Heir | None:
     removal = None if lookup.find(name) else lookup.removal(name)
     homes = sorted({place.path for place in removal.places}) if removal else []
     found = renamed(name, [path for path in homes if not is_test(path)] or homes, reader, lookup)
+    if removal and not found:
+        found = _renamed_throughout(name, removal, lookup)
     return None if found and removal and _is_a_local_helper(found.name, name, removal, lookup) else found
+
+
+def _renamed_throughout(name: str, removal: Removal, lookup: Lookup) -> Heir | None:
+    """The word that took its place in many lines, if none of their files had it before."""
+    if not (replaced := replacement_of(name, removal, lookup, fewest=MANY_LINES)):
+        return None
+    new, change = replaced
+    is_new = new.isidentifier() and not any(stands_in(place.text, new) for place in removal.places)
+    return Heir(new, change.path, is_sure=False) if is_new else None
 
 
 def _is_a_local_helper(new: str, old: str, removal: Removal, lookup: Lookup) -> bool:
@@ -57,11 +74,31 @@ def _is_a_local_helper(new: str, old: str, removal: Removal, lookup: Lookup) -> 
     return len(had) > 2 and len(had) > 2 * sum(not is_test(path) for path in lookup.files_with(new))
 
 
-def replacement_of(word: str, removal: Removal, lookup: Lookup) -> tuple[str, FileChange] | None:
-    """The word that took a lost one's place, and the change that shows it. Some files may just have dropped it."""
-    holders = {place.path for place in removal.places if not is_test(place.path)}
-    changes = [removal.change, *(change for change in lookup.made_with(removal.change) if change.path in holders)]
-    return next(((now, change) for change in changes if (now := lookup.renamed_to(word, change))), None)
+def replacement_of(word: str, removal: Removal, lookup: Lookup, *, fewest: int = 1) -> tuple[str, FileChange] | None:
+    """The word that took a lost one's place in at least so many lines, and a change that shows it."""
+    holders = {place.path for place in removal.places if not holds_secrets(place.path)}
+    changes = [_across_a_move(change, lookup) for change in lookup.made_with(removal.change) if change.path in holders]
+    changes.sort(key=lambda change: is_test(change.path))
+    edits = {one: (lookup.text(one.path, one.old), lookup.text(one.path, one.new)) for one in changes if one.new}
+    if not (new := most_lines_have(word, edits.values(), fewest)):
+        return None
+    change = next(change for change, (_, after) in edits.items() if new in after)
+    if stands_in(lookup.tree.text(change.path), new):
+        return new, change
+    now = lookup.renamed_to(word, change)
+    return (now, change) if now else None
+
+
+def _across_a_move(change: FileChange, lookup: Lookup) -> FileChange:
+    """A file's deletion as an edit, if the same commit put the file elsewhere."""
+    fate = None if change.new else lookup.fate(change.path)
+    arrivals = (other for other in lookup.made_with(change) if other.path == fate.now) if fate and fate.now else ()
+    return next((other._replace(old=change.old) for other in arrivals), change)
+
+
+def defines_itself(name: str, block: Block) -> bool:
+    """Whether a sample of code makes the name up."""
+    return block.kind == "code" and name in _DEFINED_IN_A_SAMPLE.findall(block.text)
 
 
 def standing_as(role: Role, pattern: str) -> Reader:

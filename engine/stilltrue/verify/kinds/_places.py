@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import PurePosixPath
 
 from stilltrue.base.files import Edit
@@ -29,6 +30,10 @@ def left_its_place(symbol: Reference, qualifier: str, lookup: Lookup) -> Outcome
     place, files, says_where = next(_places(symbol, qualifier, lookup), ("", [], False))
     if not files or not set(files).isdisjoint(holders):
         return None
+    if qualifier and any(
+        use.before.endswith(f"{qualifier}.") and not use.is_a_trace for use in islice(lookup.uses(name), 200)
+    ):
+        return None  # the code spells it so itself
     age = lookup.anchor(symbol.mention).age
     then = lookup.as_of(age, lookup.changed_since(age, filter(is_code, files))[:_MOST_FILES])
     homes = [path for path in then.files if not is_test(path) and defines(then, path, name)]

@@ -20,7 +20,11 @@ _SAME_ROLE = (
     "java kt",
     "sln slnx",
     "yml yaml",
-    "css scss",
+    "css scss sass less",
+    "md mdx mdc rst",
+    "json jsonc json5",
+    "c cc cpp",
+    "h hh hpp",
 )
 """The extensions between which a file is ported."""
 _IMPORT = re.compile(r"(?:import|from|use|using|package|#include)\b")
@@ -54,7 +58,9 @@ def with_successor(finding: Outcome, names: Collection[str], lookup: Lookup) -> 
         return finding._replace(proof=Proof.WEAK) if finding.now and len(heirs) > 1 else finding
     if finding.now in lookup.tree.folders:
         return _as_a_package(finding, text, added, lookup)
-    if finding.now and _was_split(finding.where, finding.now, text, added, lookup):
+    if finding.now and (
+        _changed_its_type(finding.where, finding.now) or _was_split(finding.where, finding.now, text, added, lookup)
+    ):
         return finding._replace(proof=Proof.WEAK)
     if finding.now:
         return finding._replace(proof=Proof.LIKENESS) if heirs[1:] and finding.proof == Proof.HISTORY else finding
@@ -123,7 +129,16 @@ def _share(old: str, new: str) -> float:
 
 def _is_ported(old: str, new: str) -> bool:
     has_its_stem = posixpath.splitext(old)[0].lower() == posixpath.splitext(new)[0].lower()
-    return has_its_stem and any({extension(old), extension(new)} <= set(group.split()) for group in _SAME_ROLE)
+    return has_its_stem and _have_one_role(old, new)
+
+
+def _changed_its_type(old: str, new: str) -> bool:
+    """Whether its text went into a file that cannot be used in the same way, as a project's may into an include."""
+    return all((extension(old), extension(new))) and extension(old) != extension(new) and not _have_one_role(old, new)
+
+
+def _have_one_role(old: str, new: str) -> bool:
+    return any({extension(old), extension(new)} <= set(group.split()) for group in _SAME_ROLE)
 
 
 def _has_most_of_its_name(old: str, new: str) -> bool:

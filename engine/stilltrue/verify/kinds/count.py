@@ -29,6 +29,8 @@ _A_LIMIT = re.compile(
 )
 _OF_EACH = re.compile(r"(?i)(?:^\W*an?|\b(?:each|every|per)) (?!of the $)")
 """Before a number, these make it a count of what one member has: "each job takes 3 arguments"."""
+_IN_A_LATER_CELL = re.compile(r"\w.*\|[^|]{0,11}$")
+"""A number alone in a row's first cell numbers the row."""
 _UNITS = ("lines", "seconds", "minutes", "hours", "days", "times", "steps", "bytes", "spaces", "chars", "characters")
 _TEST = re.compile(
     r"(?m)^\s*(?:@test |@Test\b|(?:async )?def test_|(?:it|test)[( ][\"'`]|#\[(?:\w+::)?test\b|func Test|\[Fact)"
@@ -50,7 +52,9 @@ class Count(Reference):
         line = mention._replace(start=mention.sentence.start, text=mention.sentence.text)
         for found in _COUNT.finditer(line.text):
             noun, before = (found["noun"] or "").lower(), line.text[max(0, found.start() - 12) : found.start()]
-            is_a_limit = _A_LIMIT.search(before) or re.match(r" or (?:fewer|more|less)", line.text[found.end() :])
+            is_a_limit = _A_LIMIT.search(before) or re.match(
+                r" (?:or (?:fewer|more|less)|per\b)", line.text[found.end() :]
+            )
             is_of_each = _OF_EACH.search(line.text[: found.start()][-200:]) and f"{noun}/" not in line.text
             is_a_version = name_key("".join(before.split()[-1:])) in RUNTIMES
             number = NUMBERS.get(found["number"].lower()) or int(found["number"])
@@ -58,7 +62,7 @@ class Count(Reference):
                 number >= (2 if f"{noun}/" in line.text and noun else 3)
                 and noun not in _UNITS
                 and not (is_a_limit or is_of_each or is_a_version)
-                and (noun or "|" in before or not found[0].isdigit())
+                and (noun or _IN_A_LATER_CELL.search(line.text, 0, found.start()) or not found[0].isdigit())
             ):
                 part = line.part(found.start() if noun else 0, found.end())
                 yield cls(part._replace(form="sentence"), noun, mention, stated=str(number))

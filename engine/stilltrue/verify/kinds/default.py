@@ -73,13 +73,20 @@ class Default(Reference):
             return None
         if any(self._is_given(lookup.tree, name, path) for name, path in holders):
             return Outcome("ok")
-        if self._is_a_choice(lookup.tree, [path for _, path in holders]):
+        if self._is_a_choice(lookup.tree, [path for _, path in holders]) or self._is_only_listed:
             return None
         age = lookup.anchor(self.mention).age
         for name, path in holders:
             if lookup.changed_since(age, [path]) and (found := self._replaced(name, path, age, lookup)):
                 return found
         return None
+
+    @property
+    def _is_only_listed(self) -> bool:
+        """Whether the two are words side by side, as in "`curl` or `wget`", and nothing gives one to the other."""
+        between = self.mention.text.partition(self.target)[2].removesuffix(self.stated)
+        is_given = self.mention.form == "sample" or re.search(r"[=:：]|\bis\b", between) or self.target.startswith("--")
+        return not (is_given or self.stated[0].isdigit() or _SAYS_DEFAULT.search(self.mention.sentence.text))
 
     def _is_a_choice(self, tree: Tree, paths: list[str]) -> bool:
         """Whether the text gives a value that one may pass, which outlasts a change of the default."""

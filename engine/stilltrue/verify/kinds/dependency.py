@@ -22,7 +22,7 @@ _USING = re.compile(r"(?i)\b(?:use[sd]?|using|via|with) $")
 _STANDS_ALONE = re.compile(r"[.,:;)]|\s*$| (?:for|and|to|[-–—(+/]|v?\d+)(?!\w)")
 """After a word, these show that it is no adjective: "with zod, and", but not "with debug output"."""
 _HAS_A_JOB = re.compile(r" (?:for|is used|runs|handles|manages|provides)\b")
-_ON_ITS_WAY_OUT = re.compile(r"(?i)\b(?:phas\w+ out|eliminat|deprecat|replac|migrat)")
+_ON_ITS_WAY_OUT = re.compile(r"(?i)\b(?:phas\w+ out|eliminat|deprecat|replac|migrat|re-?introduc)")
 _RUNNERS = ("npx", "bunx", "run", "exec", "-m")
 
 
@@ -62,18 +62,33 @@ class Dependency(Reference):
         broke = lookup.broke([path], lambda tree: path in tree and self.target in versions.names(tree, path))
         if not broke or not self.broke_since_written(broke, lookup) or lookup.hidden_by(broke):
             return None
-        proof = Proof.HINT if self._may_be_unwanted else Proof.HISTORY
+        is_still_set_up = any(lookup.tree.with_stem(stem + self.target) for stem in ("", "."))  # `phpstan.neon`
+        proof = Proof.HINT if self._may_be_unwanted or is_still_set_up else Proof.HISTORY
         return Outcome("missing", "no longer a dependency", path, broke=broke, proof=proof)
+
+    def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
+        return perhaps_replaced(finding, lookup)
 
     @property
     def _may_be_unwanted(self) -> bool:
         """Notes name a library that they steer away from about as often as one that is in use."""
         sentence = self.mention.sentence
-        return cues.DENIAL.among(sentence.words) or bool(_ON_ITS_WAY_OUT.search(sentence.prose))
+        return cues.DENIAL.among(sentence.words) or bool(
+            _ON_ITS_WAY_OUT.search(" ".join((sentence.prose, *sentence.block.headings[-1:])))
+        )
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         """One that the code still names may come with another package."""
         return not any(any(lookup.uses(name)) for name in self.names)
+
+
+def perhaps_replaced(dropped: Outcome, lookup: Lookup) -> Outcome:
+    """Mark the finding about a dependency if its manifest gained another as it went. Its line is then not pruned."""
+    if not dropped.broke or dropped.proof != Proof.HISTORY:
+        return dropped
+    path, age = dropped.broke.path, dropped.broke.age
+    before, after = (versions.names(lookup.as_of(at, [path]), path) for at in (age + 1, age))
+    return dropped._replace(proof=Proof.LIKENESS) if after.keys() - before.keys() else dropped
 
 
 def _needs_it(use: Occurrence) -> bool:

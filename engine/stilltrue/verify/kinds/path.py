@@ -30,6 +30,8 @@ _WITH_SPACES = re.compile(r"[\w.-]+/[\w ./-]+")
 _ABOVE_A_PLACEHOLDER = re.compile(r"(?:[\w.-]+/){2,}(?=[\w.-]*(?:<[\w -]+>|\{\w+\}))")
 _SITE = re.compile(r"[\w.-]+\.(?:com|org|io|net|dev|ai|app)")
 """A folder may be named after a website, but without a slash the website is meant."""
+_EITHER_EXTENSION = re.compile(r"(?:(?<=\w\.[chm])|(?<=\w\.cpp))/\.?(?:c|h|m|cpp|hpp)$")
+"""The end of `queue.c/h`."""
 _SPECIFIC = re.compile(r"/|[a-z][A-Z]")
 _INTERPRETER = re.compile(r"\b(?:bash|sh|zsh|source|python3?|node|ruby|pwsh) $")
 _FEW_LINES = 6
@@ -50,7 +52,7 @@ class Path(Files):
         elif spelled := read_path(mention.text):
             if "\\" in spelled.path and not extension(spelled.path):
                 return  # a PHP namespace
-            path = spelled.path.replace("\\", "/").removesuffix("/...")
+            path = _EITHER_EXTENSION.sub("", spelled.path.replace("\\", "/").removesuffix("/..."))
             if mention.form != "entry" and _SITE.fullmatch(path):
                 return
             if mention.form == "entry":
@@ -62,8 +64,25 @@ class Path(Files):
         elif mention.form == "code" and _WITH_SPACES.fullmatch(mention.text) and extension(mention.text) in EXTENSIONS:
             yield cls(mention, mention.text)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """A bare name of a data file, which the program may write as it runs."""
+        is_data = "/" not in self.target and extension(self.target) in EXTENSIONS - SOURCE_EXTENSIONS
+        return (self.target,) if is_data and self.mention.form == "code" else ()
+
     def check(self, lookup: Lookup) -> Outcome | None:
-        return _locate(self if self.target.isascii() else replace(self, target=lookup.spelling(self.target)), lookup)
+        found = _locate(self if self.target.isascii() else replace(self, target=lookup.spelling(self.target)), lookup)
+        is_slight = found and found.broke and found.proof == Proof.HISTORY and self._may_still_serve(found, lookup)
+        return found._replace(proof=Proof.SLIGHT) if found and is_slight else found
+
+    def _may_still_serve(self, finding: Outcome, lookup: Lookup) -> bool:
+        """Whether a bare name still leads to its file, is one that any file might have, or is still in the code."""
+        form, name = self.mention.form, self.target.rstrip("/")
+        if "/" in name or form not in ("code", "word"):
+            return False
+        if finding.now:
+            return finding.now.endswith(f"/{name}")
+        return form == "word" or any(not use.is_a_trace for name in self.names for use in lookup.uses(name))
 
     def excuse(self, finding: Outcome, hedge: Hedge | None, lookup: Lookup) -> str:
         form, name = self.mention.form, self.target.removeprefix("./")
@@ -71,6 +90,8 @@ class Path(Files):
         is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and "/" in finding.where
         if form == "word" and name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
             return "the name of a kind of file"
+        if self.target.endswith("/") and not finding.broke and "empty" in self.mention.sentence.words:
+            return "git holds no empty folder"
         if is_some_folder and hedge in (Hedge.EXAMPLE, Hedge.PLAN):
             return f"reads as {hedge}"
         is_bare = (form == "word" and "." not in name) or (form in ("code", "word") and not _SPECIFIC.search(name))
@@ -251,9 +272,16 @@ def _left_its_place(
             found.removal.age < lookup.anchor(reference.mention).age
             or ("/" in tail and not lookup.anchor(reference.mention).exact)
         )
-        if found and is_since_written and alike == [found.now] and (place == tail or "/" in tail):
+        if not (found and is_since_written and (place == tail or "/" in tail)):
+            continue
+        if alike == [found.now] or (found.now and not _were_there(alike, found.removal.age + 1, lookup)):
             return place, found
     return None
+
+
+def _were_there(paths: list[str], age: int, lookup: Lookup) -> bool:
+    files = (file for path in paths for file in (path, *lookup.tree.below(path)))
+    return any(change.age >= age for file in files for change in lookup.changes(file))
 
 
 def _last_namesake(reference: Path, tail: str, lookup: Lookup) -> tuple[str, Fate] | None:
@@ -313,7 +341,8 @@ def _never_existed(reference: Path, places: list[str], tail: str, lookup: Lookup
         return _OUTSIDE if extension(tail) else None
     if is_generated(tail) or any(lookup.ignores(place) or lookup.on_disk(place) for place in places):
         return _IGNORED
-    if parent and (recased := tree.ending_with(tail, any_case=True)):
+    recased = tree.ending_with(tail, any_case=True) if parent else []
+    if recased and (form == "link" or extension(tail) or recased[0].lower() in map(str.lower, places)):
         reason = "not where the link leads" if tree.ending_with(tail) else "spelled in another letter case"
         return Outcome("moved", reason, now=recased[0], proof=Proof.WEAK)
     return _by_its_surroundings(reference, tail, homes or (tree.ending_with(parent) if parent else []), tree)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Self
 
 from stilltrue.verify.evidence.syntax import is_test
+from stilltrue.verify.kinds._names import replacement_of
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, unchecked
@@ -41,7 +42,8 @@ class Port(Reference):
         if not lookup.find(port) and (removal := lookup.removal(port)):
             change = removal.change
             lines = (line for line in lookup.text(change.path, change.old).splitlines() if port in line)
-            now = lookup.renamed_to(port, change) if any(map(_ABOUT_PORTS.search, lines)) else None
+            replaced = replacement_of(port, removal, lookup) if any(map(_ABOUT_PORTS.search, lines)) else None
+            now, change = replaced or (None, change)
             if now and now.isdigit():
                 return Outcome("differs", f"{change.path} has {now}", change.path, now, change)
         return unchecked(Doubt.NEVER_SEEN, "the repository does not set this port")

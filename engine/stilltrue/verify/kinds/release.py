@@ -80,7 +80,7 @@ class Release(Reference):
         """In a longer sentence, an aside or a command, the number dates an event or is an example."""
         sentence = self.mention.sentence
         is_an_aside = f"({self.stated})" in sentence.text.replace("(v", "(") and "version" not in sentence.words
-        return 0 < len(sentence.words) <= _LONGEST_STATEMENT and not is_an_aside
+        return self.mention.form != "command" and 0 < len(sentence.words) <= _LONGEST_STATEMENT and not is_an_aside
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         return finding.now and finding.now.removeprefix("v")

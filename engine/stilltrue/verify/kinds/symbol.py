@@ -13,7 +13,7 @@ from stilltrue.verify.evidence.replacements import stands_in
 from stilltrue.verify.evidence.syntax import Role, block_at, is_code, is_test, occurrences, strongest
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.is_asserted import Hedge
-from stilltrue.verify.kinds._names import Name, heir_of, look_for, standing_as
+from stilltrue.verify.kinds._names import Name, defines_itself, heir_of, look_for, standing_as
 from stilltrue.verify.kinds._places import left_its_place, member, to_its_new_file
 from stilltrue.verify.kinds._renames import Reader, matching, renamed, with_heir
 from stilltrue.verify.lookup import Lookup
@@ -97,7 +97,9 @@ class Symbol(Name):
         name, mention, outcome = self.target, self.mention, self._look_for_each_part(lookup)
         if mention.form == "sample":
             return outcome if self._was_ours_to_use(outcome, lookup) else None
-        if outcome.status == "ok" and (left := left_its_place(self, self.qualifier, lookup)):
+        if outcome.status == "ok" and (
+            left := left_its_place(self, self.qualifier, lookup) or self._left_traces(lookup)
+        ):
             return left
         if outcome.doubt and mention.text.endswith("()") and _may_be_hidden(outcome, mention, lookup):
             return outcome
@@ -173,6 +175,17 @@ class Symbol(Name):
             return True
         return qualifier in re.split("[/.]", path) or stands_in(lookup.tree.text(path), qualifier)
 
+    def _left_traces(self, lookup: Lookup) -> Outcome | None:
+        """The finding that its definition went since it was written of, though a test or a message still has it."""
+        name, trace = self.target, lookup.find(self.target)
+        removal = lookup.removal(name) if trace and _COINED.search(name) and not lookup.is_in_use(name) else None
+        if not (trace and removal and removal.role >= Role.KEY and self.broke_since_written(removal.change, lookup)):
+            return None
+        if lookup.hidden_by(removal.change, name):
+            return None
+        reason = f"no longer defined, and only mentioned in {trace.path}"
+        return Outcome("missing", reason, removal.change.path, broke=removal.change, proof=Proof.WEAK)
+
     def _was_ours_to_use(self, outcome: Outcome, lookup: Lookup) -> bool:
         """Samples are full of invented names, so only a function or a type that was defined here counts."""
         if outcome.status == "ok":
@@ -202,9 +215,7 @@ def _is_borrowed(found: re.Match[str], sample: Block) -> bool:
     before = found.string[: found.start()]
     if re.search(r"#|//", before) or before.count('"') % 2 or before.count("'") % 2:
         return False
-    return not re.search(
-        rf"\b(?:def|class|fn|func|function|fun|struct|interface|type|const|let) {found[0]}\b", sample.text
-    )
+    return not defines_itself(found[0], sample)
 
 
 def _may_be_hidden(outcome: Outcome, mention: Mention, lookup: Lookup) -> bool:

@@ -14,7 +14,7 @@ from stilltrue.verify.evidence.heirs import Declaration, parts
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.evidence.tasks import RUNNERS, UNKNOWN, Runner
-from stilltrue.verify.evidence.tree import Paths, Tree
+from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.kinds._files import respell
 from stilltrue.verify.kinds._folders import only_place
 from stilltrue.verify.kinds._names import is_added_on_a_branch
@@ -165,11 +165,6 @@ class Task(Reference):
         return (
             finding._replace(proof=Proof.LIKENESS) if self._has_a_lookalike(runner, finding.broke, lookup) else finding
         )
-
-    def caution(self, finding: Outcome, files: Paths) -> str:
-        if finding.proof == Proof.LIKENESS and not finding.now:
-            return f"{self.target} is gone, but a task that came in the same commit may have taken its place"
-        return super().caution(finding, files)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         return unless_said(finding.now, self.mention)

@@ -8,6 +8,7 @@ from typing import Self
 from stilltrue.verify.evidence import versions
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.evidence.versions import RUNTIMES, Declared, name_key
+from stilltrue.verify.kinds.dependency import perhaps_replaced
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof, unreadable
@@ -83,6 +84,8 @@ class Version(Reference):
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
         """Where manifests disagree, the sentence meant the one whose change made it false."""
+        if finding.status == "missing":
+            return perhaps_replaced(finding, lookup)
         declared = versions.declared(lookup.tree, name_key(self.target))
         if len({_numbers(entry.version) for entry in declared}) < 2 or re.search(r"[>≥+]|or ", self.stated):
             return finding
@@ -126,7 +129,8 @@ class Version(Reference):
         now = next((entry for entry in declared if broke and entry.path == broke.path), None)
         is_ruled_out = now and (_numbers(now.version) > stated or not (is_a_bound or _agrees(self.stated, [now])))
         if now and is_ruled_out and self.broke_since_written(broke, lookup):
-            return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke)
+            proof = Proof.SLIGHT if is_a_bound else Proof.HISTORY  # the new version still satisfies it
+            return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke, proof)
         return None
 
     def _dropped(self, key: str, lookup: Lookup) -> Outcome | None:

@@ -140,12 +140,19 @@ STALE = {
         ("Send the `X-Shop-Id` header.", {"a.go": 'id := r.Header.Get("X-«Shop→Tenant»-Id")'}, "X-Tenant-Id"),
         ('```json\n{"paid_at": 1}\n```', {"a.py": 'send({"«paid_at→paid_on»": now, "id": order})'}, "paid_on"),
         ("Label it `needs-triage`.", {"triage.js": '«label("needs-triage");→»'}),
-        ("**dock-cli** ships with it.", {"Cargo.toml": '[[bin]]\nname = "«dock-cli→quay-cli»"\n'}, "quay-cli"),
+        (
+            "**dock-sync-cli** ships with it.",
+            {"Cargo.toml": '[[bin]]\nname = "«dock-sync-cli→quay-sync-cli»"\n'},
+            "quay-sync-cli",
+        ),
         ("Mark it with `//dock:skip`.", {"a.go": 'skip := has(text, "«dock→quay»:skip")'}, "quay:skip"),
         ("It writes `~/.config/dock.desktop`.", {"a.js": 'join(home, "«dock→quay».desktop")'}, "quay.desktop"),
         ("Set the type to `manual`.", {f"{name}.go": '«case "manual":→»' for name in "ab"}),
         ("```c\n#define NET_DEBUG\n```", {f"{name}.c": "«#ifdef NET_DEBUG→»" for name in "ab"}),
-        ("```\nsrc/\n├── a.js  # runs make-lock\n└── b.js\n```", {"src/a.js": '«on("make-lock")→»', "src/b.js": "b"}),
+        (
+            "```\nsrc/\n├── a.js  # runs make-lock-file\n└── b.js\n```",
+            {"src/a.js": '«on("make-lock-file")→»', "src/b.js": "b"},
+        ),
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
@@ -431,7 +438,13 @@ STILL_TRUE = {
         ("Run `cd app && yarn install`.", TO_PNPM | {"app/yarn.lock": "a"}),
     ],
     "others": [
-        ("Paste with `wtype` or `xdotool`.", {"a.js": 'const tool = has(wtype) ? "a" : "«xdotool→ydotool»";'}),
+        (
+            "Paste with `wtype` or `xdotool`.",
+            {"a.js": 'const tool = wtype ? "«xdotool→ydotool»" : none;', "b.js": 'run("xdotool");'},
+        ),
+        ("It uses C# 3 partial properties in `crates/`.", CRATES),
+        ("Run `bun install`.", {"package.json": '{"packageManager": "bun@1"}', "bun.lock": GONE, "yarn.lock": NEW}),
+        ("Run `bun install`.", {".github/workflows/ci.yml": "run: bun install", "bun.lock": GONE, "yarn.lock": NEW}),
         ("| 3 | Read `crates/` first |\n|-|-|", CRATES),
         ("It makes 3 calls per crate in `crates/`.", CRATES),
         (

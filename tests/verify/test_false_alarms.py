@@ -269,6 +269,55 @@ def test_slight_evidence_counts_for_five_commits(repo, memory, before, after):
 
 
 @pytest.mark.parametrize(
+    ("memory", "stays"),
+    [
+        (
+            "To read a file as a module loads, as `src/old.py` does, breaks the bundle in ways that take us days.",
+            0,
+        ),
+        (
+            "To read a file as a module loads, as [this](src/old.py) does, breaks it in ways that take us days.",
+            1,
+        ),
+        ("Do not let anything but the app import from `src/old.py`.", 0),
+    ],
+)
+def test_a_name_that_is_gone_from_a_story_lapses_unless_it_is_a_link(written_then_deleted, time_passes, memory, stays):
+    written_then_deleted(memory)
+    assert len(findings()) == 1
+    time_passes()
+    assert len(findings()) == stays
+
+
+def test_a_folder_that_is_named_after_its_removal_is_known_to_be_gone(repo):
+    repo.commit({"app/models/user.py": source("user"), "app/main.py": source("main")})
+    repo.commit({"app/models/user.py": None})
+    repo.commit({"AGENTS.md": "モデルは標準の `app/models/` ではない。"})
+    assert findings() == {}
+
+
+def test_a_nested_memory_names_paths_from_its_package(repo):
+    note = {"src/ui/AGENTS.md": "Unit tests are in `src/test/`."}
+    files = {"src/test/a.py": source("a"), "src/ui/b.py": source("b"), **note}
+    repo.commit(files)
+    repo.commit(dict.fromkeys(files) | {f"core/{path}": text for path, text in files.items()})
+    assert findings("core/src/ui/AGENTS.md") == {}
+
+
+def test_a_file_that_the_clone_could_not_check_out_is_not_deleted(repo):
+    repo.commit({"AGENTS.md": "Link `src/tables.c`.", "src/tables.c": "int table[];", "src/app.py": source("app")})
+    blob = repo.git("rev-parse", "HEAD:src/tables.c")
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    (repo.root / "src/tables.c").unlink()
+    assert findings() == {}
+
+
+def test_a_log_of_decisions_tells_of_their_time(written_then_deleted):
+    written_then_deleted("Parsing belongs in `src/old.py`.", "memory-bank/decisionLog.md")
+    assert findings("memory-bank") == {}
+
+
+@pytest.mark.parametrize(
     ("memory", "is_a_report"),
     [
         ("# Parser\n\nCompleted the rewrite.\n\n## Files modified\n\n- `src/old.py` parses", True),

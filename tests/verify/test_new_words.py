@@ -473,15 +473,27 @@ def test_a_library_is_not_pruned_when_another_came_as_it_went(repo, added, is_pr
     assert bool(planned("AGENTS.md").made) == is_pruned
 
 
-@pytest.mark.parametrize(("renamed", "deleted", "now"), [(3, 0, "QuayShop"), (2, 0, None), (3, 9, None)])
-def test_a_name_is_followed_when_many_lines_agree_even_in_a_file_that_moved(repo, renamed, deleted, now):
+@pytest.mark.parametrize(
+    ("renamed", "deleted", "now"), [(3, 0, "QuayShop"), (2, 0, None), (3, 9, None)], ids=["many", "few", "outnumbered"]
+)
+def test_a_word_in_messages_is_followed_when_many_lines_agree_even_in_a_file_that_moved(repo, renamed, deleted, now):
     def page(name):
-        return source("page") + "".join(f'show({number}, "{name}", wide)\n' for number in range(renamed))
+        return source("page") + "".join(f'show({number}, "Welcome to {name} today")\n' for number in range(renamed))
 
-    gone = "".join(f"old_{number} = DockShop\n" for number in range(deleted))
-    repo.commit({"dock/page.py": page("DockShop") + gone, "AGENTS.md": "`DockShop` is the product."})
+    gone = "".join(f'say("{number}: DockShop is up")\n' for number in range(deleted))
+    repo.commit({"dock/page.py": page("DockShop") + gone, "AGENTS.md": "We call it DockShop."})
     repo.commit({"dock/page.py": None, "quay/page.py": page("QuayShop")})
-    assert [finding.outcome.now for finding in planned("AGENTS.md").found.findings] == [now]
+    (memory,) = stilltrue.open("AGENTS.md").verify().memories
+    assert [finding.now for finding in memory.findings] == ([now] if now else [])
+
+
+def test_a_release_is_not_copied_when_its_files_disagree(repo):
+    def versions(package, pod):
+        return {"package.json": f'{{\n"version": "{package}"\n}}', "shop.podspec": f's.version = "{pod}"\n'}
+
+    repo.commit(versions("3.1.2", "3.1.2") | {"AGENTS.md": "Version: 3.1.2"})
+    repo.commit(versions("3.2.1", "3.2.0"))
+    assert [finding.outcome.now for finding in planned("AGENTS.md").found.findings] == [None]
 
 
 def test_a_placeholder_is_no_release(repo):

@@ -105,7 +105,7 @@ class _Check:
         if self._lookup:
             checked, passed_over = advice.sift(checked, subject.past, self._lookup)
             silent += [self._unasserted(result.reference, why) for result, why in passed_over]
-            checked = [_unless_lapsed(result, self._lookup) for result in checked]
+            checked = [_unless_lapsed(result, self._stance(result.reference), self._lookup) for result in checked]
         results = tuple(subject.suppressions.apply(self._memory, result) for result in checked)
         about = (subject.past, subject.scope, subject.snapshot)
         return MemoryResult(*about, results, _once_each(silent), self._reads, *self._verdict(results))
@@ -211,8 +211,8 @@ class _Check:
         return Result(reference, Outcome("uncheckable", why), self._memory.line_of(reference.mention.start))
 
 
-def _unless_lapsed(result: Result, lookup: Lookup) -> Result:
-    if result.is_finding and has_lapsed(result.reference, result.outcome, lookup):
+def _unless_lapsed(result: Result, attitude: Stance, lookup: Lookup) -> Result:
+    if result.is_finding and has_lapsed(result.reference, result.outcome, attitude.hedged, lookup):
         return result.set_aside(Doubt.UNSURE, as_unsure(result.outcome))
     return result
 

@@ -20,6 +20,8 @@ _FORBIDS_MAKING = re.compile(
 _WRITES = re.compile(r"(?i)\b(?:writes|generates|creates|emits|produces)(?: to)?\W+$")
 _TELLING_OF_A_CHANGE = (Hedge.PAST, Hedge.RECALLED, Hedge.FOREIGN)
 _MANY_SIBLINGS = 5
+_LONGEST_DIRECTION = 15
+"""In words."""
 FRESH, RECENT = 5, 20
 """In commits: how long slight evidence counts, and how long weak evidence does."""
 _USED_AS_IT_STANDS = ("command", "argument", "fragment", "link")
@@ -124,7 +126,7 @@ def _before(mention: Mention) -> str:
     return mention.sentence.text[: mention.start - mention.sentence.start][-40:]
 
 
-def has_lapsed(reference: Reference, finding: Outcome, lookup: Lookup) -> bool:
+def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, lookup: Lookup) -> bool:
     """Whether a finding has stood too long for its evidence.
 
     People mend real drift and leave what was meant, so false alarms gather among old findings.
@@ -132,7 +134,7 @@ def has_lapsed(reference: Reference, finding: Outcome, lookup: Lookup) -> bool:
     mention, written = reference.mention, lookup.anchor(reference.mention).age
     age = min(finding.broke.age, written) if finding.broke else written
     is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
-    if finding.proof == Proof.SLIGHT and not is_renamed:
+    if (finding.proof == Proof.SLIGHT and not is_renamed) or _is_gone_from_a_story(mention, finding, hedge):
         return age > FRESH
     if age <= RECENT:
         return False
@@ -141,6 +143,12 @@ def has_lapsed(reference: Reference, finding: Outcome, lookup: Lookup) -> bool:
     if lookup.is_in_a_guide and not (reference.IS_A_PLACE or mention.form in _USED_AS_IT_STANDS or is_renamed):
         return True
     return not (is_renamed or reference.is_firm(finding, lookup))
+
+
+def _is_gone_from_a_story(mention: Mention, finding: Outcome, hedge: Hedge | None) -> bool:
+    """Whether nothing took the name's place, and its sentence explains or denies more than it directs."""
+    is_a_story = len(mention.sentence.words) > _LONGEST_DIRECTION or hedge in (Hedge.DENIAL, Hedge.PAST)
+    return is_a_story and finding.status == "missing" and not finding.now and mention.form not in _USED_AS_IT_STANDS
 
 
 def by_siblings(found: list[tuple[Reference, Outcome]]) -> list[Outcome]:

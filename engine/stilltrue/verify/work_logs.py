@@ -43,6 +43,8 @@ def whole_memory(memory: Memory) -> str:
     *folders, stem = memory.path.rpartition(".")[0].lower().split("/")
     # A whole name has to say so: `progress.md`, but not `progress-bar.md`.
     is_a_topic = stem in ("history", "sessions", "archive") and not find_date(memory.text)  # as of login sessions
+    if re.fullmatch(r"decisions?[-_ ]?log", stem):
+        return "a work log"
     if find_date(memory.path.replace("_", "-")) or cues.LOG.among(folders if is_a_topic else [*folders, stem]):
         return "a work log"
     if _SHELVED.search(memory.title[-40:]) or memory.front.text("status").lower() in _RETIRED:

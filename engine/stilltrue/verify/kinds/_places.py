@@ -65,7 +65,7 @@ def to_its_new_file(symbol: Reference, qualifier: str, finding: Outcome, home: s
 
 def names_in(sentence: str) -> set[str]:
     """The names that a sentence marks as code."""
-    return set(re.findall(r"`([A-Za-z_]\w{2,})(?:\([^`]*\))?`", sentence))
+    return set(re.findall(r"(?:`|\.\w+::)([A-Za-z_]\w{2,})(?:\([^`]*\))?`", sentence))
 
 
 def _left_its_type(symbol: Reference, owner: str, lookup: Lookup) -> Outcome | None:

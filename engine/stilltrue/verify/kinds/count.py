@@ -56,7 +56,7 @@ class Count(Reference):
                 r" (?:or (?:fewer|more|less)|per\b)", line.text[found.end() :]
             )
             is_of_each = _OF_EACH.search(line.text[: found.start()][-200:]) and f"{noun}/" not in line.text
-            is_a_version = name_key("".join(before.split()[-1:])) in RUNTIMES
+            is_a_version = name_key("".join(before.split()[-1:])) in RUNTIMES or before.endswith(("C# ", "F# "))
             number = NUMBERS.get(found["number"].lower()) or int(found["number"])
             if (
                 number >= (2 if f"{noun}/" in line.text and noun else 3)

@@ -107,6 +107,8 @@ class Path(Files):
         is_specific = "/" in path.strip("/") and bool(extension(path) or path.endswith("/"))
         if self.mention.form != "code" or not is_specific or finding.proof == Proof.HINT:
             return False
+        if finding.broke and not extension(path):
+            return False  # whoever names a folder after its removal mostly knows of that
         return not re.search(r"^[./]|(?:^|/)docs?/|\.md$", path)
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
@@ -181,7 +183,9 @@ def _locate(reference: Path, lookup: Lookup) -> Outcome | None:
         return Outcome("ok")
     if not places or re.match(r"~|\$|%|[A-Za-z]:/", reference.target):
         return _OUTSIDE if _is_plainly_a_path(reference) else None
-    if here := next((place for place in places if place in lookup.tree), None):
+    if here := next(
+        (place for place in (*places, *_from_above(reference, tail, lookup)) if place in lookup.tree), None
+    ):
         return Outcome("ok", where=here)
     alike = lookup.tree.ending_with(tail) or _imported(reference, tail, lookup)
     if gone := _left_its_place(reference, places, tail, [] if form == "link" else alike, lookup):
@@ -238,6 +242,13 @@ def _places(reference: Path, lookup: Lookup, tail: str) -> list[str]:
     bases = [*home, "", *folders] if mention.form in ("link", "import") else [*folders, "", *home]
     paths = (posixpath.normpath(posixpath.join(base, target if target.startswith("../") else tail)) for base in bases)
     return [path for path in dict.fromkeys(paths) if not path.startswith("..")]
+
+
+def _from_above(reference: Path, tail: str, lookup: Lookup) -> Iterator[str]:
+    """Where a path leads from each folder around a nested memory, one of which is its package."""
+    folder = lookup.home or ""
+    while reference.mention.form not in ("link", "import") and (folder := posixpath.dirname(folder)):
+        yield f"{folder}/{tail}"
 
 
 def _with_folders_left_out(tail: str, lookup: Lookup) -> str | None:
@@ -304,12 +315,7 @@ def _unless_ignored(path: str, found: Fate, lookup: Lookup) -> Outcome:
         not found.now and (lookup.ignores(path) or lookup.on_disk(path))
     ):
         return _IGNORED
-    if (
-        not found.removal.age
-        and not found.now
-        and extension(path) not in SOURCE_EXTENSIONS
-        and lookup.lacks(found.removal.old)
-    ):
+    if not found.removal.age and not found.now and lookup.lacks(found.removal.old):
         return unreadable(path)
     if found.now:
         return Outcome("moved", "moved", path, found.now, found.removal, proof=proof_of(found))

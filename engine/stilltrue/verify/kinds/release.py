@@ -5,6 +5,7 @@ History ties the two: a build file had this number when the sentence was written
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Self
 
 from stilltrue.store.dates import find_date
@@ -66,6 +67,16 @@ class Release(Reference):
         return differs("version", now, broke.path, broke)._replace(
             proof=Proof.HINT if self._is_a_record or is_a_placeholder else Proof.HISTORY
         )
+
+    def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
+        """Several files may have had the number, and some be bumped less often. It is not copied if they disagree."""
+        age = lookup.anchor(self.mention).age
+        then = lookup.as_of(age, lookup.changed_since(age, _build_files(lookup)))
+        for path in (path for path in then.files if self._is_in(then, path)):
+            broke = lookup.broke([path], partial(self._is_in, path=path))
+            if broke and lookup.renamed_to(self.stated, broke) not in (None, finding.now):
+                return finding._replace(now=None)
+        return finding
 
     @property
     def _is_a_record(self) -> bool:

@@ -173,7 +173,8 @@ class Symbol(Name):
         is_a_module = qualifier and any(map(is_code, lookup.past.with_stem(qualifier)))
         if qualifier in renamed_too or not (is_a_module or qualifier[:1].isupper()):
             return True
-        return qualifier in re.split("[/.]", path) or stands_in(lookup.tree.text(path), qualifier)
+        is_a_type = qualifier[:1].isupper()
+        return qualifier in re.split("[/.]", path) or (is_a_type and stands_in(lookup.tree.text(path), qualifier))
 
     def _left_traces(self, lookup: Lookup) -> Outcome | None:
         """The finding that its definition went since it was written of, though a test or a message still has it."""

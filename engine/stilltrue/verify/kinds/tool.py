@@ -84,6 +84,8 @@ class Tool(Reference):
         def here(tool: str, paths: Paths) -> list[str]:
             return [path for path in _ours(tool, paths) if package is None or posixpath.dirname(path) == package]
 
+        if self.target in _RIVALS[0] and _pinned(lookup.tree, package or "") == self.target:
+            return Outcome("ok")
         if here(self.target, lookup.tree) or (not package and _ours(self.target, lookup.tree) and self._may_mean_any):
             return Outcome("ok")
         past = here(self.target, lookup.past)
@@ -92,6 +94,8 @@ class Tool(Reference):
             return None
         folder = posixpath.dirname(broke.path)
         present = [rival for rival in rivals if folder in map(posixpath.dirname, _ours(rival, lookup.tree))]
+        if len(present) == 1 and self._is_run_in_ci(lookup):
+            return None  # a stray lock file
         if len(present) == 1:
             return Outcome("differs", f"the project now uses {present[0]}", broke.path, present[0], broke)
         if rivals or lookup.ignores(broke.path):
@@ -101,17 +105,16 @@ class Tool(Reference):
     def _no_longer_pinned(self, lookup: Lookup) -> Outcome | None:
         """The finding that the root's `packageManager` names another, where no lock file says otherwise."""
         path = "package.json"
-
-        def pinned(tree: Tree) -> str:
-            declared = manifests.table(manifests.parse(path, tree.text(path))).get("packageManager", "")
-            return str(declared).partition("@")[0]
-
-        if (now := pinned(lookup.tree)) == self.target or now not in _RIVALS[0] or _ours(self.target, lookup.tree):
+        if (now := _pinned(lookup.tree)) == self.target or now not in _RIVALS[0] or _ours(self.target, lookup.tree):
             return None
-        broke = lookup.broke([path], lambda tree: pinned(tree) == self.target)
+        broke = lookup.broke([path], lambda tree: _pinned(tree) == self.target)
         if not self.broke_since_written(broke, lookup):
             return None
         return Outcome("differs", f"the project now uses {now}", path, now, broke)
+
+    def _is_run_in_ci(self, lookup: Lookup) -> bool:
+        installs = re.compile(rf"\b{self.target} (?:install|ci|sync)\b(?![^\n]* (?:-g|--global)\b)")
+        return any(installs.search(lookup.tree.text(path)) for path in lookup.tree.below(".github/workflows"))
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         return True
@@ -141,6 +144,12 @@ class Tool(Reference):
     def _may_mean_any(self) -> bool:
         """Whether the text has just named a folder, which may be that of a package that still uses the tool."""
         return bool(self.mention.folders) or self.mention.form == "sentence"
+
+
+def _pinned(tree: Tree, folder: str = "") -> str:
+    """The manager that a package names as its `packageManager`."""
+    path = posixpath.join(folder, "package.json")
+    return str(manifests.table(manifests.parse(path, tree.text(path))).get("packageManager", "")).partition("@")[0]
 
 
 def _words_after(tool: str, mention: Mention) -> str:

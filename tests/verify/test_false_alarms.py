@@ -289,6 +289,13 @@ def test_a_name_that_is_gone_from_a_story_lapses_unless_it_is_a_link(written_the
     assert len(findings()) == stays
 
 
+def test_an_agents_own_story_does_not_lapse(written_then_deleted, time_passes):
+    story = "To read a file as a module loads, as `src/old.py` does, breaks the bundle in ways that take us days."
+    written_then_deleted(story, "notes/bundle.md")
+    time_passes()
+    assert list(findings("notes")) == ["src/old.py"]
+
+
 def test_a_folder_that_is_named_after_its_removal_is_known_to_be_gone(repo):
     repo.commit({"app/models/user.py": source("user"), "app/main.py": source("main")})
     repo.commit({"app/models/user.py": None})
@@ -332,7 +339,7 @@ def test_it_takes_two_marks_to_make_a_report_of_finished_work(written_then_delet
 
 
 @pytest.mark.parametrize(
-    "entry", ["spool/  # empty for now", "a.c/h", "tests/- checks"], ids=lambda entry: entry.split()[0]
+    "entry", ["spool/  # empty for now", "a.c/h", "a.c/.h", "tests/- checks"], ids=lambda entry: entry.split()[0]
 )
 def test_an_entry_that_git_has_under_another_spelling_or_cannot_hold(repo, entry):
     files = {f"src/{name}": "x" for name in ("a.c", "b.c", "c.c", "d.c", "e.c", "f.c", "tests/t.c")}

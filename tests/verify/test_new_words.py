@@ -450,6 +450,23 @@ def test_a_move_that_the_diff_does_not_settle_is_not_made(repo, case):
     assert_nothing_is_repaired("AGENTS.md")
 
 
+@pytest.mark.parametrize(("new", "is_repaired"), [("src/app.py", False), ("src/logs/writer.py", True)])
+def test_an_old_move_to_a_wholly_new_name_is_not_made(repo, new, is_repaired):
+    first, second = move("src/logging.py", new)
+    repo.commit(first | {"AGENTS.md": "Start at `src/logging.py`."})
+    repo.commit(second)
+    for _ in range(20):
+        repo.git("commit", "-q", "--allow-empty", "-m", "Other work")
+    assert bool(planned("AGENTS.md").made) == is_repaired
+
+
+def test_a_name_is_not_followed_out_of_the_package_that_qualifies_it(repo):
+    suite = "class {}:\n" + BODY + MAIL.replace("\n", "\n    ")
+    repo.commit({"kit/spec/base.py": suite.format("SpecCase"), "AGENTS.md": "Extend `kit.spec.SpecCase`."})
+    repo.commit({"kit/spec/base.py": None, "kit/unit/base.py": suite.format("UnitCase")})
+    assert [finding.outcome.now for finding in planned("AGENTS.md").found.findings] == [None]
+
+
 def test_a_short_name_in_a_package_is_not_followed_in_another(repo):
     first, second = move("web/shop/src/Cart.jsx", "web/shop/src/Cart.tsx")
     repo.commit(first | {"web/blog/src/main.jsx": source("main"), "web/blog/AGENTS.md": "Start at `Cart.jsx`."})

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
+from stilltrue.store.instruction_files import is_instruction_file
 from stilltrue.store.memory import is_memory_name
 from stilltrue.verify.anchors import Anchor, Past
 from stilltrue.verify.evidence import versions
@@ -38,6 +39,7 @@ class Lookup:
         self.file_name = past.memory.path.rpartition("/")[2]
         self.is_in_a_guide = past.store.holds_guides
         """Whether the memory is a skill, a command or the like, where many names are examples."""
+        self.is_in_an_instruction_file = is_instruction_file(past.store, past.memory.path)
         self.tree: Tree = _RecordedTree(snapshot.tree, reads)
         """The files as they are."""
 

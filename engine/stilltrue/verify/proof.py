@@ -134,7 +134,8 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
     mention, written = reference.mention, lookup.anchor(reference.mention).age
     age = min(finding.broke.age, written) if finding.broke else written
     is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
-    if (finding.proof == Proof.SLIGHT and not is_renamed) or _is_gone_from_a_story(mention, finding, hedge):
+    is_meant = lookup.is_in_an_instruction_file and _is_gone_from_a_story(mention, finding, hedge)
+    if is_meant or (finding.proof == Proof.SLIGHT and not is_renamed):
         return age > FRESH
     if age <= RECENT:
         return False
@@ -146,7 +147,10 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
 
 
 def _is_gone_from_a_story(mention: Mention, finding: Outcome, hedge: Hedge | None) -> bool:
-    """Whether nothing took the name's place, and its sentence explains or denies more than it directs."""
+    """Whether nothing took the name's place, and its sentence explains or denies more than it directs.
+
+    A team that keeps such a sentence mostly means it. An agent writes all its memories so, and nobody looks them over.
+    """
     is_a_story = len(mention.sentence.words) > _LONGEST_DIRECTION or hedge in (Hedge.DENIAL, Hedge.PAST)
     return is_a_story and finding.status == "missing" and not finding.now and mention.form not in _USED_AS_IT_STANDS
 

@@ -15,6 +15,7 @@ _LOG_HEADING = re.compile(
 )
 _FINISHED = re.compile(r"(?im)^\W{0,6}status\W{1,12}(?:completed?|done|finished)\W{0,6}$")
 _SAYS_DONE = re.compile(r"(?im)^(?:Successfully|Completed)\b|^# .*\b(?:completed?|completion|summary)\W*$")
+_NAMED_AS_DONE = re.compile(r"(?i)[-_](?:implementation|completion|completed?)\.md$")
 _LISTS_EDITS = re.compile(r"(?im)^#+ [\W\d]*(?:files (?:modified|changed|created)|(?:modified|changed|new) files)\b")
 _MANY_TICKS = 5
 _RETIRED = ("deprecated", "archived", "obsolete")
@@ -68,7 +69,7 @@ def _is_a_report(memory: Memory) -> bool:
     title, text = memory.title, memory.text
     marks = (
         find_date(title),
-        _SAYS_DONE.search(text[:300]),
+        _SAYS_DONE.search(text[:300]) or _NAMED_AS_DONE.search(memory.path),
         _LISTS_EDITS.search(text),
         text.count("✅") >= _MANY_TICKS,
     )

@@ -15,6 +15,7 @@ from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof
+from stilltrue.verify.proof import RECENT
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.spelling import EXTENSIONS, extension
 
@@ -92,7 +93,8 @@ class Literal(Reference):
 
     def _lost(self, removal: Removal, lookup: Lookup) -> Outcome | None:
         change = removal.change
-        if not (self._is_a_name and self._was_ours(removal)) or lookup.hidden_by(change, self.target):
+        is_worth_telling = change.age <= RECENT and self._is_a_name and self._was_ours(removal)
+        if not is_worth_telling or lookup.hidden_by(change, self.target):
             return None
         return Outcome("missing", "no longer in the code", change.path, broke=change, proof=Proof.SLIGHT)
 

@@ -170,7 +170,8 @@ class Symbol(Name):
     def _is_within_its_qualifier(self, path: str, renamed_too: Container[str], lookup: Lookup) -> bool:
         """Whether a file can be that of the type or module before the name. A variable there may be anything."""
         qualifier = self.qualifier
-        is_a_module = qualifier and any(map(is_code, lookup.past.with_stem(qualifier)))
+        is_a_package = self.mention.text.count(".") > 1 and lookup.past.ending_with(qualifier)
+        is_a_module = qualifier and (is_a_package or any(map(is_code, lookup.past.with_stem(qualifier))))
         if qualifier in renamed_too or not (is_a_module or qualifier[:1].isupper()):
             return True
         is_a_type = qualifier[:1].isupper()

@@ -319,6 +319,12 @@ def test_a_file_that_the_clone_could_not_check_out_is_not_deleted(repo):
     assert findings() == {}
 
 
+@pytest.mark.parametrize(("label", "expected"), [("`src/app.py`", []), ("the app", ["../src/app.py"])])
+def test_a_link_of_the_wrong_depth_misleads_nobody_if_its_label_is_the_path(repo, label, expected):
+    repo.commit({"notes/deep/a.md": f"Start at [{label}](../src/app.py).", "src/app.py": source("app")})
+    assert list(findings("notes")) == expected
+
+
 def test_a_log_of_decisions_tells_of_their_time(written_then_deleted):
     written_then_deleted("Parsing belongs in `src/old.py`.", "memory-bank/decisionLog.md")
     assert findings("memory-bank") == {}

@@ -54,7 +54,20 @@ BODY = "    def total(self):\n        return self.price * self.count\n"
 PARTS = {"app/shop/orders.py": TOTAL, "app/shop/mail.py": MAIL + SLUG, "app/shop/limits.py": CLAMP + HEALTH + SYNC}
 PACKAGE = [{"app/shop.py": "".join(PARTS.values()), "app/main.py": source("main")}, {"app/shop.py": None, **PARTS}]
 ADD_UP = TOTAL.replace("total", "add_up")
+MODULES = "".join(f'project.in(file("ai-{name}"))\n' for name in ("core", "agent-bedrock"))
 REPAIRED = {
+    "word among lines of one form": (edit("build.sbt", MODULES, "ai-", "uni-"), "See **{ai|uni}-agent-bedrock**."),
+    "package of our own": (
+        [
+            {"Cargo.toml": '[dependencies]\ndock-lib = "1"\n', "dock-lib/lib.rs": source("lib")},
+            {
+                "Cargo.toml": '[dependencies]\nquay-lib = "1"\n',
+                "dock-lib/lib.rs": None,
+                "quay-lib/lib.rs": source("lib"),
+            },
+        ],
+        "Models come with {dock|quay}-lib.",
+    ),
     "function": (edit("mail.py", MAIL, "send_digest", "mail_summary"), "Call `{send_digest|mail_summary}()`."),
     "function renamed twice": (
         edit("mail.py", MAIL, "send_digest", "mail_summary", "mail_summary", "post_roundup"),

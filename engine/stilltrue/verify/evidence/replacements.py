@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from stilltrue.store.secrets import find_secrets
+from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.snapshot import REWIND_LIMIT, Snapshot
 from stilltrue.verify.evidence.syntax import holds_secrets
 
 _TOKEN = re.compile(r"/?\w+(?:[-.:/@+]+\w+)*|\S")
 _LONE_VALUE = re.compile(r"""(?:[\d.]+|["'][\w.:/@]\S*["']),?""")
-_LINE_LIMIT, _MOST_LINES = 300, 2000
+_LINE_LIMIT, _MOST_LINES, _MOST_TIED = 300, 2000, 40
 _ALIKE = 0.6
 """The share of their tokens that an old and a new line must have in common to be the same line."""
 _MAJORITY = 0.75
@@ -107,13 +108,26 @@ def _whole(word: str) -> re.Pattern[str]:
 
 
 def _in_place_of(word: str, line: list[str], added: dict[str, list[str]], enough: float) -> Iterator[str]:
-    alike = max(added, key=lambda other: len({*line} & {*added[other]}) / len({*line, *added[other]}), default="")
-    matcher = SequenceMatcher(None, line, added.get(alike, []), autojunk=False)
-    if matcher.ratio() < enough or any(find_secrets(alike)):
+    """Lines of one form, such as a list's, are all as alike. The word's own parts then tell which is its own."""
+    likeness = {other: _overlap(line, tokens) for other, tokens in added.items()}
+    best = max(likeness.values(), default=0)
+    tied = [other for other in added if likeness[other] == best][:_MOST_TIED]
+    found = {new for other in tied for new in _swaps(word, line, added[other], enough) if not any(find_secrets(other))}
+    shared = {new: _overlap(parts(word), parts(new)) for new in found}
+    return (new for new in found if shared[new] == max(shared.values()))
+
+
+def _overlap(one: list[str], other: list[str]) -> float:
+    return len({*one} & {*other}) / max(len({*one, *other}), 1)
+
+
+def _swaps(word: str, line: list[str], other: list[str], enough: float) -> Iterator[str]:
+    matcher = SequenceMatcher(None, line, other, autojunk=False)
+    if matcher.ratio() < enough:
         return
     for tag, start, end, new_start, new_end in matcher.get_opcodes():
         if tag == "replace" and end - start == new_end - new_start:
-            for old, new in zip(line[start:end], added[alike][new_start:new_end], strict=True):
+            for old, new in zip(line[start:end], other[new_start:new_end], strict=True):
                 around = _whole(word).split(old)
                 if around[1:] and (found := re.fullmatch("(.*\\w.*)".join(map(re.escape, around)), new)):
                     yield from set(found.groups()) - {word}

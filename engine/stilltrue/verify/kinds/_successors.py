@@ -12,7 +12,7 @@ from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.kinds._places import defines
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.outcome import Outcome, Proof
-from stilltrue.verify.spelling import extension
+from stilltrue.verify.spelling import EXTENSIONS, extension
 
 _SAME_ROLE = (
     "js jsx mjs cjs ts tsx mts cts",
@@ -134,7 +134,7 @@ def _is_ported(old: str, new: str) -> bool:
 
 def _changed_its_type(old: str, new: str) -> bool:
     """Whether its text went into a file that cannot be used in the same way, as a project's may into an include."""
-    return all((extension(old), extension(new))) and extension(old) != extension(new) and not _have_one_role(old, new)
+    return extension(old) in EXTENSIONS and extension(new) not in ("", extension(old)) and not _have_one_role(old, new)
 
 
 def _have_one_role(old: str, new: str) -> bool:

@@ -1,5 +1,6 @@
 """Checks libraries said to be in use: one that a manifest declared when the sentence was written, and none does now."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from stilltrue.verify.evidence import versions
 from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.evidence.versions import RUNTIMES, Declared, name_key
+from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof
@@ -67,7 +69,17 @@ class Dependency(Reference):
         return Outcome("missing", "no longer a dependency", path, broke=broke, proof=proof)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
-        return perhaps_replaced(finding, lookup)
+        """A package of the repository's own is followed to its new name. Another library is never put in its place."""
+        folders = lookup.past.ending_with(self.mention.text)
+        fate = lookup.fate(folders[0]) if len(folders) == 1 else None
+        name = posixpath.basename(fate.now) if fate and fate.now else ""
+        is_declared = name and any(
+            name_key(name) in versions.names(lookup.tree, path) for path in versions.sources(lookup.tree)
+        )
+        return finding._replace(now=name, proof=Proof.LIKENESS) if is_declared else perhaps_replaced(finding, lookup)
+
+    def rewritten(self, finding: Outcome, home: str | None) -> str | None:
+        return unless_said(finding.now, self.mention)
 
     @property
     def _may_be_unwanted(self) -> bool:

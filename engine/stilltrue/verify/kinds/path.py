@@ -97,8 +97,8 @@ class Path(Files):
 
     def is_plainly_wrong(self, finding: Outcome) -> bool:
         """A link is, and a quoted path into the source. Docs, tools' folders and arguments are often yet to be made."""
-        if self.mention.form == "link":
-            return True
+        if self.mention.form == "link":  # unless its label gives the right path
+            return finding.broke is not None or f"[`{finding.now}" not in self.mention.sentence.text
         path = self.target.removeprefix("./")
         is_specific = "/" in path.strip("/") and bool(extension(path) or path.endswith("/"))
         if self.mention.form != "code" or not is_specific or finding.proof == Proof.HINT:

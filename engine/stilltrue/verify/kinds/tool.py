@@ -94,7 +94,7 @@ class Tool(Reference):
             return None
         folder = posixpath.dirname(broke.path)
         present = [rival for rival in rivals if folder in map(posixpath.dirname, _ours(rival, lookup.tree))]
-        if len(present) == 1 and self._is_run_in_ci(lookup):
+        if len(present) == 1 and _is_run_in_ci(self.target, lookup) and not _is_run_in_ci(present[0], lookup):
             return None  # a stray lock file
         if len(present) == 1:
             return Outcome("differs", f"the project now uses {present[0]}", broke.path, present[0], broke)
@@ -111,10 +111,6 @@ class Tool(Reference):
         if not self.broke_since_written(broke, lookup):
             return None
         return Outcome("differs", f"the project now uses {now}", path, now, broke)
-
-    def _is_run_in_ci(self, lookup: Lookup) -> bool:
-        installs = re.compile(rf"\b{self.target} (?:install|ci|sync)\b(?![^\n]* (?:-g|--global)\b)")
-        return any(installs.search(lookup.tree.text(path)) for path in lookup.tree.below(".github/workflows"))
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         return True
@@ -144,6 +140,11 @@ class Tool(Reference):
     def _may_mean_any(self) -> bool:
         """Whether the text has just named a folder, which may be that of a package that still uses the tool."""
         return bool(self.mention.folders) or self.mention.form == "sentence"
+
+
+def _is_run_in_ci(manager: str, lookup: Lookup) -> bool:
+    installs = re.compile(rf"\b{manager} (?:install|ci|sync)\b(?![^\n]* (?:-g|--global)\b)")
+    return any(installs.search(lookup.tree.text(path)) for path in lookup.tree.below(".github/workflows"))
 
 
 def _pinned(tree: Tree, folder: str = "") -> str:

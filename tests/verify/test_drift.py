@@ -442,6 +442,14 @@ STILL_TRUE = {
             "Paste with `wtype` or `xdotool`.",
             {"a.js": 'const tool = wtype ? "«xdotool→ydotool»" : none;', "b.js": 'run("xdotool");'},
         ),
+        ("In `zod` v4.1.0 it drops unknown keys.", {"package.json": '{"dependencies": {"zod": "^4.1.«0→1»"}}'}),
+        (
+            "It is a Spring Boot application.",
+            {
+                "build.gradle": "id 'org.springframework.boot' version '3.3.5'\n",
+                "gradle.properties": "«springBootVersion=3.3.5→»\n",
+            },
+        ),
         ("It uses C# 3 partial properties in `crates/`.", CRATES),
         ("Run `bun install`.", {"package.json": '{"packageManager": "bun@1"}', "bun.lock": GONE, "yarn.lock": NEW}),
         ("Run `bun install`.", {".github/workflows/ci.yml": "run: bun install", "bun.lock": GONE, "yarn.lock": NEW}),

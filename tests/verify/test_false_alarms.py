@@ -28,6 +28,9 @@ def written_then_deleted(repo):
         "`src/old.py` → `src/app.py`",
         "`src/old.py` → use `lib/start.rb`",
         "- **Wrong**: `src/old.py`",
+        "`src/app.py` (replacing `src/old.py`) parses.",
+        "解析在 `src/app.py`（非 `src/old.py`）。",
+        "解析は `src/old.py` ではない。",
         "The project has no separate `src/old.py` parser.",
         "---\nstatus: Deprecated\n---\n`src/old.py` holds the parser.",
         "`src/old.py` was removed.\n\nThe parser in `src/old.py` takes bytes.",
@@ -325,9 +328,32 @@ def test_a_link_of_the_wrong_depth_misleads_nobody_if_its_label_is_the_path(repo
     assert list(findings("notes")) == expected
 
 
-def test_a_log_of_decisions_tells_of_their_time(written_then_deleted):
-    written_then_deleted("Parsing belongs in `src/old.py`.", "memory-bank/decisionLog.md")
-    assert findings("memory-bank") == {}
+@pytest.mark.parametrize(
+    ("name", "is_a_record"),
+    [
+        *((name, True) for name in ("decisionLog", "activeContext", "ImplementationPlan", "tasks/TECH-015-refunds")),
+        *((name, False) for name in ("techContext", "tasks/releasing")),
+    ],
+)
+def test_a_memory_banks_records_of_work_tell_of_their_time(written_then_deleted, name, is_a_record):
+    written_then_deleted("- Parsing belongs in `src/old.py`.", f"memory-bank/{name}.md")
+    assert bool(findings("memory-bank")) != is_a_record
+
+
+def test_paths_are_read_from_the_folder_that_their_move_told_of(repo):
+    note = "Start at `src/app.py`.\n"
+    repo.commit({"AGENTS.md": note, "src/app.py": source("app")})
+    told = f"Paths here are from `core/`.\n\n{note}"
+    repo.commit({"AGENTS.md": told, "src/app.py": None, "core/src/app.py": source("app")})
+    assert findings() == {}
+
+
+def test_a_skills_emptied_folder_of_plans_lapses(repo, time_passes):
+    repo.commit({".claude/commands/build.md": "Read `thoughts/plans/` first.", "thoughts/plans/a.md": "Do it."})
+    repo.commit({"thoughts/plans/a.md": None, "app.py": source("app")})
+    assert stilltrue.open().verify().found_something
+    time_passes()
+    assert not stilltrue.open().verify().found_something
 
 
 @pytest.mark.parametrize(

@@ -440,6 +440,14 @@ DOUBTED = {
         [{"app/helpers.py": "".join(HALVES.values())}, {"app/helpers.py": None, **HALVES}],
         "Helpers are in `app/helpers.py`.",
     ),
+    "folder that went among fixtures": (
+        move("configs/flows/a.py", "tests/fixtures/flows/a.py"),
+        "Flows are in `configs/flows/`.",
+    ),
+    "entry whose new name is drawn already": (
+        move("api/places.py", "api/things.py", **{"api/users.py": source("users")}),
+        "```\napi/\n├── places.py\n├── things.py\n└── users.py\n```",
+    ),
     "file that became another type": (
         move("app/shop.csproj", "app/shop.props"),
         "Build `app/shop.csproj`.",

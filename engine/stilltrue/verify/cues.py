@@ -34,12 +34,12 @@ GONE = Cue(
     "删 刪 移除 废弃 廢棄 退役 改名 重命名 取消 并入 削除 廃止 撤去 リネーム 삭제 제거 폐기 удал переимен",
 )
 FORMER = Cue(
-    "formerly previously former old originally ex replaces supersedes remove delete drop antigo antiguo ehemals ancien",
+    "formerly previously former old originally ex replaces replacing supersedes remove delete drop antigo antiguo ehemals ancien",
     "原 旧 舊 以前 之前 かつて 기존 이전 ранее бывш стар",
 )
 DENIAL = Cue(
     "no not never without avoid don't doesn't isn't aren't nor instead unlike sem sin não kein keine nicht pas sans",
-    "不要 不存在 没有 沒有 不再 禁止 无需 しない ません 存在しない 不要 없 않 금지 не нет",
+    "不要 不存在 而非 不是 没有 沒有 不再 禁止 无需 ではない ではなく しない ません 存在しない 不要 없 않 금지 не нет",
 )
 EXAMPLE = Cue(
     "e.g eg example examples like such sample hypothetical imagine suppose naming template placeholder kebab snake "

@@ -111,7 +111,7 @@ def _bound_cue(mention: Mention) -> str:
     left, right = prose[max(0, at - _REACH) : at], prose[at + len(mention.text) :][:_REACH]
     if bisect(_strike_marks(mention.sentence.block), mention.start) % 2:
         return "struck out"
-    if "❌" in left or _CALLED_WRONG.match(prose):
+    if "❌" in left or re.search(r"[(（而，]非[\s`]*$", left) or _CALLED_WRONG.match(prose):
         return "denied"
     if _is_set_elsewhere(mention.sentence):
         return "about another branch or repository"

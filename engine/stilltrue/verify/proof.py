@@ -103,6 +103,8 @@ def _may_be_meant_so(mention: Mention, outcome: Outcome, hedge: Hedge | None, lo
     assert outcome.broke
     if outcome.status == "moved" and _names_both(mention, outcome.now or "", lookup):
         return True
+    if outcome.status == "moved" and _tells_of_the_new_root(mention, outcome, lookup):
+        return True
     if _FORBIDS_MAKING.match(mention.sentence.prose) or (hedge == Hedge.GENERATED and _WRITES.search(_before(mention))):
         return True
     if "/" in mention.text:
@@ -120,6 +122,14 @@ def _names_both(mention: Mention, now: str, lookup: Lookup) -> bool:
         named = rf"(?<![\w./-])(?:\./)?{re.escape(above)}/(?:{re.escape(name)}|(?![\w.]))"
         is_short = bool(re.search(named, lookup.memory_text))
     return is_short or any(f"`{now}{end}" in mention.sentence.text for end in ("`", "/`"))
+
+
+def _tells_of_the_new_root(mention: Mention, move: Outcome, lookup: Lookup) -> bool:
+    """Whether all went into one folder, and the same commit had the memory say to start from there."""
+    assert move.broke
+    root = (move.now or "").removesuffix(f"/{mention.text.strip('./')}")
+    says_so = rf"`{re.escape(root)}/`|\bcd {re.escape(root)}/?(?![\w/.-])"
+    return root != move.now and bool(re.search(says_so, lookup.written_at(move.broke.age)))
 
 
 def _before(mention: Mention) -> str:

@@ -18,6 +18,10 @@ _SAYS_DONE = re.compile(r"(?im)^(?:Successfully|Completed)\b|^# .*\b(?:completed
 _NAMED_AS_DONE = re.compile(r"(?i)[-_](?:implementation|completion|completed?)\.md$")
 _LISTS_EDITS = re.compile(r"(?im)^#+ [\W\d]*(?:files (?:modified|changed|created)|(?:modified|changed|new) files)\b")
 _MANY_TICKS = 5
+_IN_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_STATE_OF_WORK = re.compile(r"decisions?[-_ ]?log|active[-_ ]?context")
+"""The files in which a memory bank tells what was done and is being done."""
+_TICKET = re.compile(r"(?:[a-z]++[-_]?){0,2}\d+[-_]")
 _RETIRED = ("deprecated", "archived", "obsolete")
 _DATED = re.compile(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b")
 _DONE_ON = re.compile(r"(?i)\W*(?:date|completed|done|last performed)\W+\d")
@@ -41,10 +45,10 @@ _STATEMENT = re.compile(
 @lru_cache(maxsize=8)
 def whole_memory(memory: Memory) -> str:
     """What kind of record the memory is, if it is one."""
-    *folders, stem = memory.path.rpartition(".")[0].lower().split("/")
+    *folders, stem = _IN_CAMEL_CASE.sub("-", memory.path.rpartition(".")[0]).lower().split("/")
     # A whole name has to say so: `progress.md`, but not `progress-bar.md`.
     is_a_topic = stem in ("history", "sessions", "archive") and not find_date(memory.text)  # as of login sessions
-    if re.fullmatch(r"decisions?[-_ ]?log", stem):
+    if _STATE_OF_WORK.fullmatch(stem) or (folders[-1:] == ["tasks"] and _TICKET.match(stem)):
         return "a work log"
     if find_date(memory.path.replace("_", "-")) or cues.LOG.among(folders if is_a_topic else [*folders, stem]):
         return "a work log"

@@ -27,7 +27,8 @@ def dropped_since(snapshot: Snapshot, age: int) -> dict[str, Declared]:
         if not set(then.text(path).splitlines()) <= set(kept.splitlines()):
             lost |= {key: one for key, one in versions.names(then, path).items() if not _names(kept, one.name)}
     texts = [now.text(path) for path in versions.sources(now)] if lost else []
-    return {key: one for key, one in lost.items() if not any(_names(text, one.name) for text in texts)}
+    unnamed = (key for key, one in lost.items() if not any(_names(text, one.name) for text in texts))
+    return {key: lost[key] for key in unnamed if not versions.declared(now, key)}
 
 
 @lru_cache(maxsize=64)

@@ -40,6 +40,10 @@ def is_set_aside(old: str, new: str) -> bool:
     return bool(added & _SET_ASIDE) or bool(_COPY.search(new) and not _COPY.search(old))
 
 
+def _is_out_of_use(old: str, new_folder: str) -> bool:
+    return not _NOT_THE_PROGRAM.isdisjoint(_words(new_folder) - _words(old))
+
+
 def _words(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
 
@@ -112,7 +116,7 @@ class Moves:
                 beside = posixpath.join(posixpath.dirname(path), posixpath.basename(first.path))
                 has_a_rival = beside != path and beside in self._snapshot.tree.files
                 has_a_suffix = posixpath.basename(path).startswith(f"{posixpath.basename(first.path)}.")
-                is_out_of_use = bool((_words(posixpath.dirname(path)) - _words(first.path)) & _NOT_THE_PROGRAM)
+                is_out_of_use = _is_out_of_use(first.path, posixpath.dirname(path))
                 return Fate(first, path, doubtful or has_a_rival or has_a_suffix or is_out_of_use)
             removal = None if path in seen else self._removal(path)
             seen.add(path)
@@ -137,7 +141,8 @@ class Moves:
         # Files that were dropped into a folder with a life of its own do not make it the same folder.
         is_namesake = posixpath.basename(now) == posixpath.basename(folder)
         is_older = self._had_files(now, removals[0].age + 1)
-        return Fate(removals[0], None if is_older and not is_namesake else now, agreeing < len(sample) * 0.75)
+        is_doubtful = agreeing < len(sample) * 0.75 or _is_out_of_use(folder, now)
+        return Fate(removals[0], None if is_older and not is_namesake else now, is_doubtful)
 
     def _had_files(self, folder: str, age: int) -> bool:
         history = self._snapshot.history

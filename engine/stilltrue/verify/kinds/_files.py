@@ -44,7 +44,9 @@ class Files(Reference, ABC):
             above = old.removesuffix(text.strip("/"))
             is_still_below = above != old and new.startswith(above) and " " not in new.removeprefix(above)
             is_as_deep = new.count("/") == old.count("/") or "/" in text.strip("/") or text.endswith("/")
-            return text.replace(text.strip("/"), new.removeprefix(above)) if is_still_below and is_as_deep else None
+            is_drawn_too = any(f"/{new}".endswith(f"/{drawn}") for drawn in self.mention.drawing if "/" in drawn)
+            fits = is_still_below and is_as_deep and not is_drawn_too
+            return text.replace(text.strip("/"), new.removeprefix(above)) if fits else None
         if re.search(r"[`|\n]", new) or (form != "link" and not re.fullmatch(r"[\w./@+*{},\[\]()$-]+", new)):
             return None
         if form == "link":

@@ -72,8 +72,13 @@ class Path(Files):
         return found._replace(proof=Proof.SLIGHT) if found and is_slight else found
 
     def _may_still_serve(self, finding: Outcome, lookup: Lookup) -> bool:
-        """Whether a bare name still leads to its file, is one that any file might have, or is still in the code."""
+        """Whether a bare name still leads to its file, is one that any file might have, or is still in the code.
+
+        A skill's folder of plans or reports serves too, since the skill makes it anew.
+        """
         form, name = self.mention.form, self.target.rstrip("/")
+        if lookup.is_in_a_guide and not finding.now and _held_only_notes(finding.where, lookup):
+            return True
         if "/" in name or form not in ("code", "word"):
             return False
         if any(not use.is_a_trace and use.before[-1:] != "." for one in self.names for use in lookup.uses(one)):
@@ -84,7 +89,7 @@ class Path(Files):
         form, name = self.mention.form, self.target.removeprefix("./")
         # `assets/` with no word of where, matched to one that lay deep in the repository
         is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and "/" in finding.where
-        if form == "word" and name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
+        if form == "word" and name in ("AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
             return "the name of a kind of file"
         if self.target.endswith("/") and not finding.broke and "empty" in self.mention.sentence.words:
             return "git holds no empty folder"
@@ -151,6 +156,11 @@ class Path(Files):
         if finding.status == "missing" and (alike := files.namesake(old)) and not is_set_aside(old, alike):
             return f"{self.mention.text} is gone, but it may have become {alike}"
         return super().caution(finding, files)
+
+
+def _held_only_notes(folder: str, lookup: Lookup) -> bool:
+    files = lookup.past.below(folder)
+    return bool(files) and all(extension(path) in ("md", "") for path in files)
 
 
 def _is_a_strangers(reference: Path, old: str, lookup: Lookup) -> bool:

@@ -111,6 +111,8 @@ class Version(Reference):
     def _dates_a_feature(self) -> bool:
         """Whether it is an aside, such as "use enums (PHP 8.1+)" or part of a story, which outlasts an upgrade."""
         sentence = self.mention.sentence.text
+        if self.stated.count(".") == 2 and re.search(rf"\b[Ii]n `?{re.escape(self.mention.text)}", sentence):
+            return True  # "in v1.3.0 it ignores the body"
         if self.mention.sentence.block.kind != "row" and len(self.mention.sentence.words) > _LONGEST_STATEMENT:
             return True
         return f"({self.mention.text})" in sentence and self.stated.endswith("+") and "equire" not in sentence
@@ -130,6 +132,7 @@ class Version(Reference):
         is_ruled_out = now and (_numbers(now.version) > stated or not (is_a_bound or _agrees(self.stated, [now])))
         if now and is_ruled_out and self.broke_since_written(broke, lookup):
             proof = Proof.SLIGHT if is_a_bound else Proof.HISTORY  # the new version still satisfies it
+            proof = Proof.HINT if self._dates_a_feature else proof
             return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke, proof)
         return None
 

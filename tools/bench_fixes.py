@@ -223,8 +223,9 @@ def summarise_sample(rows):
 
 
 def summarise_edits():
-    """How `fix`'s edits to whole repositories stood when they were drawn."""
-    edits = rows_in(DATA / "edits.jsonl")
+    """How the last round of `fix`'s edits to whole repositories stood when they were drawn."""
+    rounds = grouped(rows_in(DATA / "edits.jsonl"), lambda row: row["round"])
+    edits = rounds[max(rounds)]
     for share, among in (("edits", edits), ("unattended", [row for row in edits if row["unattended"]])):
         right = sum(row["label"] == "right" for row in among)
         print(f"right {share} at first sight: {right / len(among):.3f} ({right}/{len(among)})")

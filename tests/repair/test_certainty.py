@@ -143,11 +143,15 @@ def test_a_move_out_of_the_program_waits(shop, cli, place):
     assert place in cli("verify").out
 
 
-@pytest.mark.parametrize(("new", "outcome"), [("lib/billing.py", "merged"), ("src/invoices.py", "held")])
-def test_after_many_commits_only_a_file_that_kept_its_name_is_followed_unattended(cli, repo, new, outcome):
-    repo.commit({"src/billing.py": source("billing"), NOTES: memory("Invoices are computed in `src/billing.py`.")})
+@pytest.mark.parametrize(
+    ("new", "added", "outcome"),
+    [("lib/billing.py", "", "merged"), ("src/bills.py", "", "held"), ("lib/billing.py", "\nRound down.\n", "held")],
+)
+def test_after_many_commits_only_a_move_that_nobody_has_seen_is_followed_unattended(cli, repo, new, added, outcome):
+    text = memory("Invoices are computed in `src/billing.py`.")
+    repo.commit({"src/billing.py": source("billing"), NOTES: text})
     repo.move("src/billing.py", new)
     for number in range(21):
-        repo.commit({"other.txt": str(number)})
+        repo.commit({"other.txt": str(number), NOTES: text + added})
     proposed(cli)
     assert decided(cli)["outcome"] == outcome

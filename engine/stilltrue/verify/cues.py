@@ -34,7 +34,8 @@ GONE = Cue(
     "删 刪 移除 废弃 廢棄 退役 改名 重命名 取消 并入 削除 廃止 撤去 リネーム 삭제 제거 폐기 удал переимен",
 )
 FORMER = Cue(
-    "formerly previously former old originally ex replaces replacing supersedes remove delete drop antigo antiguo ehemals ancien",
+    "formerly previously former old originally ex replaces replacing supersedes remove delete drop "
+    "antigo antiguo ehemals ancien",
     "原 旧 舊 以前 之前 かつて 기존 이전 ранее бывш стар",
 )
 DENIAL = Cue(

@@ -292,12 +292,17 @@ def _with_doubts(drafted: Iterable[Repair], certainty: Certainty) -> list[Repair
 
 
 def _why_too_old(repair: Repair) -> str:
-    """Words that people have long left as they are may be meant so. Only a file that kept its name is followed then."""
-    finding = repair.findings[0]
+    """Words that people have long left as they are may be meant so.
+
+    Only a file that kept its name is followed then, and only in a memory that nobody has been over since.
+    """
+    finding, memory = repair.findings[0], repair.memory
+    broke = finding.outcome.broke
+    if repair.kind == "note" or not broke or broke.age <= RECENT:
+        return ""
     old, new = (path.rstrip("/").rpartition("/")[2] for path in (finding.outcome.where, finding.outcome.now or ""))
     kept_its_name = finding.status == "moved" and "/" in finding.text and old == new
-    broke = finding.outcome.broke
-    if repair.kind == "note" or kept_its_name or not broke or broke.age <= RECENT:
+    if kept_its_name and memory.snapshot and min(memory.past.ages(memory.snapshot)) > broke.age:
         return ""
     return f"the old words have stood for over {RECENT} commits, and may be meant so"
 

@@ -20,7 +20,7 @@ benchmarks:
   references: bench_references.py $CLONES [--ctxlint $CTXLINT]
   fixes: bench_fixes.py $CLONES [--ctxlint $CTXLINT] [--driftlint $DRIFTLINT]
   agent: bench_agent.py
-  questions: bench_questions.py $CLONES
+  questions: bench_questions.py $CLONES --round 5
   verify: bench_verify.py
   verify-real: bench_verify_real.py tools/data/fixes.jsonl $CLONES --sample 10
   extraction: bench_extraction.py
@@ -821,7 +821,7 @@ claims:
         found or among five questions | {questions.reached} | | |
         | ordinary commits that raise no question | {questions.silent} |
       docs/benchmarks.md: |
-        takes the {questions.reached_rows} of those stale lines that one commit made false. At first sight,
+        takes {questions.reached_rows} stale lines of other repositories, each made false by one commit. At first sight,
         {questions.found} were a finding of that commit, and {questions.reached} a finding or among its first five
         questions. Of {questions.silent_rows} ordinary commits, {questions.silent} raised no question.
     benchmark: questions

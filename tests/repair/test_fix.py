@@ -141,6 +141,22 @@ def test_a_secret_is_never_copied(repo, cli):
     assert (run.code, token in run.out, repo.read("AGENTS.md")) == (1, False, CART)
 
 
+@pytest.mark.parametrize(("home", "password"), [("secrets.yaml", "change-me2"), ("app.yaml", "Tr0ub4dor-x")])
+def test_a_strange_word_in_a_literals_place_is_neither_shown_nor_copied(repo, cli, home, password):
+    note, rest = "Log in with `change-me1`.\n", "".join(f"pool{number}: {number}\n" for number in range(9))
+    repo.commit({"app.yaml": f'{rest}db: ["admin", "change-me1"]\n', "AGENTS.md": note})
+    repo.commit({"app.yaml": None} | {home: f'{rest}db: ["admin", "{password}"]\n'})
+    assert password not in cli("verify").out + cli("fix").out
+    assert repo.read("AGENTS.md") == note
+
+
+def test_prune_keeps_a_command_that_lost_only_one_word(repo, cli):
+    note = "- `aws login --profile staging-eu` logs you in\n"
+    repo.commit({"app.py": 'deploy("staging-eu")\n', "AGENTS.md": f"{note}- `staging-eu` is the first region\n"})
+    repo.commit({"app.py": "x = 1\n"})
+    assert (cli("fix", "--prune").code, repo.read("AGENTS.md")) == (1, note)
+
+
 def test_the_note_on_a_repaired_line_goes_with_it(repo, cli):
     moved_under(repo, {NOTES: f"{CART}\n> stilltrue 2025-01-03: `src/cart.py` is missing.\n\nMore.\n"})
     cli("fix")
@@ -163,6 +179,7 @@ def test_the_note_on_a_repaired_line_goes_with_it(repo, cli):
         ),
         ("`src/mail.py` sends the mail.\n", None),
         ("- 必ず`src/mail.py`を先に読む\n", None),
+        ("- **Never send by src/mail.py on Fridays**\n", None),
         ("- Ask Ann before you touch `src/mail.py`\n", None),
         ("- `src/mail.py` and `src/tax.py` are ours\n", None),
         ("- `src/mail.py` sends mail. Never send on Fridays.\n", None),

@@ -139,6 +139,16 @@ STALE = {
         ),
         ("Send the `X-Shop-Id` header.", {"a.go": 'id := r.Header.Get("X-«Shop→Tenant»-Id")'}, "X-Tenant-Id"),
         ('```json\n{"paid_at": 1}\n```', {"a.py": 'send({"«paid_at→paid_on»": now, "id": order})'}, "paid_on"),
+        ("Try https://old.dock.dev/up.", {"a.js": 'const site = "https://«old→app».dock.dev/";'}, "app.dock.dev"),
+        ("```sh\nDOCK_NO_CACHE=true\n```", {"a.go": '«skip := os.Getenv("DOCK_NO_CACHE")→»'}),
+        (
+            "```ts\nyield* org_fixture;\n```",
+            {
+                "tests/a.ts": "export const «org_fixture→team_fixture» = make();",
+                "tests/b.ts": "use(«org→team»_fixture);",
+            },
+            "team_fixture",
+        ),
         ("Label it `needs-triage`.", {"triage.js": '«label("needs-triage");→»'}),
         (
             "**dock-sync-cli** ships with it.",
@@ -179,6 +189,8 @@ STALE = {
         ("- pestphp/pest (PEST) - v3", {"composer.json": '{"require-dev": {"pestphp/pest": "^«3→4».0"}}'}, "^4.0"),
         ("Use Node 24.", {".nvmrc": "«24→22»\n", "package.json": '{"engines": {"node": ">=20"}}'}, "22"),
         ("It needs httpx 0.25+.", {"requirements.txt": "httpx>=0.«25→27»\n"}, ">=0.27"),
+        ("It is written in React 18.2.0.", {"package.json": '{"dependencies": {"react": "«18.2→19.1».0"}}'}, "19.1.0"),
+        ("Kotlin on JVM 17", {"build.gradle.kts": "kotlin { jvmToolchain(«17→21») }"}, "21"),
         ("Scala 3.3", {"build.sbt": 'ThisBuild / scalaVersion := "«3.3.6→3.7.4»"\n'}, "3.7.4"),
         ("Spring Boot 3.5", {"gradle.properties": "springBootVersion=«3.5.2→4.0.1»\n"}, "4.0.1"),
         ("OkHttp 4", {"build.gradle": "api 'com.squareup.okhttp3:okhttp:«4.12.0→5.1.0»'\n"}, "5.1.0"),

@@ -332,7 +332,7 @@ def test_a_link_of_the_wrong_depth_misleads_nobody_if_its_label_is_the_path(repo
     ("name", "is_a_record"),
     [
         *((name, True) for name in ("decisionLog", "activeContext", "ImplementationPlan", "tasks/TECH-015-refunds")),
-        *((name, False) for name in ("techContext", "tasks/releasing")),
+        *((name, False) for name in ("techContext", "tasks/s3-upload")),
     ],
 )
 def test_a_memory_banks_records_of_work_tell_of_their_time(written_then_deleted, name, is_a_record):
@@ -350,7 +350,8 @@ def test_paths_are_read_from_the_folder_that_their_move_told_of(repo):
 
 def test_a_skills_emptied_folder_of_plans_lapses(repo, time_passes):
     repo.commit({".claude/commands/build.md": "Read `thoughts/plans/` first.", "thoughts/plans/a.md": "Do it."})
-    repo.commit({"thoughts/plans/a.md": None, "app.py": source("app")})
+    repo.git("rm", "-rq", "thoughts")
+    repo.commit({"app.py": source("app")})
     assert stilltrue.open().verify().found_something
     time_passes()
     assert not stilltrue.open().verify().found_something
@@ -362,7 +363,7 @@ def test_a_skills_emptied_folder_of_plans_lapses(repo, time_passes):
         ("# Parser\n\nCompleted the rewrite.\n\n## Files modified\n\n- `src/old.py` parses", True),
         ("# Parser week, 7 November 2024\n\n" + "✅ done\n" * 5 + "\n`src/old.py` parses.", True),
         ("# Pull requests\n\n`src/old.py` parses.\n\n## Files modified\n\nList them." + "\n✅ do" * 5, False),
-        ("# Architecture summary\n\n`src/old.py` parses.", False),
+        ("# Style summary\n\n`src/old.py` parses." + "\n✅ do" * 5, False),
     ],
 )
 def test_it_takes_two_marks_to_make_a_report_of_finished_work(written_then_deleted, memory, is_a_report):

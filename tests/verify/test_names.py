@@ -70,6 +70,8 @@ def test_a_name_that_was_used_all_over_is_traced_to_its_definition(repo):
         ({"app/log.py": 'print("the old load_user step is over")\n'}, "missing"),
         ({"tests/test_users.py": 'assert not hasattr(users, "load_user")\n'}, "missing"),
         ({"app/jobs.py": 'handler = getattr(plugin, "load_user")\n'}, "ok"),
+        ({"tests/test_users.py": "from accounts import load_user\nload_user()\n"}, "ok"),
+        ({"app/page.js": "show(`hello ${ load_user() } there`);\n"}, "ok"),
         ({"tests/helpers.py": "def load_user(): ...\n"}, "ok"),
     ],
 )

@@ -345,7 +345,7 @@ LEFT = {
         "Run `bash tools/ship.sh`.",
     ),
     "literal of another shape": (
-        edit("a.sh", "run lint && run format:check\n", "format:check", "prettier"),
+        edit("a.sh", "run lint && run format:check\nrun test && run format:check\n", "format:check", "prettier"),
         "It runs `format:check`.",
     ),
     "count of a list": ([CRATES, SYNC_CRATE], "The 3 crates in `crates/` are core, cli and web."),
@@ -523,6 +523,13 @@ def test_a_word_in_messages_is_followed_when_many_lines_agree_even_in_a_file_tha
     repo.commit({"dock/page.py": None, "quay/page.py": page("QuayShop")})
     (memory,) = stilltrue.open("AGENTS.md").verify().memories
     assert [finding.now for finding in memory.findings] == ([now] if now else [])
+
+
+@pytest.mark.parametrize("added", ["user-invited", "user-deleted-twice"])
+def test_no_word_is_picked_among_new_lines_that_are_equally_alike(repo, added):
+    repo.commit({"a.js": 'events = [\n"user-deleted",\n]\n', "AGENTS.md": "We emit `user-deleted`."})
+    repo.commit({"a.js": f'events = [\n"account-removed",\n"{added}",\n]\n'})
+    assert [finding.outcome.now for finding in planned("AGENTS.md").found.findings] == [None]
 
 
 def test_a_release_is_not_copied_when_its_files_disagree(repo):

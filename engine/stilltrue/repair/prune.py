@@ -7,6 +7,7 @@ from stilltrue.base.files import Edit
 from stilltrue.repair.rewrite import Repair, proof
 from stilltrue.store.markdown import blank_out
 from stilltrue.store.memory import Memory
+from stilltrue.verify.outcome import Proof
 from stilltrue.verify.results import MemoryResult, Result
 
 _HEAD = re.compile(
@@ -75,8 +76,10 @@ def _item_lines(file: Memory, finding: Result) -> range | None:
     """An item or row that begins with the name, says one thing of it, and has nothing nested in it."""
     mention, head = finding.reference.mention, _head(finding)
     block = mention.sentence.block
-    opening = block.text[head.start - block.start : mention.start - block.start]
-    is_in_a_phrase = re.match(r"[^\W_]", opening)  # Chinese and Japanese put no space after a first word
+    words = block.text[head.start - block.start : head.stop - block.start]
+    is_in_a_phrase = re.match(r"[*_]*[^\W_]", words[: mention.start - head.start]) or (
+        finding.outcome.proof == Proof.SLIGHT and words.strip("*`:") != mention.text
+    )
     if (
         mention.start not in head
         or is_in_a_phrase

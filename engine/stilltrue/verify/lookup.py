@@ -104,7 +104,7 @@ class Lookup:
         return self._code.find(name)
 
     def is_in_use(self, name: str) -> bool:
-        """Whether the code has it in more than tests' uses and messages."""
+        """Whether the code has it in more than messages and tests' strings."""
         self._read_name(name)
         return self._code.is_in_use(name)
 

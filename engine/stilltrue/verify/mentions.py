@@ -39,6 +39,7 @@ _WORD = re.compile(
     r"(?:[a-z]{2,8}://\S+|[\w@./\\~+<>{}$-]+(?::\d+(?:-\d+)?|\(\))?)",
     re.A,
 )
+_ASSIGNMENT = re.compile(r"\s*+\w++=\S*+\s*+")
 _UNUSUAL = re.compile(r"[._]\.?\w|[a-z][A-Z]|/|--\w|\(\)")
 
 
@@ -193,6 +194,8 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
             sentence = Sentence(start, text, "\0" * len(code) + mark + comment, block)
             if comment:
                 yield Mention("sentence", start + len(code), mark + comment, sentence)
+            if _ASSIGNMENT.fullmatch(code):
+                yield Mention("sample", start, code, sentence, folders)
             folders = yield from _in_command_line(code, start, sentence, folders)
         else:
             sentence = Sentence(start, text, text, block)

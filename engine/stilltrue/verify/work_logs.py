@@ -14,14 +14,16 @@ _LOG_HEADING = re.compile(
     r"|recently (?:modified|changed|added)"
 )
 _FINISHED = re.compile(r"(?im)^\W{0,6}status\W{1,12}(?:completed?|done|finished)\W{0,6}$")
-_SAYS_DONE = re.compile(r"(?im)^(?:Successfully|Completed)\b|^# .*\b(?:completed?|completion|summary)\W*$")
+_SAYS_DONE = re.compile(r"(?im)^(?:Successfully|Completed)\b|^# .*\b(?:completed?|completion (?:summary|report))\W*$")
 _NAMED_AS_DONE = re.compile(r"(?i)[-_](?:implementation|completion|completed?)\.md$")
-_LISTS_EDITS = re.compile(r"(?im)^#+ [\W\d]*(?:files (?:modified|changed|created)|(?:modified|changed|new) files)\b")
+_LISTS_EDITS = re.compile(
+    r"(?im)^#{1,6} [^a-z\n]{0,12}(?:files (?:modified|changed|created)|(?:modified|changed|new) files)\b"
+)
 _MANY_TICKS = 5
 _IN_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _STATE_OF_WORK = re.compile(r"decisions?[-_ ]?log|active[-_ ]?context")
 """The files in which a memory bank tells what was done and is being done."""
-_TICKET = re.compile(r"(?:[a-z]++[-_]?){0,2}\d+[-_]")
+_TICKET = re.compile(r"(?:[a-z]++[-_]?){0,2}\d{3}[-_]")
 _RETIRED = ("deprecated", "archived", "obsolete")
 _DATED = re.compile(r"[\W\d]*\d{4}|\W*(?i:resolved|fixed|closed)\b")
 _DONE_ON = re.compile(r"(?i)\W*(?:date|completed|done|last performed)\W+\d")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
-from stilltrue.store.secrets import find_secrets
+from stilltrue.store.secrets import find_secrets, is_secret
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.snapshot import REWIND_LIMIT, Snapshot
@@ -45,6 +45,8 @@ def most_lines_have(word: str, edits: Iterable[tuple[str, str]], fewest: int) ->
     lines = [found for old, new in edits for found in _in_each_line(word, old, new)]
     votes = Counter(new for found in lines for new in found)
     now, agreeing = votes.most_common(1)[0] if votes else (None, 0)
+    if not now or is_secret("", now) or (agreeing == 1 and not now.isdigit() and not _overlap(parts(word), parts(now))):
+        return None  # a strange word that one line got may be a password
     return now if agreeing >= max(fewest, _MAJORITY * votes.total(), len(lines) / 3) else None
 
 
@@ -108,13 +110,14 @@ def _whole(word: str) -> re.Pattern[str]:
 
 
 def _in_place_of(word: str, line: list[str], added: dict[str, list[str]], enough: float) -> Iterator[str]:
-    """Lines of one form, such as a list's, are all as alike. The word's own parts then tell which is its own."""
+    """Lines of one form, such as a list's, are all as alike. Only a word that is mostly the same tells them apart."""
     likeness = {other: _overlap(line, tokens) for other, tokens in added.items()}
     best = max(likeness.values(), default=0)
     tied = [other for other in added if likeness[other] == best][:_MOST_TIED]
     found = {new for other in tied for new in _swaps(word, line, added[other], enough) if not any(find_secrets(other))}
-    shared = {new: _overlap(parts(word), parts(new)) for new in found}
-    return (new for new in found if shared[new] == max(shared.values()))
+    own = parts(word)
+    kin = {new for new in found if len(parts(new)) == len(own) and _overlap(own, parts(new)) >= 0.5}
+    return iter(kin or found)
 
 
 def _overlap(one: list[str], other: list[str]) -> float:

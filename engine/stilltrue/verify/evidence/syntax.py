@@ -106,11 +106,11 @@ class Occurrence(NamedTuple):
 
     @property
     def is_a_trace(self) -> bool:
-        """Whether it is a test's use or a word in a message, both of which can outlive what they name."""
-        is_in_a_message = (
-            self.is_quoted and self.before[-1:] not in "\"'`${." and " " in self.before[-1:] + self.after[:1]
-        )
-        return is_in_a_message or (is_test(self.path) and self.apparent_role < Role.DEFINITION)
+        """Whether it is a word in a message or in a test's string, both of which can outlive what they name."""
+        if not self.is_quoted or self.before.rfind("{") > max(map(self.before.rfind, "}\"'`")):
+            return False
+        is_among_words = self.before[-1:] not in "\"'`$." and " " in self.before[-1:] + self.after[:1]
+        return is_among_words or is_test(self.path)
 
     @property
     def follows_a_keyword(self) -> bool:

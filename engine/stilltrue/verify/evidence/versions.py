@@ -10,9 +10,9 @@ from stilltrue.verify.evidence import manifests
 from stilltrue.verify.evidence.manifests import table
 from stilltrue.verify.evidence.tree import Paths, Tree
 
-_ALIASES = {"nodejs": "node", "golang": "go", "net": "dotnet", "jdk": "java", "postgresql": "postgres"}
+_ALIASES = {"nodejs": "node", "golang": "go", "net": "dotnet", "jdk": "java", "jvm": "java"}
 _ALIASES |= {"rubyonrails": "rails", "nextjs": "next", "vuejs": "vue", "expressjs": "express", "threejs": "three"}
-_ALIASES |= {"laravelframework": "laravel", "exposdk": "expo"}
+_ALIASES |= {"postgresql": "postgres", "laravelframework": "laravel", "exposdk": "expo"}
 _ALIASES |= {"tailwind": "tailwindcss", "sveltejskit": "sveltekit", "tanstackquery": "tanstackreactquery"}
 _ALIASES |= {"materialui": "muimaterial", "mui": "muimaterial", "mongodb": "mongo", "phoenixliveview": "liveview"}
 RUNTIMES = frozenset("node python ruby go golang rust java php dotnet elixir npm pnpm yarn bun cpp ios macos".split())

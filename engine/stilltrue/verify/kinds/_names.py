@@ -79,7 +79,8 @@ def replacement_of(word: str, removal: Removal, lookup: Lookup, *, fewest: int =
     holders = {place.path for place in removal.places if not holds_secrets(place.path)}
     changes = [_across_a_move(change, lookup) for change in lookup.made_with(removal.change) if change.path in holders]
     changes.sort(key=lambda change: is_test(change.path))
-    edits = {one: (lookup.text(one.path, one.old), lookup.text(one.path, one.new)) for one in changes if one.new}
+    edited = (change for change in changes if change.new and not holds_secrets(change.path))
+    edits = {one: (lookup.text(one.path, one.old), lookup.text(one.path, one.new)) for one in edited}
     if not (new := most_lines_have(word, edits.values(), fewest)):
         return None
     change = next(change for change, (_, after) in edits.items() if new in after)

@@ -29,8 +29,6 @@ _A_LIMIT = re.compile(
 )
 _OF_EACH = re.compile(r"(?i)(?:^\W*an?|\b(?:each|every|per)) (?!of the $)")
 """Before a number, these make it a count of what one member has: "each job takes 3 arguments"."""
-_IN_A_LATER_CELL = re.compile(r"\w.*\|[^|]{0,11}$")
-"""A number alone in a row's first cell numbers the row."""
 _UNITS = ("lines", "seconds", "minutes", "hours", "days", "times", "steps", "bytes", "spaces", "chars", "characters")
 _TEST = re.compile(
     r"(?m)^\s*(?:@test |@Test\b|(?:async )?def test_|(?:it|test)[( ][\"'`]|#\[(?:\w+::)?test\b|func Test|\[Fact)"
@@ -57,12 +55,13 @@ class Count(Reference):
             )
             is_of_each = _OF_EACH.search(line.text[: found.start()][-200:]) and f"{noun}/" not in line.text
             is_a_version = name_key("".join(before.split()[-1:])) in RUNTIMES or before.endswith(("C# ", "F# "))
+            is_in_a_later_cell = "|" in before and line.text.find("|", 2) < found.start()  # the first numbers the row
             number = NUMBERS.get(found["number"].lower()) or int(found["number"])
             if (
                 number >= (2 if f"{noun}/" in line.text and noun else 3)
                 and noun not in _UNITS
                 and not (is_a_limit or is_of_each or is_a_version)
-                and (noun or _IN_A_LATER_CELL.search(line.text, 0, found.start()) or not found[0].isdigit())
+                and (noun or is_in_a_later_cell or not found[0].isdigit())
             ):
                 part = line.part(found.start() if noun else 0, found.end())
                 yield cls(part._replace(form="sentence"), noun, mention, stated=str(number))

@@ -26,7 +26,7 @@ _JOINED = re.compile(
 )
 """Words that punctuation joins, or that end in a digit."""
 _PIECE = re.compile(
-    r"(?<![\w.:/-])[a-z\d-]++(?:\.[a-z\d-]++)++(?=/)"  # a host before its path
+    r"(?:(?<![\w.:/-])|(?<=://))[a-z\d-]++(?:\.[a-z\d-]++)++(?=/)"  # a host before its path
     r"|(?<![\w.:/-])[A-Z]\w*+(?:::[A-Z]\w*+)++(?=\.)"  # a qualified type before its method
     r"|(?<=\w/)[a-z]\w*+(?:[.-]\w++)++(?![/<{*-])"  # the last step of a path
     r"|(?<![\w<{])(?=[A-Za-z][A-Za-z\d]*?(?:(?<![A-Z])[A-Z]|[A-Z][a-z]{2}|_[A-Za-z]))"  # a coined name
@@ -37,7 +37,7 @@ _PIECE = re.compile(
 _MEMBER = re.compile(r"(?:self|this|[a-z]\w*)(?:\.|::)[A-Za-z_]\w*")
 """`config.port` is still right when the code comes to call its variable `cfg`."""
 _COULD_BE_PROSE = re.compile(r"[A-Za-z][a-z]+|[A-Za-z]+[-/][A-Za-z]+")
-_LOCAL = re.compile(r"\s(?:const|let|var|val) $")
+_LOCAL = re.compile(r"^\s+(?:const|let|var|val) $")
 _SHORTEST, _LONGEST = 4, 80
 
 
@@ -119,9 +119,10 @@ class Literal(Reference):
         return Outcome("missing", f"{folders[0]} is gone", folders[0], broke=fate.removal, proof=Proof.SLIGHT)
 
     def _was_only_tested(self, removal: Removal) -> bool:
-        """A module of helpers for tests is still a module."""
-        is_a_module = "." in self.target and any(place.follows_a_keyword for place in removal.places)
-        return not is_a_module and all(is_test(place.path) for place in removal.places)
+        """A helper that several tests shared is more than their data."""
+        is_a_helper = any(place.follows_a_keyword and not _LOCAL.search(place.before) for place in removal.places)
+        is_shared = len({place.path for place in removal.places}) > 1
+        return not (is_a_helper and is_shared) and all(is_test(place.path) for place in removal.places)
 
     @property
     def _is_a_name(self) -> bool:

@@ -143,7 +143,7 @@ class Tool(Reference):
 
 
 def _is_run_in_ci(manager: str, lookup: Lookup) -> bool:
-    installs = re.compile(rf"\b{manager} (?:install|ci|sync)\b(?![^\n]* (?:-g|--global)\b)")
+    installs = re.compile(rf"(?m)^[^#\n]*\b{manager} (?:install|i|ci|sync)\b(?![^\n]* (?:-g|--global)\b)")
     return any(installs.search(lookup.tree.text(path)) for path in lookup.tree.below(".github/workflows"))
 
 

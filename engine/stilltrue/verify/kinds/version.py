@@ -111,7 +111,9 @@ class Version(Reference):
     def _dates_a_feature(self) -> bool:
         """Whether it is an aside, such as "use enums (PHP 8.1+)" or part of a story, which outlasts an upgrade."""
         sentence = self.mention.sentence.text
-        if self.stated.count(".") == 2 and re.search(rf"\b[Ii]n `?{re.escape(self.mention.text)}", sentence):
+        if self.stated.count(".") == 2 and re.search(
+            rf"(?:^\W*|[,;—–(] ?)[Ii]n `?{re.escape(self.mention.text)}", sentence
+        ):
             return True  # "in v1.3.0 it ignores the body"
         if self.mention.sentence.block.kind != "row" and len(self.mention.sentence.words) > _LONGEST_STATEMENT:
             return True

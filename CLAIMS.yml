@@ -822,7 +822,7 @@ claims:
         | ordinary commits that raise no question | {questions.silent} |
       docs/benchmarks.md: |
         takes {questions.reached_rows} stale lines of other repositories, each made false by one commit. At first sight,
-        {questions.found} were a finding of that commit, and {questions.reached} a finding or among its first five
+        {questions.reached} were a finding of that commit or among its first five
         questions. Of {questions.silent_rows} ordinary commits, {questions.silent} raised no question.
     benchmark: questions
     within: 20%

@@ -130,6 +130,7 @@ STALE = {
     ],
     "literal": [
         ("Log in as root@dock.test.", {"seeds.rb": 'User.create!(email: "«root→boss»@dock.test")'}, "boss@dock.test"),
+        ("Mail comes from bot@dock.test.", {"a.rb": 'send(from: "«bot@dock.test→desk@quay.org»")'}, "desk@quay.org"),
         ("Jobs gehen an `mail-high`.", {"Q.java": 'queue.send("«mail-high→mail-fast»", job);'}, "mail-fast"),
         ("镜像是 `acme/runner:v2`。", {"compose.yml": "web:\n  image: acme/runner:«v2→v3»\n"}, "acme/runner:v3"),
         (

@@ -45,9 +45,15 @@ def most_lines_have(word: str, edits: Iterable[tuple[str, str]], fewest: int) ->
     lines = [found for old, new in edits for found in _in_each_line(word, old, new)]
     votes = Counter(new for found in lines for new in found)
     now, agreeing = votes.most_common(1)[0] if votes else (None, 0)
-    if not now or is_secret("", now) or (agreeing == 1 and not now.isdigit() and not _overlap(parts(word), parts(now))):
+    if not now or is_secret("", now) or (agreeing == 1 and not _is_of_its_sort(word, now)):
         return None  # a strange word that one line got may be a password
     return now if agreeing >= max(fewest, _MAJORITY * votes.total(), len(lines) / 3) else None
+
+
+def _is_of_its_sort(word: str, new: str) -> bool:
+    """Whether the new word is a number, has a part of the old one, or is an address of the same form."""
+    marks, new_marks = (re.findall(r"[.:/@]", one) for one in (word, new))
+    return new.isdigit() or _overlap(parts(word), parts(new)) > 0 or (len(marks) > 1 and marks == new_marks)
 
 
 def _in_each_line(word: str, old: str, new: str, beside: str = "") -> list[set[str]]:

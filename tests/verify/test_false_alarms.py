@@ -332,6 +332,7 @@ def test_a_link_of_the_wrong_depth_misleads_nobody_if_its_label_is_the_path(repo
     ("name", "is_a_record"),
     [
         *((name, True) for name in ("decisionLog", "activeContext", "ImplementationPlan", "tasks/TECH-015-refunds")),
+        *((name, True) for name in ("ChangeLog", "WorkLog", "DevLog/parser")),
         *((name, False) for name in ("techContext", "tasks/s3-upload")),
     ],
 )

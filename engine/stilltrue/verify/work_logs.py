@@ -47,12 +47,14 @@ _STATEMENT = re.compile(
 @lru_cache(maxsize=8)
 def whole_memory(memory: Memory) -> str:
     """What kind of record the memory is, if it is one."""
-    *folders, stem = _IN_CAMEL_CASE.sub("-", memory.path.rpartition(".")[0]).lower().split("/")
+    path = memory.path.rpartition(".")[0]
+    *folders, stem = _IN_CAMEL_CASE.sub("-", path).lower().split("/")
     # A whole name has to say so: `progress.md`, but not `progress-bar.md`.
     is_a_topic = stem in ("history", "sessions", "archive") and not find_date(memory.text)  # as of login sessions
-    if _STATE_OF_WORK.fullmatch(stem) or (folders[-1:] == ["tasks"] and _TICKET.match(stem)):
-        return "a work log"
-    if find_date(memory.path.replace("_", "-")) or cues.LOG.among(folders if is_a_topic else [*folders, stem]):
+    unsplit = path.lower().split("/")  # `ChangeLog` is one word
+    names = [*folders, *unsplit[:-1]] if is_a_topic else [*folders, stem, *unsplit]
+    is_of_a_memory_bank = _STATE_OF_WORK.fullmatch(stem) or (folders[-1:] == ["tasks"] and _TICKET.match(stem))
+    if is_of_a_memory_bank or find_date(memory.path.replace("_", "-")) or cues.LOG.among(names):
         return "a work log"
     if _SHELVED.search(memory.title[-40:]) or memory.front.text("status").lower() in _RETIRED:
         return "kept as history"

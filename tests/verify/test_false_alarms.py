@@ -210,6 +210,9 @@ def time_passes(repo):
     ("name", "memory", "before", "after"),
     [
         ("AGENTS.md", "A widget lives in `src/widget.py`.", {}, {}),
+        ("AGENTS.md", "Jobs are in `src/jobs/`.", {}, {}),
+        ("AGENTS.md", "Cite files in full, e.g. `src/old.py`.", {"src/old.py": source("old")}, {"src/old.py": None}),
+        (".claude/rules/ui.md", "```\nsrc/\n├── app.py\n└── page.py\n```", {"src/page.py": "a"}, {"src/page.py": None}),
         ("AGENTS.md", "The SDK passes `--stream`.", {"a.py": 'run(["llm", "--stream"])'}, {"a.py": "sdk()"}),
         ("AGENTS.md", "Releases run in `$MIX_ENV`.", {"a.js": "use(process.env.MIX_ENV)"}, {"a.js": "use()"}),
         ("AGENTS.md", "Set up `statusLine`.", {"a.py": 'print(host["statusLine"])'}, {"a.py": "print()"}),
@@ -234,7 +237,6 @@ def test_a_weak_finding_becomes_unsure_once_it_is_old(repo, time_passes, name, m
     ("memory", "before", "after"),
     [
         ("See `src/old.py`.", {"src/old.py": source("old")}, {"src/old.py": None}),
-        ("Jobs are in `src/jobs/`.", {}, {}),
         ("Read [the guide](src/guide.md).", {}, {}),
         ("Call `load_user()`.", {"a.py": "def load_user(): ..."}, {"a.py": ""}),
         ("Run `make seed`.", {"Makefile": "all:\nseed:\n"}, {"Makefile": "all:\n"}),
@@ -255,6 +257,7 @@ def test_a_firm_finding_stays_however_old(repo, time_passes, memory, before, aft
         ("Label it `needs-triage`.", {"a.js": 'label("needs-triage");'}, {"a.js": "run();"}),
         ("Name a handler after its event, e.g. `OrderPaid`.", {"a.py": "class OrderPaid: ..."}, {"a.py": ""}),
         ("The linter reads rules.toml.", {"rules.toml": "a = 1"}, {"rules.toml": None}),
+        ("```sh\npython src/app.py recipe.yaml\n```", {"recipe.yaml": "a: 1"}, {"recipe.yaml": None}),
         ("See `tax.py`.", {"tax.py": source("tax")}, {"tax.py": None, "src/tax.py": source("tax")}),
         ("Betas are in `beta.json`.", {"beta.json": "{}", "bump.js": 'write("beta.json");'}, {"beta.json": None}),
         ("It needs httpx 0.25+.", *({"requirements.txt": f"httpx>=0.{minor}\n"} for minor in (25, 27))),
@@ -349,12 +352,10 @@ def test_paths_are_read_from_the_folder_that_their_move_told_of(repo):
     assert findings() == {}
 
 
-def test_a_skills_emptied_folder_of_plans_lapses(repo, time_passes):
+def test_a_skills_emptied_folder_of_plans_is_no_finding(repo):
     repo.commit({".claude/commands/build.md": "Read `thoughts/plans/` first.", "thoughts/plans/a.md": "Do it."})
     repo.git("rm", "-rq", "thoughts")
     repo.commit({"app.py": source("app")})
-    assert stilltrue.open().verify().found_something
-    time_passes()
     assert not stilltrue.open().verify().found_something
 
 
@@ -415,3 +416,36 @@ def test_a_subcommand_that_went_from_a_switch_into_a_table_is_still_there(repo):
     repo.commit({"AGENTS.md": "Run `pier pull`.", "go.mod": "module a/pier\n", "main.go": 'case "pull":\n\tpull()\n'})
     repo.commit({"main.go": 'var verbs = map[string]func(){\n\t"pull": pull,\n}\n'})
     assert findings() == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "memory", "before", "after"),
+    [
+        ("AGENTS.md", "It uses [cobra](github.com/spf13/cobra).", {}, {}),
+        ("AGENTS.md", "```\nsrc/\n├── app.py\n└── (auth)/\n    └── home.py\n```", {"src/(auth)/home.py": "a"}, {}),
+        (
+            "AGENTS.md",
+            "See [`demo/a.py`](web/demo/a.py).",
+            {"demo/a.py": "a"},
+            {"demo/a.py": None, "web/demo/a.py": "a"},
+        ),
+        ("AGENTS.md", "`src/` ships three ways.", {"src/b.py": "b", "src/c.py": "c"}, {"src/d.py": "d"}),
+        (
+            "AGENTS.md",
+            "`SEED_USERS` seeds (default: true).",
+            *({"c.yml": f'SEED_USERS: "{on}"'} for on in ("true", "on")),
+        ),
+        ("papers/AGENTS.md", "Build yours with `just pdf`.", {"justfile": "test:\n  true\n"}, {}),
+        (
+            "core/AGENTS.md",
+            "It needs Node 18.",
+            {"core/package.json": "{}", "site/package.json": '{"engines": {"node": "18"}}'},
+            {"site/package.json": '{"engines": {"node": "22"}}'},
+        ),
+    ],
+    ids=["link with no scheme", "route group", "short label", "ways", "respelled", "nested project", "sibling"],
+)
+def test_a_line_that_is_easily_misread_is_no_finding(repo, name, memory, before, after):
+    repo.commit({name: memory, "src/app.py": source("app"), **before})
+    repo.commit(after | {"other.txt": "Other work."})
+    assert findings(name) == {}

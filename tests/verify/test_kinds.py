@@ -22,7 +22,9 @@ app.get("/api/health", health)
 seed(email="admin@harbour.test")
 """
 PACKAGE = '{\n"version": "1.4.0",\n"bin": {"pier": "src/cli.py"},\n"dependencies": {"react": "^18.2.0", "dayjs": "1"}}'
+PAGES = "".join(f'{page} = title("Harbour Board")\n' for page in ("home", "about", "contact"))
 FILES = {
+    "src/pages.py": PAGES,
     "src/billing.py": BILLING,
     "src/cli.py": SERVER,
     **{f"jobs/{name}.py": source(name) for name in ("mail", "backup", "sweep")},
@@ -58,6 +60,7 @@ SENTENCES = {
     "tool": "Packages are managed with Yarn.",
     "value": "`MAX_RETRIES` is 3.",
     "version": "We are on React 18.",
+    "word": "The Harbour Board meets weekly.",
     "tally": "The 1 reports:\n\n- daily",
 }
 EDITS = {
@@ -84,6 +87,7 @@ EDITS = {
     "tool": {"yarn.lock": None, "pnpm-lock.yaml": "lockfileVersion: 9\n"},
     "value": {"src/billing.py": BILLING.replace("3", "5")},
     "version": {"package.json": PACKAGE.replace("18.2", "19.0")},
+    "word": {"src/pages.py": PAGES.replace("Harbour Board", "Council")},
 }
 """What makes each sentence false. No edit to the code does that to a link or a status."""
 VERSIONS = {

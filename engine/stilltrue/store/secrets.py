@@ -279,6 +279,11 @@ def is_secret(name: str, value: str) -> bool:
     return True
 
 
+def speaks_of_a_secret(text: str) -> bool:
+    """Say whether a line has a word such as "password", be that only as part of a name."""
+    return bool(re.search(_CUE, re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", text)))
+
+
 def is_written_over(before: str, after: str) -> bool:
     """Say whether an edit puts our mark where a secret stood, as one does that starts from the text that we showed."""
     return after.count(REDACTED) > before.count(REDACTED) and any(one not in after for one in secrets_in(before))

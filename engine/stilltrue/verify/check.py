@@ -87,7 +87,8 @@ class _Check:
         for snapshot in subject.snapshots.values():
             for reference in (*filter(self._is_asserted, self._references), *self._fallbacks):
                 for name in reference.names:
-                    searches[snapshot].want(name, _ages(subject.past, reference.mention.text, snapshot))
+                    ages = None if reference.OVERRULES else _ages(subject.past, reference.mention.text, snapshot)
+                    searches[snapshot].want(name, ages)
 
     def run(self) -> MemoryResult:
         silent = [self._unasserted(one, why) for one in self._references if (why := self._stance(one).silent)]
@@ -153,7 +154,7 @@ class _Check:
             mention = reference.mention
             beside = by_line[self._memory.line_of(mention.start)]
             near = [pair for pair in beside if pair[0].mention.overlaps(mention)]
-            if not self._lookup or any(_settles(*pair, mention) for pair in near):
+            if not self._lookup or any(_settles(*pair, reference) for pair in near):
                 continue
             outcome = reference.check(self._lookup)
             if outcome and (outcome.status in FINDINGS or self._is_noted(mention)) and self._is_asserted(reference):
@@ -227,10 +228,13 @@ def _rank(reference: Reference, outcome: Outcome) -> int:
     return 4
 
 
-def _settles(reference: Reference, outcome: Outcome, mention: Mention) -> bool:
-    """Whether what was found for some of a mention's words leaves nothing to look for in it."""
+def _settles(reference: Reference, outcome: Outcome, fallback: Reference) -> bool:
+    """Whether what was found for some of a fallback's words leaves nothing to look for in them."""
+    mention = fallback.mention
     if outcome.status in FINDINGS:
         return outcome.broke is not None
+    if fallback.OVERRULES:
+        return outcome.status == "ok" and (reference.IS_A_PLACE or reference.kind == "value")
     if outcome.status == "ok" and mention.text.endswith((f".{reference.target}", f"::{reference.target}")):
         return False  # only its last part was found
     return outcome.doubt not in _LEFT_OPEN and reference.mention.end == mention.end

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stilltrue.verify.spelling import EXTENSIONS, extension
 
 _LEAD = re.compile(r"(?:[\s│|├└┣┗┃─━┬`\\>\u00a0-]|\+(?!\w))*+(?:[📁📂📄] ?)?")
-_LINE = re.compile(rf"(?P<lead>{_LEAD.pattern})(?P<name>[^\s#←,(]\S{{0,200}})(?P<rest>.*)")
+_LINE = re.compile(rf"(?P<lead>{_LEAD.pattern})(?P<name>(?:[^\s#←,(]|\((?=[\w.-]+\)/))\S{{0,200}})(?P<rest>.*)")
 _BRANCH = re.compile(r"[├└┣┗][─━]|[|`+\\]-- ")
 _NAME = re.compile(r"(?:~(?=/\.))?[\w.@/\[\]()+*<>{}$-]+")
 

@@ -16,6 +16,7 @@ from stilltrue.verify.evidence.code import CodeSearch, Removal, Sighting
 from stilltrue.verify.evidence.dependencies import dropped_since
 from stilltrue.verify.evidence.history import COMMIT_LIMIT, OPAQUE, SUBMODULE, FileChange, History
 from stilltrue.verify.evidence.moves import Fate
+from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.replacements import renamed_to
 from stilltrue.verify.evidence.snapshot import Snapshot
 from stilltrue.verify.evidence.syntax import Occurrence
@@ -121,6 +122,20 @@ class Lookup:
             self._reads.files.add(self._memory.path)  # its commit dates it anew
             self._anchors[mention.text] = self._written.anchor(mention.text, self._snapshot)
         return self._anchors[mention.text]
+
+    def thinned(self, atoms: Iterable[str], *, watching: Iterable[str]) -> bool:
+        """Whether one of the newest commits left fewer of some atom. Only the loss of a watched one outdates this."""
+        self._reads.atoms.update(watching)
+        return not self._code.recent.fewer.isdisjoint(atoms)
+
+    def loss(self, word: str) -> Loss | None:
+        """The lines with a word that one of the newest commits took out."""
+        return self._code.recent.loss(word)
+
+    def is_older(self, age: int, limit: int) -> bool:
+        """Whether an age is past a limit. If not, any commit may change that."""
+        self._reads.branches |= age <= limit
+        return age > limit
 
     def written_at(self, age: int) -> str:
         """The lines that the memory gained in the commit of this age."""

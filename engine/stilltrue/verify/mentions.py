@@ -81,6 +81,15 @@ class Mention(NamedTuple):
     def part(self, start: int, end: int) -> "Mention":
         return self._replace(start=self.start + start, text=self.text[start:end])
 
+    def with_what_stands_beside(self) -> "Mention":
+        """What a drawn tree says of an entry, and a command's line with the variables that it sets."""
+        line = self.sentence
+        if self.form == "entry":
+            return self._replace(form="sample", start=self.end, text=line.text[self.end - line.start :])
+        if self.form == "command" and line.block.kind == "code":
+            return self._replace(start=line.start, text=line.text.partition("# ")[0])
+        return self
+
     def quoted(self, reach: int = 110) -> str:
         """The sentence on one line, without secrets, cut to the part around the mention."""
         at, end = self.start - self.sentence.start, reach + len(self.text)
@@ -90,6 +99,17 @@ class Mention(NamedTuple):
         after = f"{after[:end]}…" if len(after.rstrip()) > end else after
         return one_line(before + after)
 
+    @property
+    def before(self) -> str:
+        """The last few words of its sentence before it."""
+        at = self.start - self.sentence.start
+        return self.sentence.text[max(0, at - 40) : at]
+
+    @property
+    def after(self) -> str:
+        at = self.end - self.sentence.start
+        return self.sentence.text[at : at + 40]
+
     def onward(self, length: int) -> str:
         """The sentence's text from here on."""
         at = self.start - self.sentence.start
@@ -98,6 +118,10 @@ class Mention(NamedTuple):
     @property
     def prose(self) -> str:
         return self.sentence.prose[self.start - self.sentence.start : self.end - self.sentence.start]
+
+    @property
+    def is_marked_as_code(self) -> bool:
+        return "\0" in self.prose
 
 
 def mentions(memory: Memory) -> Iterator[Mention]:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from stilltrue.verify import cues
+from stilltrue.verify.evidence.recent import FRESH
 from stilltrue.verify.is_asserted import Hedge
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
@@ -22,8 +24,8 @@ _TELLING_OF_A_CHANGE = (Hedge.PAST, Hedge.RECALLED, Hedge.FOREIGN)
 _MANY_SIBLINGS = 5
 _LONGEST_DIRECTION = 15
 """In words."""
-FRESH, RECENT = 5, 20
-"""In commits: how long slight evidence counts, and how long weak evidence does."""
+RECENT = 20
+"""In commits: how long weak evidence counts."""
 _USED_AS_IT_STANDS = ("command", "argument", "fragment", "link")
 """In a guide, a name in any other form is often an example, or another program's."""
 _HARMLESS_IF_ONCE_TRUE = (Hedge.EXAMPLE, Hedge.PLAN, Hedge.GENERATED)
@@ -105,7 +107,7 @@ def _may_be_meant_so(mention: Mention, outcome: Outcome, hedge: Hedge | None, lo
         return True
     if outcome.status == "moved" and _tells_of_the_new_root(mention, outcome, lookup):
         return True
-    if _FORBIDS_MAKING.match(mention.sentence.prose) or (hedge == Hedge.GENERATED and _WRITES.search(_before(mention))):
+    if _FORBIDS_MAKING.match(mention.sentence.prose) or (hedge == Hedge.GENERATED and _WRITES.search(mention.before)):
         return True
     if "/" in mention.text:
         return False
@@ -132,10 +134,6 @@ def _tells_of_the_new_root(mention: Mention, move: Outcome, lookup: Lookup) -> b
     return root != move.now and bool(re.search(says_so, lookup.written_at(move.broke.age)))
 
 
-def _before(mention: Mention) -> str:
-    return mention.sentence.text[: mention.start - mention.sentence.start][-40:]
-
-
 def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, lookup: Lookup) -> bool:
     """Whether a finding has stood too long for its evidence.
 
@@ -145,15 +143,19 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
     age = min(finding.broke.age, written) if finding.broke else written
     is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
     is_meant = lookup.is_in_an_instruction_file and _is_gone_from_a_story(mention, finding, hedge)
-    if is_meant or (finding.proof == Proof.SLIGHT and not is_renamed):
-        return age > FRESH
-    if age <= RECENT:
-        return False
-    if age < written and 0 < (lookup.reworded(mention) or 0) <= age:
-        return True  # its author has been over the sentence since, and kept the name
-    if lookup.is_in_a_guide and not (reference.IS_A_PLACE or mention.form in _USED_AS_IT_STANDS or is_renamed):
-        return True
-    return not (is_renamed or reference.is_firm(finding, lookup))
+    if is_meant or _may_only_illustrate(mention, hedge, lookup) or (finding.proof == Proof.SLIGHT and not is_renamed):
+        return lookup.is_older(age, FRESH)
+    was_kept = age < written and 0 < (lookup.reworded(mention) or 0) <= age  # its author has been over it since
+    is_grounded = not lookup.is_in_a_guide or reference.IS_A_PLACE or mention.form in _USED_AS_IT_STANDS
+    is_firm = is_renamed or (is_grounded and reference.is_firm(finding, lookup))
+    return (was_kept or not is_firm) and lookup.is_older(age, RECENT)
+
+
+def _may_only_illustrate(mention: Mention, hedge: Hedge | None, lookup: Lookup) -> bool:
+    """An example still serves when its subject is gone, and so does the layout that a rule draws."""
+    is_a_layout = mention.form == "entry" and "rules" in re.split(r"\W", lookup.home or "")
+    is_an_example = hedge == Hedge.EXAMPLE and cues.EXAMPLE.among(mention.sentence.words)
+    return is_a_layout or (is_an_example and mention.form not in ("link", "import", "command"))
 
 
 def _is_gone_from_a_story(mention: Mention, finding: Outcome, hedge: Hedge | None) -> bool:

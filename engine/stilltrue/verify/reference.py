@@ -46,6 +46,8 @@ class Reference(ABC):
     """Most of what `extract` yields is no reference, so one that is passed over is not worth listing."""
     IS_A_FALLBACK: ClassVar[bool] = False
     """It is reported only when it is wrong, and only if no other kind could settle the same words."""
+    OVERRULES: ClassVar[bool] = False
+    """It is a fallback that is asked even about words which another kind found."""
     IS_DISTINCTIVE: ClassVar[bool] = False
     """Another scope that has it has the same thing, and not just a namesake such as `src/index.ts`."""
     NAMES_FILES: ClassVar[bool] = False

@@ -3,13 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, groupby, islice
 from os.path import splitext
 from typing import NamedTuple
 
 from stilltrue.base.progress import counted
 from stilltrue.verify.evidence.history import ON_DISK, FileChange
+from stilltrue.verify.evidence.recent import RecentEdits
 from stilltrue.verify.evidence.snapshot import FILE_LIMIT, REWIND_LIMIT, Snapshot
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test, occurrences, strongest
 
@@ -52,6 +53,8 @@ class CodeSearch:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self.is_in_use = cache(self._is_in_use)
+        self.recent = RecentEdits(snapshot)
         self._names: dict[str, list[Iterable[int]]] = defaultdict(list)
         self._homes: dict[str, list[str]] = {}
         self._sightings: dict[str, Sighting | None] = {}
@@ -64,9 +67,9 @@ class CodeSearch:
         self.unsearched = ""
         """Why some of the past could not be searched. Empty if all was."""
 
-    def want(self, name: str, ages: Iterable[int]) -> None:
+    def want(self, name: str, ages: Iterable[int] | None) -> None:
         """Add a name before the first question, with the ages at which to look for it if it is gone."""
-        self._names[name].append(ages)
+        self._names[name] += [] if ages is None else [ages]
 
     def files_with(self, name: str) -> list[str]:
         """The files that hold `name`, if only in a comment. The likeliest homes of its definition come first."""
@@ -97,7 +100,7 @@ class CodeSearch:
             self._removals[name] = self._trace(name)
         return self._removals[name]
 
-    def is_in_use(self, name: str) -> bool:
+    def _is_in_use(self, name: str) -> bool:
         """Whether more than traces of it are in the code."""
         is_all_over = len(self.files_with(name)) > _FILES_TRACED and any(self.uses(name))
         return is_all_over or not all(place.is_a_trace for place in self.uses(name))
@@ -172,7 +175,7 @@ class CodeSearch:
 
     @cached_property
     def _past(self) -> Mapping[str, list[str]]:
-        absent = [name for name in self._names if not self.is_in_use(name)]
+        absent = [name for name, ages in self._names.items() if ages and not self.is_in_use(name)]
         ages = sorted({age for name in absent for age in chain(*self._names[name])})
         holders, left = defaultdict(list), PAST_LIMIT
         versions = self._versions_at(ages) if ages else []

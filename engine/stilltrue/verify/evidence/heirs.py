@@ -72,6 +72,11 @@ def parts(name: str) -> list[str]:
     return [part.lower() for part in re.findall(r"[A-Z]?[^\W\dA-Z_]+\d*|[A-Z]+(?![a-z])\d*|\d+", name)]
 
 
+def overlap(one: list[str], other: list[str]) -> float:
+    """The share of all their words that both have."""
+    return len({*one} & {*other}) / max(len({*one, *other}), 1)
+
+
 def _is_enough(signs: _Likeness, old: list[str], new: list[str]) -> bool:
     """Siblings such as `get_user` and `get_team` are much alike, so a short or changed body needs more signs."""
     has_substance = any(word.lower() not in _SAYS_NOTHING and not word.isdigit() for word in old)
@@ -88,13 +93,9 @@ def _is_enough(signs: _Likeness, old: list[str], new: list[str]) -> bool:
 
 def _nearest(name: str, one: Declaration, others: Mapping[str, Declaration]) -> list[str]:
     """The few that are worth comparing in full."""
-    ours = {*_words(one, name), *parts(name)}
-
-    def overlap(other: str) -> float:
-        theirs = {*_words(others[other], other), *parts(other)}
-        return len(ours & theirs) / max(len(ours | theirs), 1)
-
-    return sorted(others, key=overlap, reverse=True)[:_MOST_COMPARED]
+    ours = [*_words(one, name), *parts(name)]
+    likeness = {other: overlap(ours, [*_words(others[other], other), *parts(other)]) for other in others}
+    return sorted(others, key=likeness.__getitem__, reverse=True)[:_MOST_COMPARED]
 
 
 def _words(declaration: Declaration, name: str) -> list[str]:

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.syntax import is_test
 
 if TYPE_CHECKING:
     from stilltrue.verify.evidence.snapshot import Snapshot
@@ -104,7 +105,7 @@ class Moves:
             and self._had_files(package, first.age)
             and not self._had_files(package, first.age + 1)
         )
-        is_inside = (followed.now or "").startswith(f"{package}/")
+        is_inside = (followed.now or "").startswith(f"{package}/") and is_test(followed.now or "") == is_test(path)
         return Fate(first, package, True) if was_split and not is_inside else followed
 
     def _follow(self, first: FileChange) -> Fate:

@@ -4,19 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import chain
 
 from stilltrue.store.secrets import find_secrets, is_secret
-from stilltrue.verify.evidence.heirs import parts
+from stilltrue.verify.evidence.heirs import overlap, parts
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.snapshot import REWIND_LIMIT, Snapshot
 from stilltrue.verify.evidence.syntax import holds_secrets
 
+MANY_LINES = 3
+"""A word that took another's place in so many lines of one commit is its new name, whatever it stands for."""
 _TOKEN = re.compile(r"/?\w+(?:[-.:/@+]+\w+)*|\S")
 _LONE_VALUE = re.compile(r"""(?:[\d.]+|["'][\w.:/@]\S*["']),?""")
+_TITLE = re.compile(r"[A-Z]\w*(?: [A-Z]\w*){0,3}")
 _LINE_LIMIT, _MOST_LINES, _MOST_TIED = 300, 2000, 40
 _ALIKE = 0.6
 """The share of their tokens that an old and a new line must have in common to be the same line."""
-_MAJORITY = 0.75
+_MAJORITY = 0.85
 
 
 def renamed_to(word: str, change: FileChange, snapshot: Snapshot, beside: str = "") -> str | None:
@@ -43,19 +48,37 @@ def most_lines_have(word: str, edits: Iterable[tuple[str, str]], fewest: int) ->
     Lines that were deleted outright count against it: a feature that goes leaves a few lookalikes behind.
     """
     lines = [found for old, new in edits for found in _in_each_line(word, old, new)]
-    votes = Counter(new for found in lines for new in found)
-    now, agreeing = votes.most_common(1)[0] if votes else (None, 0)
+    votes = Counter(chain(*lines))
+    agreeing = max(votes.values(), default=0)
+    tied = [new for new in votes if votes[new] == agreeing]
+    if tied[1:] and agreeing >= MANY_LINES:  # a whole list of names may have gained one prefix
+        tied = sorted((new for new in tied if set(parts(word)) < set(parts(new))), key=lambda new: (len(new), new))[:1]
+    now = tied[0] if len(tied) == 1 else ""
     if not now or is_secret("", now) or (agreeing == 1 and not _is_of_its_sort(word, now)):
         return None  # a strange word that one line got may be a password
-    return now if agreeing >= max(fewest, _MAJORITY * votes.total(), len(lines) / 3) else None
+    return now if agreeing >= max(fewest, _MAJORITY * sum(map(bool, lines)), len(lines) / 3) else None
+
+
+def is_new(now: str, word: str, texts: Iterable[str]) -> bool:
+    """Whether nearly all texts that had `word` lacked `now`. One that they had stands for something else."""
+    had_it = [stands_in(text.replace(word, "") if now in word else text, now) for text in texts]
+    return 5 * sum(had_it) <= len(had_it)
 
 
 def _is_of_its_sort(word: str, new: str) -> bool:
     """Whether the new word is a number, has a part of the old one, or is an address of the same form."""
-    marks, new_marks = (re.findall(r"[.:/@]", one) for one in (word, new))
-    return new.isdigit() or _overlap(parts(word), parts(new)) > 0 or (len(marks) > 1 and marks == new_marks)
+    is_a_number = bool(re.fullmatch(r"[\d.]+", new))
+    return (
+        is_a_number or overlap(parts(word), parts(new)) > 0 or (len(joints(word)) > 1 and joints(word) == joints(new))
+    )
 
 
+def joints(word: str) -> list[str]:
+    """The marks that give an address or a qualified name its form."""
+    return re.findall(r"[.:/@]", word)
+
+
+@lru_cache(maxsize=256)
 def _in_each_line(word: str, old: str, new: str, beside: str = "") -> list[set[str]]:
     """For each line that held `word` and is gone, what the new line most like it has there."""
     before, after = (
@@ -66,7 +89,10 @@ def _in_each_line(word: str, old: str, new: str, beside: str = "") -> list[set[s
     removed = [line for line in lines_with(old, word, beside) if line not in after and len(line) <= _LINE_LIMIT]
     tokens = {line: _TOKEN.findall(line) for line in added} if removed else {}
     enough = 0.5 if beside else _ALIKE  # an argument may have a line to itself
-    return [set(_in_place_of(word, _TOKEN.findall(line), tokens, enough)) for line in removed[:20]]
+    return [
+        set(_in_place_of(word, _TOKEN.findall(line), tokens, enough)) or set(_titles_in_place_of(word, line, added))
+        for line in removed[:20]
+    ]
 
 
 def stands_in(text: str, word: str, beside: str = "") -> bool:
@@ -117,17 +143,23 @@ def _whole(word: str) -> re.Pattern[str]:
 
 def _in_place_of(word: str, line: list[str], added: dict[str, list[str]], enough: float) -> Iterator[str]:
     """Lines of one form, such as a list's, are all as alike. Only a word that is mostly the same tells them apart."""
-    likeness = {other: _overlap(line, tokens) for other, tokens in added.items()}
+    likeness = {other: overlap(line, tokens) for other, tokens in added.items()}
     best = max(likeness.values(), default=0)
     tied = [other for other in added if likeness[other] == best][:_MOST_TIED]
     found = {new for other in tied for new in _swaps(word, line, added[other], enough) if not any(find_secrets(other))}
     own = parts(word)
-    kin = {new for new in found if len(parts(new)) == len(own) and _overlap(own, parts(new)) >= 0.5}
+    kin = {new for new in found if len(parts(new)) == len(own) and overlap(own, parts(new)) >= 0.5}
     return iter(kin or found)
 
 
-def _overlap(one: list[str], other: list[str]) -> float:
-    return len({*one} & {*other}) / max(len({*one, *other}), 1)
+def _titles_in_place_of(word: str, line: str, added: list[str]) -> Iterator[str]:
+    """A proper name may give way to one of more or fewer words, in a line that is otherwise the same."""
+    before, *between = _whole(word).split(line)
+    if word[0].isupper() and len(between) == 1 and re.search(r"\w{3}", before + between[0]):
+        for other in (other for other in added if other.startswith(before) and other.endswith(between[0])):
+            new = other[len(before) : len(other) - len(between[0])]
+            if _TITLE.fullmatch(new) and " " in word + new and not overlap(word.split(), new.split()):
+                yield new
 
 
 def _swaps(word: str, line: list[str], other: list[str], enough: float) -> Iterator[str]:

@@ -70,6 +70,10 @@ class Occurrence(NamedTuple):
     after: str
 
     @property
+    def line(self) -> str:
+        return f"{self.before}{self.name}{self.after}".strip()
+
+    @property
     def role(self) -> Role:
         """The parser says what is a definition. The line alone tells the rest, and all in a language that it lacks."""
         apparent = self.apparent_role

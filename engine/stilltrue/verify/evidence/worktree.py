@@ -4,14 +4,17 @@ import os
 import re
 import stat
 import time
+from collections import Counter
 from contextlib import closing
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue.base.files import is_settled, stamp
 from stilltrue.base.git import repo as git
 from stilltrue.base.git.batch import Blobs
+from stilltrue.verify.reads import ATOM
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -93,6 +96,10 @@ class Changes:
         """Whether a changed file holds `name`, or may have held it."""
         return self._contents is None or name.encode() in self._contents
 
+    def thin_out(self, atoms: set[str]) -> bool:
+        """Whether a changed file has one of the atoms less often than it had, or may have."""
+        return bool(atoms) and (self._edits is None or not atoms.isdisjoint(self._thinned))
+
     @cached_property
     def _at_head(self) -> dict[str, bytes | None]:
         with closing(Blobs(self._root)) as blobs:
@@ -100,14 +107,27 @@ class Changes:
 
     @cached_property
     def _contents(self) -> bytes | None:
-        """Every version of the changed files, run together. None if one of them cannot be read."""
-        ids = {blob for *blobs, _ in self._committed for blob in blobs if _is_a_blob(blob)}
+        """Every version of the changed files, run together."""
+        return None if self._edits is None else b"\n".join(chain(*self._edits))
+
+    @cached_property
+    def _thinned(self) -> set[str]:
+        lost: Counter[str] = Counter()
+        for old, new in self._edits or ():
+            before, after = set(old.split(b"\n")), set(new.split(b"\n"))
+            lost += _atoms_in(before - after) - _atoms_in(after - before)
+        return set(lost)
+
+    @cached_property
+    def _edits(self) -> list[tuple[bytes, bytes]] | None:
+        """Each changed file, before and after. None if one cannot be read."""
         with closing(Blobs(self._root)) as blobs:
-            versions = [blobs.read(blob, _FILE_LIMIT) for blob in ids]
-        versions += [*filter(None, self._at_head.values()), *map(self._on_disk, self._edited - self.gone)]
-        if None in versions:
-            return None
-        return b"\n".join(filter(None, versions)).replace(b"\0", b"")  # which makes names in UTF-16 readable
+            ids = (blob for *both, _ in self._committed for blob in both)
+            versions = [blobs.read(blob, _FILE_LIMIT) if _is_a_blob(blob) else b"" for blob in ids]
+        for path in self._edited:
+            versions += [self._at_head[path] or b"", b"" if path in self.gone else self._on_disk(path)]
+        readable = [one.replace(b"\0", b"") for one in versions if one is not None]  # which UTF-16 then is too
+        return list(zip(readable[::2], readable[1::2], strict=True)) if len(readable) == len(versions) else None
 
     def _on_disk(self, path: str) -> bytes | None:
         file = self._root / path
@@ -116,6 +136,10 @@ class Changes:
             return file.read_bytes() if stat.S_ISREG(found.st_mode) and found.st_size <= _FILE_LIMIT else None
         except OSError:
             return None
+
+
+def _atoms_in(lines: set[bytes]) -> Counter[str]:
+    return Counter(ATOM.findall(b"\n".join(lines).decode(errors="replace")))
 
 
 def _is_a_blob(blob: str) -> bool:

@@ -4,24 +4,25 @@ import re
 from abc import ABC
 
 from stilltrue.store.markdown import Block
+from stilltrue.store.secrets import speaks_of_a_secret
 from stilltrue.verify.evidence.code import Removal
 from stilltrue.verify.evidence.heirs import Declaration, Heir, parts
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.replacements import most_lines_have, stands_in
+from stilltrue.verify.evidence.replacements import MANY_LINES, is_new, lines_with, most_lines_have, stands_in
 from stilltrue.verify.evidence.syntax import Occurrence, Role, holds_secrets, is_code, is_test, occurrences, strongest
-from stilltrue.verify.evidence.tree import Tree
+from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.is_asserted import Hedge, is_about_naming
 from stilltrue.verify.kinds._renames import Reader, matching, renamed, statement
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
+from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Owner, Proof, unchecked, unreadable
+from stilltrue.verify.proof import RECENT
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.statuses import Doubt
 
-MANY_LINES = 3
-"""A word that took another's place in so many lines of one commit is its new name, whatever it stands for."""
-_MOST_ON_BRANCHES = 300
+_MOST_ON_BRANCHES, _MOST_COMPARED = 300, 12
 _DEFINED_IN_A_SAMPLE = re.compile(r"\b(?:def|class|fn|func|function|fun|struct|interface|type|const|let) (?=(\w+))")
 
 
@@ -46,6 +47,12 @@ class Name(Reference, ABC):
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         return unless_said(finding.now, self.mention)
 
+    def caution(self, finding: Outcome, files: Paths) -> str:
+        is_old = finding.broke and finding.broke.age > RECENT
+        if is_old and finding.now and finding.proof == Proof.LIKENESS and parts(finding.now) != parts(self.text):
+            return f"{finding.now} was only much like it, and has had long to take on another job"
+        return super().caution(finding, files)
+
 
 def heir_of(name: str, reader: Reader, lookup: Lookup) -> Heir | None:
     """What a name that the code has lost is called today."""
@@ -62,8 +69,8 @@ def _renamed_throughout(name: str, removal: Removal, lookup: Lookup) -> Heir | N
     if not (replaced := replacement_of(name, removal, lookup, fewest=MANY_LINES)):
         return None
     new, change = replaced
-    is_new = new.isidentifier() and not any(stands_in(place.text, new) for place in removal.places)
-    return Heir(new, change.path, is_sure=False) if is_new else None
+    is_its_name = new.isidentifier() and is_new(new, name, {place.text for place in removal.places})
+    return Heir(new, change.path, is_sure=False) if is_its_name else None
 
 
 def _is_a_local_helper(new: str, old: str, removal: Removal, lookup: Lookup) -> bool:
@@ -79,7 +86,7 @@ def replacement_of(word: str, removal: Removal, lookup: Lookup, *, fewest: int =
     holders = {place.path for place in removal.places if not holds_secrets(place.path)}
     changes = [_across_a_move(change, lookup) for change in lookup.made_with(removal.change) if change.path in holders]
     changes.sort(key=lambda change: is_test(change.path))
-    edited = (change for change in changes if change.new and not holds_secrets(change.path))
+    edited = [change for change in changes if change.new and not holds_secrets(change.path)][:_MOST_COMPARED]
     edits = {one: (lookup.text(one.path, one.old), lookup.text(one.path, one.new)) for one in edited}
     if not (new := most_lines_have(word, edits.values(), fewest)):
         return None
@@ -88,6 +95,20 @@ def replacement_of(word: str, removal: Removal, lookup: Lookup, *, fewest: int =
         return new, change
     now = lookup.renamed_to(word, change)
     return (now, change) if now else None
+
+
+def in_its_place(now: str, change: FileChange, mention: Mention, proof: Proof, lookup: Lookup) -> Outcome:
+    """The finding that a change put `now` where a mention's word stood. What may be a password is left out."""
+    lines = list(lines_with(lookup.text(change.path, change.new), now))
+    is_a_value = not lines or any(re.search(rf"""["'=:] ?{re.escape(now)}(?![\w(.])""", line) for line in lines)
+    if (
+        is_a_value
+        and not re.fullmatch(r".+@.+\.[a-z]+", now)
+        and any(map(speaks_of_a_secret, (mention.sentence.text, *lines)))
+    ):
+        reason = f"{change.path} has another value, which may be a secret"
+        return Outcome("differs", reason, change.path, broke=change, proof=proof)
+    return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)
 
 
 def _across_a_move(change: FileChange, lookup: Lookup) -> FileChange:

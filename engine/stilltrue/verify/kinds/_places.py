@@ -14,7 +14,7 @@ from stilltrue.verify.kinds._files import respell
 from stilltrue.verify.kinds._folders import only_place
 from stilltrue.verify.kinds._renames import statement
 from stilltrue.verify.lookup import Lookup
-from stilltrue.verify.outcome import Outcome
+from stilltrue.verify.outcome import Outcome, Proof
 from stilltrue.verify.reference import Reference
 
 _FILE = re.compile(r"(?<![\w/.-])(?:\./)?((?:[\w.@-]+/)*[\w-]+(?:\.\w+)+)")
@@ -28,7 +28,8 @@ def left_its_place(symbol: Reference, qualifier: str, lookup: Lookup) -> Outcome
         return left
     name, holders = symbol.target, lookup.files_with(symbol.target)
     place, files, says_where = next(_places(symbol, qualifier, lookup), ("", [], False))
-    if not files or not set(files).isdisjoint(holders):
+    users = set(files).intersection(holders)
+    if not files or (users and (qualifier or not says_where or any(defines(lookup.tree, one, name) for one in users))):
         return None
     if qualifier and any(
         use.before.endswith(f"{qualifier}.") and not use.is_a_trace for use in islice(lookup.uses(name), 200)
@@ -41,6 +42,9 @@ def left_its_place(symbol: Reference, qualifier: str, lookup: Lookup) -> Outcome
     if not broke or lookup.hidden_by(broke, name):
         return None
     new_home = next((path for path in _gained(broke, name, lookup) if defines(lookup.tree, path, name)), None)
+    if users:  # the sentence may be about the use that is left
+        reason = f"no longer defined in {place}"
+        return Outcome("differs", reason, broke.path, new_home, broke, Proof.SLIGHT) if new_home else None
     if new_home and not says_where:  # it may be inherited, or imported under the same name
         return None
     return Outcome("missing", f"no longer in {place}", broke.path, new_home, broke)

@@ -29,7 +29,9 @@ _A_LIMIT = re.compile(
 )
 _OF_EACH = re.compile(r"(?i)(?:^\W*an?|\b(?:each|every|per)) (?!of the $)")
 """Before a number, these make it a count of what one member has: "each job takes 3 arguments"."""
-_UNITS = ("lines", "seconds", "minutes", "hours", "days", "times", "steps", "bytes", "spaces", "chars", "characters")
+_NUMBERED = re.compile(r"(?:\b[A-Z]{2,}|[CF]#) $")
+"""Before a number, these make it a name: "PEP 420"."""
+_UNITS = "lines seconds minutes hours days times steps ways bytes spaces chars characters".split()
 _TEST = re.compile(
     r"(?m)^\s*(?:@test |@Test\b|(?:async )?def test_|(?:it|test)[( ][\"'`]|#\[(?:\w+::)?test\b|func Test|\[Fact)"
 )
@@ -54,7 +56,7 @@ class Count(Reference):
                 r" (?:or (?:fewer|more|less)|per\b)", line.text[found.end() :]
             )
             is_of_each = _OF_EACH.search(line.text[: found.start()][-200:]) and f"{noun}/" not in line.text
-            is_a_version = name_key("".join(before.split()[-1:])) in RUNTIMES or before.endswith(("C# ", "F# "))
+            is_a_version = name_key("".join(before.split()[-1:])) in RUNTIMES or _NUMBERED.search(before)
             is_in_a_later_cell = "|" in before and line.text.find("|", 2) < found.start()  # the first numbers the row
             number = NUMBERS.get(found["number"].lower()) or int(found["number"])
             if (
@@ -78,7 +80,7 @@ class Count(Reference):
         return None
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
-        return True
+        return finding.now is not None
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         """In words if it was in words. A count of a list that the memory goes on to give needs a new item as well."""

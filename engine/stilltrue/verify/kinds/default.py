@@ -34,6 +34,7 @@ _SETTING = re.compile(
 )
 """A line of a sample that may have been copied from the code."""
 _SAYS_DEFAULT = re.compile(r"(?i)default|défaut|defecto|padrão|standard|умолчани|既定|默认|デフォルト|기본|\|")
+_SWITCHES = ({"true", "on", "yes"}, {"false", "off", "no"})
 _MOST_FILES = 20
 
 
@@ -115,7 +116,8 @@ class Default(Reference):
         if broke and not now and any(any(find_secrets(line)) for line in lines_beside(lookup.tree.text(path), name)):
             return Outcome("differs", f"{path} has another value, which may be a secret", path, broke=broke)
         is_like_it = now and now[0].isdigit() == self.stated[0].isdigit() and _is_a_value(now, lookup.tree.text(path))
-        return differs(self.target, now, path, broke) if now and is_like_it else None
+        is_respelled = any({self.stated.lower(), (now or "").lower()} <= same for same in _SWITCHES)
+        return differs(self.target, now, path, broke) if now and is_like_it and not is_respelled else None
 
 
 def _is_a_value(word: str, text: str) -> bool:

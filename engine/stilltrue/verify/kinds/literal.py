@@ -3,14 +3,15 @@
 It needs no grammar, so it finds a renamed mode, label, address or file that the program writes, in any language.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Self
 
 from stilltrue.verify.evidence.code import Removal
-from stilltrue.verify.evidence.replacements import stands_in
-from stilltrue.verify.evidence.syntax import Role, is_test
-from stilltrue.verify.kinds._names import MANY_LINES, defines_itself, replacement_of
+from stilltrue.verify.evidence.replacements import MANY_LINES, is_new, joints
+from stilltrue.verify.evidence.syntax import Role, is_code, is_test
+from stilltrue.verify.kinds._names import defines_itself, in_its_place, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
@@ -47,7 +48,7 @@ class Literal(Reference):
 
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
-        words = _with_what_stands_beside(mention)
+        words = mention.with_what_stands_beside()
         joined = (found for found in _JOINED.finditer(words.text) if not _is_a_member(found[0]))
         for found in (*joined, *_PIECE.finditer(words.text)):
             if _SHORTEST <= len(found[0]) <= _LONGEST:
@@ -63,20 +64,20 @@ class Literal(Reference):
             return Outcome("ok")
         if lookup.tree.ending_with(word) or lookup.tree.with_stem(word):
             return None
-        removal = lookup.removal(word)
-        if not removal or not self.broke_since_written(removal.change, lookup):
-            return self._lost_folder(lookup)
-        if self._was_only_tested(removal) or defines_itself(word, self.mention.sentence.block):
+        if defines_itself(word, self.mention.sentence.block):
             return None
-        return self._replaced(removal, lookup) or self._lost(removal, lookup)
+        removal = lookup.removal(word)
+        if not removal or not self.broke_since_written(removal.change, lookup) or self._was_only_tested(removal):
+            return self._lost_its_file(lookup)
+        return self._replaced(removal, lookup) or self._lost_its_file(lookup) or self._lost(removal, lookup)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
         """A word that the file already had, or one of another shape, stands for something else."""
         if not (finding.now and finding.broke):
             return finding
-        is_alike = set(re.findall(r"[.:/@]", finding.now)) == set(re.findall(r"[.:/@]", self.target))
-        is_new = not stands_in(lookup.text(finding.broke.path, finding.broke.old), finding.now)
-        return finding if is_alike and is_new else finding._replace(now=None)
+        is_alike = set(joints(finding.now)) == set(joints(self.target))
+        before = lookup.text(finding.broke.path, finding.broke.old)
+        return finding if is_alike and is_new(finding.now, self.target, [before]) else finding._replace(now=None)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         return unless_said(finding.now, self.mention)
@@ -84,12 +85,10 @@ class Literal(Reference):
     def _replaced(self, removal: Removal, lookup: Lookup) -> Outcome | None:
         """One edited line shows what became of an odd word. Others are too often in a message that was reworded."""
         is_odd = self._is_a_name and _JOINED.fullmatch(self.target)
-        fewest = 1 if is_odd or (self._is_marked_as_code and removal.role >= Role.KEY) else MANY_LINES
+        fewest = 1 if is_odd or (self.mention.is_marked_as_code and removal.role >= Role.KEY) else MANY_LINES
         if not (replaced := replacement_of(self.target, removal, lookup, fewest=fewest)):
             return None
-        now, change = replaced
-        proof = Proof.HISTORY if is_odd else Proof.SLIGHT
-        return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)
+        return in_its_place(*replaced, self.mention, Proof.HISTORY if is_odd else Proof.SLIGHT, lookup)
 
     def _lost(self, removal: Removal, lookup: Lookup) -> Outcome | None:
         change = removal.change
@@ -108,15 +107,20 @@ class Literal(Reference):
             return is_widespread and self.target.isupper() and "_" in self.target  # a switch for the compiler
         return is_widespread or not (self.target.isalpha() and self.target.islower())
 
-    def _lost_folder(self, lookup: Lookup) -> Outcome | None:
-        """The finding that it was the name of a folder, as a package's or a plugin's is."""
-        if not self._is_marked_as_code or "/" in self.target or "." in self.target:
+    def _lost_its_file(self, lookup: Lookup) -> Outcome | None:
+        """The finding that it was the name of a file or a folder, as a module's, a package's or a plugin's is."""
+        if not self._is_a_name or "/" in self.target or "." in self.target:
             return None
-        folders = lookup.past.ending_with(self.target)
-        fate = lookup.fate(folders[0]) if len(folders) == 1 else None
-        if not fate or not self.broke_since_written(fate.removal, lookup) or lookup.ignores(folders[0]):
+        paths = lookup.past.ending_with(self.target) or list(filter(is_code, lookup.past.with_stem(self.target)))
+        fate = lookup.fate(paths[0]) if len(paths) == 1 else None
+        if not fate or not self.broke_since_written(fate.removal, lookup) or lookup.ignores(paths[0]):
             return None
-        return Outcome("missing", f"{folders[0]} is gone", folders[0], broke=fate.removal, proof=Proof.SLIGHT)
+        if fate.now and not fate.doubtful:
+            name = posixpath.basename(fate.now).removesuffix(posixpath.splitext(paths[0])[1])
+            return Outcome("differs", f"{paths[0]} is now {fate.now}", paths[0], name, fate.removal, Proof.SLIGHT)
+        if self.target.isalpha() and self.target.islower() and paths[0] in lookup.past.files:
+            return None  # `utils` and `main` are words as much as files
+        return Outcome("missing", f"{paths[0]} is gone", paths[0], broke=fate.removal, proof=Proof.SLIGHT)
 
     def _was_only_tested(self, removal: Removal) -> bool:
         """A helper that several tests shared is more than their data."""
@@ -126,21 +130,7 @@ class Literal(Reference):
 
     @property
     def _is_a_name(self) -> bool:
-        return self._is_marked_as_code or not _COULD_BE_PROSE.fullmatch(self.target)
-
-    @property
-    def _is_marked_as_code(self) -> bool:
-        return "\0" in self.mention.prose
-
-
-def _with_what_stands_beside(mention: Mention) -> Mention:
-    """What a drawn tree says of an entry, and a command's line with the variables that it sets."""
-    line = mention.sentence
-    if mention.form == "entry":
-        return mention._replace(form="sample", start=mention.end, text=line.text[mention.end - line.start :])
-    if mention.form == "command" and line.block.kind == "code":
-        return mention._replace(start=line.start, text=line.text.partition("# ")[0])
-    return mention
+        return self.mention.is_marked_as_code or not _COULD_BE_PROSE.fullmatch(self.target)
 
 
 def _is_a_member(word: str) -> bool:

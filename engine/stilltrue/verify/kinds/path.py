@@ -14,7 +14,7 @@ from stilltrue.verify.is_asserted import Hedge
 from stilltrue.verify.kinds._files import Files
 from stilltrue.verify.kinds._locate import locate
 from stilltrue.verify.kinds._places import names_in
-from stilltrue.verify.kinds._successors import with_successor
+from stilltrue.verify.kinds._successors import as_its_callers_went, with_successor
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof
@@ -44,7 +44,8 @@ class Path(Files):
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
         if mention.form == "link":
-            yield cls(mention, Span("link", 0, mention.text).target)
+            if not _SITE.fullmatch(mention.text.partition("/")[0]):  # an address that lacks its `https://`
+                yield cls(mention, Span("link", 0, mention.text).target)
         elif spelled := read_path(mention.text):
             if "\\" in spelled.path and not extension(spelled.path):
                 return  # a PHP namespace
@@ -68,17 +69,17 @@ class Path(Files):
 
     def check(self, lookup: Lookup) -> Outcome | None:
         found = locate(self if self.target.isascii() else replace(self, target=lookup.spelling(self.target)), lookup)
-        is_slight = found and found.broke and found.proof == Proof.HISTORY and self._may_still_serve(found, lookup)
-        return found._replace(proof=Proof.SLIGHT) if found and is_slight else found
+        if not (found and found.broke and found.proof == Proof.HISTORY):
+            return found
+        if lookup.is_in_a_guide and not found.now and _held_only_notes(found.where, lookup):
+            return found._replace(proof=Proof.HINT)  # a skill makes its folder of plans or reports anew
+        return found._replace(proof=Proof.SLIGHT) if self._may_still_serve(found, lookup) else found
 
     def _may_still_serve(self, finding: Outcome, lookup: Lookup) -> bool:
-        """Whether a bare name still leads to its file, is one that any file might have, or is still in the code.
-
-        A skill's folder of plans or reports serves too, since the skill makes it anew.
-        """
+        """Whether a bare name still leads to its file, is one that any file might have, or is still in the code."""
         form, name = self.mention.form, self.target.rstrip("/")
-        if lookup.is_in_a_guide and not finding.now and _held_only_notes(finding.where, lookup):
-            return True
+        if form == "argument":  # data that is passed by its bare name is mostly the reader's own
+            return "/" not in name.removeprefix("./") and extension(name) in EXTENSIONS - SOURCE_EXTENSIONS
         if "/" in name or form not in ("code", "word"):
             return False
         if any(not use.is_a_trace and use.before[-1:] != "." for one in self.names for use in lookup.uses(one)):
@@ -89,6 +90,8 @@ class Path(Files):
         form, name = self.mention.form, self.target.removeprefix("./")
         # `assets/` with no word of where, matched to one that lay deep in the repository
         is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and "/" in finding.where
+        if finding.now and f"[`{self.mention.text}`]({finding.now}" in self.mention.sentence.text:
+            return "the short label of a link that is right"
         if form == "word" and name in ("AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
             return "the name of a kind of file"
         if self.target.endswith("/") and not finding.broke and "empty" in self.mention.sentence.words:
@@ -113,15 +116,17 @@ class Path(Files):
         return not re.search(r"^[./]|(?:^|/)docs?/|\.md$", path)
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
-        """Examples invent files far more often than folders, and nobody links to one."""
+        """Examples and plans invent paths, but nobody links to one."""
         is_followed = (
             self.mention.form in ("link", "import") or f"[`{self.mention.text}`](" in self.mention.sentence.text
         )
-        return is_followed or not extension(self.target) or self.broke_since_written(finding.broke, lookup)
+        return is_followed or self.broke_since_written(finding.broke, lookup)
 
     def is_vouched_for(self, in_its_list: Siblings, in_its_memory: Siblings) -> bool:
         if self.mention.form == "argument" and "/" not in self.target:
             return False  # an earlier command may have made it
+        if self.mention.form == "entry" and not extension(self.target):
+            return False  # git holds no empty folder, and trees show those that are made when needed
         has_a_folder = "/" in self.mention.text.strip("/") and self.mention.form != "entry"
         if has_a_folder and in_its_memory.ours >= 3 * in_its_memory.others:
             return True
@@ -140,8 +145,10 @@ class Path(Files):
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
         """A file that is handed to an interpreter cannot be swapped for one in another language."""
-        found = with_successor(finding, names_in(self.mention.sentence.text), lookup)
-        is_run = _INTERPRETER.search(self.mention.sentence.text[: self.mention.start - self.mention.sentence.start])
+        names = names_in(self.mention.sentence.text)
+        found = with_successor(finding, names, lookup)
+        found = found if names or found.proof == Proof.SLIGHT else as_its_callers_went(found, lookup)
+        is_run = _INTERPRETER.search(self.mention.before)
         if is_run and found.now and extension(found.now) != extension(finding.where or self.target):
             return finding._replace(proof=Proof.WEAK) if finding.now else finding
         if found.now and (

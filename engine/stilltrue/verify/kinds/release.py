@@ -21,7 +21,7 @@ from stilltrue.verify.reference import Reference
 _NUMBER = re.compile(r"(?:(?<![\w./-])v?|(?<=\w-v))(\d{1,4}\.\d{1,4}\.\d{1,5}(?:-[a-z]+\.?\d*)?)(?![\w+]|\.\d)", re.A)
 _ANOTHER_TIME = re.compile(
     r"(?i)\b(?:since|in|from|of|before|until|after|to|than|e\.g|like|example|was|added|introduced|fixed|removed|bump"
-    r"|tag|minimum|least|→|->)\b[\W_]{0,6}(?:\w+\W{1,3})?$"
+    r"|against|tag|minimum|least|→|->)\b[\W_]{0,6}(?:\w+\W{1,3})?$"
 )
 _TELLS_OF_IT = re.compile(r"\W{0,3} ?(?:→|->|(?:add|introduc|remov|fix|br[eo]|chang|or |and |was )|以降|から)")
 _BUILD_FILE = re.compile(
@@ -40,10 +40,8 @@ class Release(Reference):
 
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
-        text = mention.text
-        for found in _NUMBER.finditer(text):
-            before = text[max(0, found.start() - 40) : found.start()]
-            if not (_ANOTHER_TIME.search(before) or _TELLS_OF_IT.match(text, found.end())):
+        for found in _NUMBER.finditer(mention.text):
+            if not dates_an_event(mention.part(*found.span())):
                 yield cls(mention.part(*found.span(1)), found[1], stated=found[1])
 
     @property
@@ -101,6 +99,11 @@ class Release(Reference):
         words = {*re.findall(r"[a-z]{3,}", self.mention.sentence.text.lower()), "version"}
         lines = (line.lower() for line in lines_with(tree.text(path), self.stated))
         return any(line == self.stated or any(word in line for word in words) for line in lines)
+
+
+def dates_an_event(number: Mention) -> bool:
+    """As in "since 2.1.0" and "1.4 added it", which stay true after the next release."""
+    return bool(_ANOTHER_TIME.search(number.before) or _TELLS_OF_IT.match(number.after))
 
 
 def _build_files(lookup: Lookup) -> list[str]:

@@ -27,6 +27,8 @@ _CALL = re.compile(
 _OF_A_PROGRAM = re.compile(r"(?i)(?:^|[/_.-])(?:cli|cmds?|commands?|main|__main__|bin|args|app|index)(?:[/_.-]|$)")
 _DECLARING = re.compile(r"(?i)command|cmd|parser|\buse:|\bcase\b|\bname:|\bdesc ")
 _NAMED_OTHERWISE = re.compile(r"""command\((?:name=)?["'].*\n(?:\s*@.*\n)*.*def $""")
+_AS_A_KEY = re.compile(r"""(["'])\1.*|\s =>""")
+"""What stands around a name that is quoted, or is a key of a table."""
 _MOST_FILES = 150
 
 
@@ -69,12 +71,9 @@ class Subcommand(Reference):
         broke = lookup.broke(declaring, lambda tree: any(self._is_declared(tree, path) for path in declaring))
         if not broke or lookup.hidden_by(broke):
             return None
-        for change in (change for change in lookup.made_with(broke) if change.path in holders):
-            new = set(lookup.tree.text(change.path).splitlines()) - set(
-                lookup.text(change.path, change.old).splitlines()
-            )
-            if any(re.search(f"[\"']{self.target}[\"']", line) for line in new):
-                return None  # it went into some table of commands
+        edited = {change.path for change in lookup.made_with(broke)}
+        if any(self._is_a_key(lookup.tree, path) for path in holders if path in edited):
+            return None  # it went into some table of commands, or is declared in a way that we do not know
         return Outcome("missing", f"{broke.path} no longer declares it", broke.path, broke=broke)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
@@ -93,6 +92,10 @@ class Subcommand(Reference):
         paths = [self.script, *(place.path for place in (removal.places if removal else ()))]
         paths += filter(_OF_A_PROGRAM.search, lookup.past.files)
         return [path for path in dict.fromkeys(paths) if path and is_code(path) and not is_test(path)]
+
+    def _is_a_key(self, tree: Tree, path: str) -> bool:
+        places = occurrences(tree.text(path), self.target, path, limit=400)
+        return any(_AS_A_KEY.fullmatch(f"{place.before[-1:]}{place.after[:3]}") for place in places)
 
     def _is_declared(self, tree: Tree, path: str) -> bool:
         return any(_declaration(tree, path, name) for name in self.names)

@@ -120,7 +120,9 @@ class Task(Reference):
         if not is_closed:
             return None
         is_generated = runner_name == "make" and lookup.tree.named("CMakeLists.txt")
-        if all(map(is_test, files)) or UNKNOWN in tasks or is_generated:
+        is_nested = bool(lookup.home) and lookup.is_in_an_instruction_file and "/." not in f"/{lookup.home}"
+        may_be_its_own = is_nested and lookup.home not in set(map(posixpath.dirname, files))  # as in an ignored project
+        if all(map(is_test, files)) or UNKNOWN in tasks or is_generated or may_be_its_own:
             return unchecked(Doubt.NEVER_SEEN, f"no complete list of {runner_name} tasks is in the repository")
         return Outcome("missing", f"{files[0]} has no such task", files[0], proof=Proof.CLOSED_LIST)
 
@@ -232,8 +234,8 @@ def _owning_folder(path: str) -> str:
 def _typed(call: str, lookup: Lookup) -> str:
     """What to type for a runner. A package's scripts are run by the manager whose lock file is there."""
     locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-    managers = (f"{manager} run" for lock, manager in locks.items() if call == "npm run" and lock in lookup.tree)
-    return next(managers, call)
+    managers = (f"{manager} run" for lock, manager in locks.items() if lookup.tree.named(lock))
+    return next(managers, call) if call == "npm run" and "package-lock.json" not in lookup.tree else call
 
 
 def _folder(mention: Mention, words: list[shell.ShellWord]) -> str:

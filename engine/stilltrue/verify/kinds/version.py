@@ -79,7 +79,7 @@ class Version(Reference):
         if not broke and not _is_plainly_older(stated, declared[0]):
             return None
         now = next((entry for entry in declared if entry.is_minimum), declared[0])
-        proof = Proof.HINT if self._dates_a_feature else Proof.HISTORY
+        proof = Proof.HINT if self._dates_a_feature or _is_a_siblings(now.path, lookup) else Proof.HISTORY
         return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke, proof)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
@@ -149,6 +149,13 @@ class Version(Reference):
         if hidden := lookup.hidden_by(broke):
             return unreadable(hidden)
         return Outcome("missing", "no longer a dependency", then[0].path, broke=broke)
+
+
+def _is_a_siblings(manifest: str, lookup: Lookup) -> bool:
+    """Whether a note lies in one package, and the manifest in another."""
+    home, folder = f"{lookup.home}/", f"{manifest.rpartition('/')[0]}/"
+    is_in_a_package = any(path.startswith(home) for path in versions.sources(lookup.tree))
+    return is_in_a_package and folder != "/" and not (home.startswith(folder) or folder.startswith(home))
 
 
 @lru_cache(maxsize=16)

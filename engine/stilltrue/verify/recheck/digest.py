@@ -42,4 +42,5 @@ class Digest(NamedTuple):
             or any(found in path for found in reads.found for path in changes.gone)
             or any(piece in path.lower() for piece in reads.sought for path in changes.come_or_gone)
             or any(map(changes.mention, reads.names))
+            or changes.thin_out(reads.atoms)
         )

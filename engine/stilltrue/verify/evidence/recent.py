@@ -1,0 +1,109 @@
+"""The lines of code that the newest commits took out, and the words that went with them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.snapshot import Snapshot
+from stilltrue.verify.evidence.syntax import Occurrence, holds_secrets, is_code, is_test, occurrences
+from stilltrue.verify.reads import ATOM
+
+FRESH = 5
+"""In commits: how long slight evidence counts."""
+_DOCS = re.compile(r"(?:^|/)(?:docs?|bench\w*)/")
+_MOST_FILES, _LARGEST_FILE, _LONGEST_LINE = 300, 300_000, 300
+
+
+class Loss:
+    """The lines with some word that one commit took out."""
+
+    def __init__(self, word: str, lines: list[tuple[FileChange, str]], snapshot: Snapshot) -> None:
+        self._word, self._lines, self._snapshot = word, lines, snapshot
+        self.size = len(lines)
+        self.change = Counter(change for change, _ in lines).most_common(1)[0][0]
+        """To the file that lost most."""
+
+    @cached_property
+    def places(self) -> tuple[Occurrence, ...]:
+        """Where the word stood in them, outside comments."""
+        lines, files = set(self._lines), dict.fromkeys(change for change, _ in self._lines)
+        return tuple(
+            place
+            for change in files
+            for place in occurrences(self._snapshot.text(change.path, change.old), self._word, change.path)
+            if (change, place.line) in lines
+        )
+
+
+class _Commit(NamedTuple):
+    removed: dict[str, list[tuple[FileChange, str]]]
+    """The lines that it left in no file, by each of their atoms."""
+    added: dict[str, list[str]]
+
+
+class RecentEdits:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.loss = cache(self._loss)
+
+    @cached_property
+    def fewer(self) -> set[str]:
+        """The atoms that some commit took out of more lines than it put them in."""
+        return {
+            atom
+            for commit in self._commits
+            for atom, lines in commit.removed.items()
+            if len(lines) > len(commit.added.get(atom, ()))
+        }
+
+    def _loss(self, word: str) -> Loss | None:
+        """The greatest of the word's losses. It is none if the same commit wrote the word half as often again."""
+        atom, losses = max(ATOM.findall(word), key=len), []
+        for commit in self._commits:
+            removed = [(change, line) for change, line in commit.removed.get(atom, ()) if word in line]
+            if len(removed) > 2 * sum(word in line for line in commit.added.get(atom, ())):
+                losses.append(removed)
+        return Loss(word, max(losses, key=len), self._snapshot) if losses else None
+
+    @cached_property
+    def _commits(self) -> list[_Commit]:
+        return [self._read(age) for age in range(min(FRESH + 1, len(self._snapshot.history.commits)))]
+
+    def _read(self, age: int) -> _Commit:
+        changes = [change for change in self._snapshot.history.made_at(age) if _is_the_program(change.path)]
+        moved = {change.old for change in changes} & {change.new for change in changes} - {""}
+        changes = [change for change in changes if (change.old or change.new) not in moved][:_MOST_FILES]
+        commit = _Commit(defaultdict(list), defaultdict(list))
+        if not any(change.old for change in changes):
+            return commit
+        old = list(self._snapshot.read_all([(change.path, change.old) for change in changes]))
+        new = self._snapshot.read_all([(change.path, change.new) for change in changes])
+        removed: dict[FileChange, set[bytes]] = {}
+        added: set[bytes] = set()
+        for change, before, after in zip(changes, old, new, strict=True):
+            if before is not None and after is not None and max(len(before), len(after)) <= _LARGEST_FILE:
+                ours, theirs = _lines(before), _lines(after)
+                removed[change] = ours - theirs
+                added |= theirs - ours
+        for change, lines in removed.items():
+            for atom, line in _by_atom(lines - added):
+                commit.removed[atom].append((change, line))
+        for atom, line in _by_atom(added.difference(*removed.values())):
+            commit.added[atom].append(line)
+        return commit
+
+
+def _is_the_program(path: str) -> bool:
+    return is_code(path) and not (is_test(path) or holds_secrets(path) or _DOCS.search(path))
+
+
+def _lines(data: bytes) -> set[bytes]:
+    return set() if b"\0" in data[:4096] else set(map(bytes.strip, data.split(b"\n")))
+
+
+def _by_atom(lines: set[bytes]) -> Iterator[tuple[str, str]]:
+    for line in (line.decode(errors="replace") for line in lines if len(line) <= _LONGEST_LINE):
+        yield from ((atom, line) for atom in set(ATOM.findall(line)))

@@ -22,7 +22,7 @@ app.get("/api/health", health)
 seed(email="admin@harbour.test")
 """
 PACKAGE = '{\n"version": "1.4.0",\n"bin": {"pier": "src/cli.py"},\n"dependencies": {"react": "^18.2.0", "dayjs": "1"}}'
-PAGES = "".join(f'{page} = title("Harbour Board")\n' for page in ("home", "about", "contact"))
+PAGES = "".join(f'{page} = title("Harbour Board")\n' for page in ("home", "about", "contact")) + "need(5.15)\n"
 FILES = {
     "src/pages.py": PAGES,
     "src/billing.py": BILLING,
@@ -46,6 +46,7 @@ SENTENCES = {
     "link": "Read [[status]] first.",
     "literal": "Sign in as admin@harbour.test.",
     "members": "All jobs: `mail`, `backup`, `sweep`.",
+    "number": "The oldest kernel is 5.15.",
     "pattern": "---\npaths: src/reports/*.py\n---\nKeep them short.",
     "path": "See `src/billing.py`, `src/reports/` and `src/schema.py`.",
     "port": "It listens on port 8080.",
@@ -73,6 +74,7 @@ EDITS = {
     "heading": {"docs/guide.md": "## Getting started\n"},
     "literal": {"src/cli.py": SERVER.replace("admin@", "owner@")},
     "members": {"jobs/index_pages.py": source("index_pages")},
+    "number": {"src/pages.py": PAGES.replace("5.15", "6.1")},
     "path": {"src/billing.py": None, "lib/billing.py": BILLING},
     "pattern": {"src/reports/daily.py": None},
     "port": {"src/cli.py": SERVER.replace("8080", "9090")},

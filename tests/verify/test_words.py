@@ -74,9 +74,24 @@ def test_a_feature_that_went_with_its_folder_is_found_until_it_lapses(repo):
         ("There are ~22 tools.", {"tools.py": "TOOL_COUNT = 22\n"}, "22", "23"),
         ("Each section has a header of one line.", {"zip.py": lines("check#(header, size)")}, "header", "magic"),
         ("Never `catch` it all.", spread("catch # (error)"), "catch", ""),
+        ("We follow Semantic Versioning 2.0.0.", {"pins.cfg": "left-pad = 2.0.0\n"}, "2.0.0", "2.1.0"),
+        ("Batch 10,000 rows.", {"job.py": "run(rows, batch=10)\n"}, "10", "25"),
+        ("Session timeout: 30 minutes.", {"web.py": "get(url, timeout=30)\n"}, "30", "60"),
+        ("Show the result before you commit.", spread("result = run_#(x, y)"), "result", "outcome"),
         ("Use `mode_fast`.", spread("run_#(mode_fast)", "tests"), "mode_fast", "mode_quick"),
     ],
-    ids=["number of something else", "dated event", "estimate", "local name", "keyword", "only in tests"],
+    ids=[
+        "number of something else",
+        "dated event",
+        "estimate",
+        "local name",
+        "keyword",
+        "round version",
+        "thousands",
+        "one shared word",
+        "variable",
+        "only in tests",
+    ],
 )
 def test_a_word_that_the_sentence_only_shares_is_left_alone(repo, note, files, old, new):
     swap(repo, note, files, old, new, {"tests/kept.py": "mode_fast = 1\n"})
@@ -89,8 +104,9 @@ def test_a_sentence_that_was_written_after_the_change_is_left_alone(repo):
     assert findings() == {}
 
 
-def test_one_of_a_list_of_versions_is_not_replaced(repo, cli):
-    note = "It supports Ruby 3.1, 3.2 and later.\n"
+@pytest.mark.parametrize("versions", ["3.1, 3.2 and later", "3.1 / 3.2", "3.1-3.3"])
+def test_one_of_several_versions_is_not_replaced(repo, cli, versions):
+    note = f"It supports Ruby {versions}.\n"
     swap(repo, note.strip(), {"ci.sh": "use ruby 3.1\n"}, "3.1", "3.4")
     assert list(findings()) == ["3.1"]
     cli("fix")
@@ -100,6 +116,8 @@ def test_one_of_a_list_of_versions_is_not_replaced(repo, cli):
 @pytest.mark.parametrize(
     ("note", "line"),
     [
+        ("It is `harbour-one`.", "mysql --password harbour-one db#"),
+        ("Staging uses `harbour-one`.", 'connect#(auth=("admin", "harbour-one"))'),
         ("Tests use `harbour-one`.", 'connect#(db_password="harbour-one")'),
         ("The password is harbour-one.", "# = 'harbour-one'"),
     ],
@@ -118,16 +136,6 @@ def test_a_module_is_followed_by_its_bare_name(repo, cli):
     assert repo.read("AGENTS.md") == "Build carts with `cart-helpers`.\n"
 
 
-def test_a_rewritten_page_is_followed_to_where_the_other_files_now_point(repo, cli):
-    def pointing(page):
-        return {"README.md": f"Read {page} first.\n", "CONTRIBUTING.md": f"All tools are listed in {page} by name.\n"}
-
-    repo.commit({"AGENTS.md": "See `docs/tooling.md`.\n", "docs/tooling.md": "Old.\n", **pointing("docs/tooling.md")})
-    repo.commit({"docs/tooling.md": None, "docs/mcp.md": "Quite new.\n", **pointing("docs/mcp.md")})
-    cli("fix")
-    assert repo.read("AGENTS.md") == "See `docs/mcp.md`.\n"
-
-
 def test_a_definition_that_left_the_named_file_is_found_though_the_file_still_uses_it(repo):
     limit = "def limit_of(plan):\n    return plan.seats * 2\n"
     repo.commit({"AGENTS.md": "`limit_of` is in `src/api.py`.\n", "src/api.py": f"{limit}print(limit_of(plan))\n"})
@@ -142,3 +150,18 @@ def test_a_name_that_was_only_much_like_another_is_followed_while_that_is_recent
         repo.git("commit", "-q", "--allow-empty", "-m", "Other work")
     cli("fix")
     assert repo.read("AGENTS.md") == f"Pass `{flag}`.\n"
+
+
+@pytest.mark.parametrize("home", ["src/helper.py", "src/migrate.py"])
+def test_a_key_that_one_line_still_reads_is_not_gone(repo, home):
+    repo.commit({"AGENTS.md": "- `retry_after` is honoured.\n", "src/a.py": lines('get("retry_after", #)', 12), **REST})
+    repo.commit({"src/a.py": "run()\n", home: 'wait(reply["retry_after"])\n'})
+    assert findings() == {}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_code_in_another_encoding_gives_the_same_finding(repo, encoding):
+    for version in ("3.1", "3.2"):
+        (repo.root / "ci.sh").write_bytes(f"use ruby {version}\r\n".encode(encoding))
+        repo.commit({"AGENTS.md": "CI runs Ruby 3.1.\n"})
+    assert findings() == {"3.1": ("differs", "likely", "3.2")}

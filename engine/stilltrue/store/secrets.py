@@ -281,7 +281,7 @@ def is_secret(name: str, value: str) -> bool:
 
 def speaks_of_a_secret(text: str) -> bool:
     """Say whether a line has a word such as "password", be that only as part of a name."""
-    return bool(re.search(_CUE, re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", text)))
+    return bool(re.search(rf"{_CUE}|\bauth\b", re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", text)))
 
 
 def is_written_over(before: str, after: str) -> bool:

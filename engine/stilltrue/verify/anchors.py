@@ -122,7 +122,13 @@ class Past:
         return Anchored(self.memory.path, texts, written, exact=is_new)
 
     def _first_with(self, text: str) -> Commit | None:
-        return next((commit for commit, version in self._versions if _find(text, version) >= 0), None)
+        if text not in self._firsts:
+            self._firsts[text] = next((commit for commit, one in self._versions if _find(text, one) >= 0), None)
+        return self._firsts[text]
+
+    @cached_property
+    def _firsts(self) -> dict[str, Commit | None]:
+        return {}
 
     @cached_property
     def _versions(self) -> list[tuple[Commit, str]]:

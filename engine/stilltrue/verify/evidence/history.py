@@ -61,6 +61,7 @@ class History:
         times = (int(time or 0) for time in parts[3::5])
         self.commits = [Commit("", "", float("inf"), ""), *map(Commit, parts[1::5], parts[2::5], times, parts[4::5])]
         self.uncommitted = list(uncommitted)
+        self._made = {0: self.uncommitted}
         self._listings = parts[::5]
         self._entries: dict[str, list[tuple[int, str]]] = defaultdict(list)
         """For each file, the ages at which it changed, with git's line about the change."""
@@ -79,7 +80,9 @@ class History:
 
     def made_at(self, age: int) -> list[FileChange]:
         """The changes of one commit."""
-        return [_parse(age, *entry) for entry in _entries_in(self._listings[age])] if age else self.uncommitted
+        if age not in self._made:
+            self._made[age] = [_parse(age, *entry) for entry in _entries_in(self._listings[age])]
+        return self._made[age]
 
     def last_changed(self, path: str) -> int:
         """The age of the newest change to a file that has existed."""

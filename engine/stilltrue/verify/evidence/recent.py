@@ -79,13 +79,13 @@ class RecentEdits:
         commit = _Commit(defaultdict(list), defaultdict(list))
         if not any(change.old for change in changes):
             return commit
-        old = list(self._snapshot.read_all([(change.path, change.old) for change in changes]))
-        new = self._snapshot.read_all([(change.path, change.new) for change in changes])
-        removed: dict[FileChange, set[bytes]] = {}
-        added: set[bytes] = set()
-        for change, before, after in zip(changes, old, new, strict=True):
-            if before is not None and after is not None and max(len(before), len(after)) <= _LARGEST_FILE:
-                ours, theirs = _lines(before), _lines(after)
+        self._snapshot.fetch((change.path, blob) for change in changes for blob in (change.old, change.new))
+        removed: dict[FileChange, set[str]] = {}
+        added: set[str] = set()
+        for change in changes:
+            before, after = (self._snapshot.text(change.path, blob) for blob in (change.old, change.new))
+            if (after or not change.new) and max(len(before), len(after)) <= _LARGEST_FILE:
+                ours, theirs = (set(map(str.strip, text.split("\n"))) for text in (before, after))
                 removed[change] = ours - theirs
                 added |= theirs - ours
         for change, lines in removed.items():
@@ -100,10 +100,5 @@ def _is_the_program(path: str) -> bool:
     return is_code(path) and not (is_test(path) or holds_secrets(path) or _DOCS.search(path))
 
 
-def _lines(data: bytes) -> set[bytes]:
-    return set() if b"\0" in data[:4096] else set(map(bytes.strip, data.split(b"\n")))
-
-
-def _by_atom(lines: set[bytes]) -> Iterator[tuple[str, str]]:
-    for line in (line.decode(errors="replace") for line in lines if len(line) <= _LONGEST_LINE):
-        yield from ((atom, line) for atom in set(ATOM.findall(line)))
+def _by_atom(lines: set[str]) -> Iterator[tuple[str, str]]:
+    return ((atom, line) for line in lines if len(line) <= _LONGEST_LINE for atom in set(ATOM.findall(line)))

@@ -99,13 +99,9 @@ def replacement_of(word: str, removal: Removal, lookup: Lookup, *, fewest: int =
 
 def in_its_place(now: str, change: FileChange, mention: Mention, proof: Proof, lookup: Lookup) -> Outcome:
     """The finding that a change put `now` where a mention's word stood. What may be a password is left out."""
-    lines = list(lines_with(lookup.text(change.path, change.new), now))
-    is_a_value = not lines or any(re.search(rf"""["'=:] ?{re.escape(now)}(?![\w(.])""", line) for line in lines)
-    if (
-        is_a_value
-        and not re.fullmatch(r".+@.+\.[a-z]+", now)
-        and any(map(speaks_of_a_secret, (mention.sentence.text, *lines)))
-    ):
+    lines = (line.replace(now, " ") for line in lines_with(lookup.text(change.path, change.new), now))
+    around = (mention.sentence.text.replace(mention.text, " "), *lines)
+    if any(map(speaks_of_a_secret, around)) and not re.fullmatch(r".+@.+\.[a-z]+", now):
         reason = f"{change.path} has another value, which may be a secret"
         return Outcome("differs", reason, change.path, broke=change, proof=proof)
     return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)

@@ -3,16 +3,17 @@
 import posixpath
 import re
 from collections.abc import Collection
+from functools import lru_cache
+from itertools import islice
 
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.moves import is_set_aside
-from stilltrue.verify.evidence.replacements import most_lines_have, stands_in
+from stilltrue.verify.evidence.replacements import stands_in
 from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.kinds._places import defines
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.outcome import Outcome, Proof
-from stilltrue.verify.proof import RECENT
 from stilltrue.verify.spelling import EXTENSIONS, extension
 
 _SAME_ROLE = (
@@ -30,7 +31,8 @@ _SAME_ROLE = (
 """The extensions between which a file is ported."""
 _IMPORT = re.compile(r"(?:import|from|use|using|package|#include)\b")
 _A_GOOD_PART, _MOST = 0.3, 0.6
-_MOST_FILES, _MOST_CALLERS, _SAMPLE = 60, 150, 20
+_MOST_FILES, _SAMPLE = 60, 20
+_path_parts = lru_cache(maxsize=1 << 14)(parts)
 
 
 def with_successor(finding: Outcome, names: Collection[str], lookup: Lookup) -> Outcome:
@@ -69,20 +71,6 @@ def with_successor(finding: Outcome, names: Collection[str], lookup: Lookup) -> 
     rewritten = [path for path in heirs if _has_most_of_its_name(removal.path, path) and not heirs[1:]]
     found = ported or rewritten
     return _moved(finding, found[0]) if len(found) == 1 and found[0] in lookup.tree else finding
-
-
-def as_its_callers_went(finding: Outcome, lookup: Lookup) -> Outcome:
-    """Where likeness leaves a doubt, follow the other files: the same commit pointed them to another path."""
-    removal, old = finding.broke, finding.where
-    if not removal or "/" not in old or (finding.now and finding.proof != Proof.WEAK) or removal.age > RECENT:
-        return finding
-    edited = [change for change in lookup.made_with(removal) if change.old and change.new][:_MOST_CALLERS]
-    before = ((change, lookup.text(change.path, change.old)) for change in edited)
-    edits = [(text, lookup.text(change.path, change.new)) for change, text in before if old in text]
-    new = most_lines_have(old, edits, fewest=1 if finding.now else 2)
-    if not new or new not in lookup.tree or is_set_aside(old, new) or finding.now not in (None, new):
-        return finding
-    return _moved(finding, new) if (new in lookup.tree.files) == (removal.path == old) else finding
 
 
 def _as_a_package(finding: Outcome, text: str, added: list[FileChange], lookup: Lookup) -> Outcome:
@@ -128,8 +116,9 @@ def _added_with(removal: FileChange, lookup: Lookup) -> list[FileChange]:
         for change in lookup.made_with(removal)
         if not change.old and (extension(change.path) == extension(old) or _is_ported(old, change.path))
     ]
-    in_use = (one for one in added if not is_set_aside(old, one.path) and is_test(one.path) == is_test(old))
-    return sorted(in_use, key=lambda change: -len(words.intersection(parts(change.path))))[:_MOST_FILES]
+    nearest = sorted(added, key=lambda change: -len(words.intersection(_path_parts(change.path))))
+    in_use = (one for one in nearest if is_test(one.path) == is_test(old) and not is_set_aside(old, one.path))
+    return list(islice(in_use, _MOST_FILES))
 
 
 def _defines(path: str, name: str, lookup: Lookup) -> bool:

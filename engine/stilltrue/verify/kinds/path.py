@@ -14,7 +14,7 @@ from stilltrue.verify.is_asserted import Hedge
 from stilltrue.verify.kinds._files import Files
 from stilltrue.verify.kinds._locate import locate
 from stilltrue.verify.kinds._places import names_in
-from stilltrue.verify.kinds._successors import as_its_callers_went, with_successor
+from stilltrue.verify.kinds._successors import with_successor
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof
@@ -145,9 +145,7 @@ class Path(Files):
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
         """A file that is handed to an interpreter cannot be swapped for one in another language."""
-        names = names_in(self.mention.sentence.text)
-        found = with_successor(finding, names, lookup)
-        found = found if names or found.proof == Proof.SLIGHT else as_its_callers_went(found, lookup)
+        found = with_successor(finding, names_in(self.mention.sentence.text), lookup)
         is_run = _INTERPRETER.search(self.mention.before)
         if is_run and found.now and extension(found.now) != extension(finding.where or self.target):
             return finding._replace(proof=Proof.WEAK) if finding.now else finding

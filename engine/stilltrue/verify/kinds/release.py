@@ -5,7 +5,7 @@ History ties the two: a build file had this number when the sentence was written
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Self
 
 from stilltrue.store.dates import find_date
@@ -106,6 +106,7 @@ def dates_an_event(number: Mention) -> bool:
     return bool(_ANOTHER_TIME.search(number.before) or _TELLS_OF_IT.match(number.after))
 
 
+@lru_cache(maxsize=1)
 def _build_files(lookup: Lookup) -> list[str]:
     """The files at the root, manifests, workflows and version files, the shallowest first."""
     files = (path for path in lookup.tree.files if _BUILD_FILE.search(path) and manifests.is_ours(path))

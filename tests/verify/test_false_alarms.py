@@ -418,6 +418,9 @@ def test_a_subcommand_that_went_from_a_switch_into_a_table_is_still_there(repo):
     assert findings() == {}
 
 
+TASK = '[tasks.lint]\nrun = "ruff check"\n'
+
+
 @pytest.mark.parametrize(
     ("name", "memory", "before", "after"),
     [
@@ -435,6 +438,20 @@ def test_a_subcommand_that_went_from_a_switch_into_a_table_is_still_there(repo):
             "`SEED_USERS` seeds (default: true).",
             *({"c.yml": f'SEED_USERS: "{on}"'} for on in ("true", "on")),
         ),
+        ("AGENTS.md", "Run `mise run lint`.", {".mise.toml": TASK}, {".mise.toml": None, ".mise/config.toml": TASK}),
+        (
+            "AGENTS.md",
+            "| `old/a.py` | `new/a.py` |",
+            {"src/old/a.py": "a"},
+            {"src/old/a.py": None, "src/new/a.py": "a"},
+        ),
+        (
+            "AGENTS.md",
+            "`src/` has Svelte 3 stores.",
+            {"package.json": '{"dependencies": {"svelte": "3"}}', "src/b.py": "b", "src/c.py": "c"},
+            {"src/d.py": "d"},
+        ),
+        ("AGENTS.md", "- **1.4.0** - First release", *({"Cargo.toml": f'version = "1.{n}.0"\n'} for n in (4, 5))),
         ("papers/AGENTS.md", "Build yours with `just pdf`.", {"justfile": "test:\n  true\n"}, {}),
         (
             "core/AGENTS.md",
@@ -443,7 +460,7 @@ def test_a_subcommand_that_went_from_a_switch_into_a_table_is_still_there(repo):
             {"site/package.json": '{"engines": {"node": "22"}}'},
         ),
     ],
-    ids=["link with no scheme", "route group", "short label", "ways", "respelled", "nested project", "sibling"],
+    ids="no-scheme route-group label ways respelled mise table-of-moves library history nested sibling".split(),
 )
 def test_a_line_that_is_easily_misread_is_no_finding(repo, name, memory, before, after):
     repo.commit({name: memory, "src/app.py": source("app"), **before})

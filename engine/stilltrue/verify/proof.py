@@ -123,7 +123,8 @@ def _names_both(mention: Mention, now: str, lookup: Lookup) -> bool:
     if above and mention.text == f"{name}/" and mention.form != "entry":  # `plans/`, in a memory that tells of `.kit/`
         named = rf"(?<![\w./-])(?:\./)?{re.escape(above)}/(?:{re.escape(name)}|(?![\w.]))"
         is_short = bool(re.search(named, lookup.memory_text))
-    return is_short or any(f"`{now}{end}" in mention.sentence.text for end in ("`", "/`"))
+    others = {path.rstrip("/") for path in re.findall(r"`([^`]+)`", mention.sentence.text)} - {mention.text.rstrip("/")}
+    return is_short or any(now == path or ("/" in path and now.endswith(f"/{path}")) for path in others)
 
 
 def _tells_of_the_new_root(mention: Mention, move: Outcome, lookup: Lookup) -> bool:
@@ -152,8 +153,8 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
 
 
 def _may_only_illustrate(mention: Mention, hedge: Hedge | None, lookup: Lookup) -> bool:
-    """An example still serves when its subject is gone, and so does the layout that a rule draws."""
-    is_a_layout = mention.form == "entry" and "rules" in re.split(r"\W", lookup.home or "")
+    """An example still serves when its subject is gone, and so does the layout that a rule or a guide draws."""
+    is_a_layout = mention.form == "entry" and (lookup.is_in_a_guide or "rules" in re.split(r"\W", lookup.home or ""))
     is_an_example = hedge == Hedge.EXAMPLE and cues.EXAMPLE.among(mention.sentence.words)
     return is_a_layout or (is_an_example and mention.form not in ("link", "import", "command"))
 

@@ -10,7 +10,6 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.syntax import is_test
 
 if TYPE_CHECKING:
     from stilltrue.verify.evidence.snapshot import Snapshot
@@ -105,7 +104,8 @@ class Moves:
             and self._had_files(package, first.age)
             and not self._had_files(package, first.age + 1)
         )
-        is_inside = (followed.now or "").startswith(f"{package}/") and is_test(followed.now or "") == is_test(path)
+        inside = (followed.now or "").removeprefix(f"{package}/")
+        is_inside = inside != (followed.now or "") and not re.match(r"_[a-z]|tests?\b", inside)  # a part is no heir
         return Fate(first, package, True) if was_split and not is_inside else followed
 
     def _follow(self, first: FileChange) -> Fate:

@@ -19,11 +19,11 @@ class Runner(NamedTuple):
     files: tuple[str, ...]
     read: Callable[[Tree, str], Iterable[str]]
     """A file's task names. They may hold `*`."""
-    folders: str = ""
-    """Where each file is a task of its own."""
+    places: str = ""
+    """A pattern for the paths of files that their folder, and not their name, makes the runner's."""
 
     def sources(self, paths: Paths) -> list[str]:
-        scripts = [path for path in paths.files if re.search(self.folders, path)] if self.folders else []
+        scripts = [path for path in paths.files if re.search(self.places, path)] if self.places else []
         return [path for path in (*paths.named(*self.files), *scripts) if manifests.is_ours(path)]
 
     def tasks(self, tree: Tree) -> dict[str, str]:
@@ -143,7 +143,7 @@ RUNNERS = {
     "make": Runner(("Makefile", "GNUmakefile", "*.mk"), _make),
     "just": Runner(("justfile", ".justfile", "*.just"), _just),
     "task": Runner(("Taskfile.yml", "Taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml"), _taskfile),
-    "mise": Runner(("mise.toml", ".mise.toml"), _mise, _MISE_FOLDERS),
+    "mise": Runner(("mise.toml", ".mise.toml"), _mise, rf"{_MISE_FOLDERS}|(?:^|/)\.?mise/(?:config|conf\.d/.+)\.toml$"),
     "poe": Runner(("pyproject.toml", "poe_tasks.toml"), _python_tool("poe", "tasks")),
     "pdm": Runner(("pyproject.toml",), _python_tool("pdm", "scripts")),
     "pixi": Runner(("pixi.toml", "pyproject.toml"), _python_tool("pixi", "tasks")),

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from stilltrue.verify.evidence import manifests
+from stilltrue.verify.evidence import manifests, versions
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.evidence.versions import RUNTIMES, name_key
 from stilltrue.verify.kinds._folders import NUMBERS, children, in_words, only_place, places
@@ -69,6 +69,8 @@ class Count(Reference):
                 yield cls(part._replace(form="sentence"), noun, mention, stated=str(number))
 
     def check(self, lookup: Lookup) -> Outcome | None:
+        if (name := re.search(r"(\w+) $", self.mention.before)) and versions.declared(lookup.tree, name_key(name[1])):
+            return None  # "Svelte 5 runes"
         if self.target == "dependencies":
             named = lookup.tree.named("package.json")[:1]
         else:

@@ -44,7 +44,8 @@ class Path(Files):
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
         if mention.form == "link":
-            if not _SITE.fullmatch(mention.text.partition("/")[0]):  # an address that lacks its `https://`
+            # An address may lack its `https://`, and `\\host\share` is on somebody's own machine.
+            if not (_SITE.fullmatch(mention.text.partition("/")[0]) or mention.text.startswith("\\\\")):
                 yield cls(mention, Span("link", 0, mention.text).target)
         elif spelled := read_path(mention.text):
             if "\\" in spelled.path and not extension(spelled.path):

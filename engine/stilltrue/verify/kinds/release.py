@@ -83,7 +83,8 @@ class Release(Reference):
         block, around = sentence.block, " ".join((sentence.text, *sentence.block.headings)).replace("_", "-")
         is_dated = _MONTH.search(around) or find_date(around)
         is_long = len(sentence.words) > 2 * _LONGEST_STATEMENT or len(set(_NUMBER.findall(sentence.text))) > 1
-        return bool(is_dated) or is_long or block.kind == "heading"
+        leads_an_item = block.kind == "item" and not self.mention.before.strip("-*+` v")
+        return bool(is_dated) or is_long or leads_an_item or block.kind == "heading"
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         """In a longer sentence, an aside or a command, the number dates an event or is an example."""

@@ -75,6 +75,8 @@ class Version(Reference):
                 "ok", f"{declared[0].path} has {declared[0].version}"
             )
         sources = {entry.path for entry in declared}
+        if stated.count(".") == 2 and any(f'"{stated}"' in lookup.tree.text(path) for path in sources):
+            return None  # one of several that it is built for
         broke = lookup.broke(sources, lambda tree: _agrees(stated, versions.declared(tree, key)))
         if not broke and not _is_plainly_older(stated, declared[0]):
             return None
@@ -99,7 +101,7 @@ class Version(Reference):
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         """The new number to as many places as the old one had, between the same signs."""
         old, new = _DIGITS.search(self.stated), _ONE_VERSION.fullmatch(finding.now or "")
-        if not (old and new):
+        if not (old and new) or re.match(r"-(?:alpha|beta|rc)", self.mention.after):
             return None
         places = old[0].count(".") + 1
         number = ".".join([*new["number"].split("."), "0", "0"][:places])

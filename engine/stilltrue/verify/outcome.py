@@ -63,8 +63,12 @@ def unchecked(doubt: Doubt, reason: str = "", *, maybe_ours: bool = False) -> Ou
 def differs(name: str, now: str, where: str, broke: FileChange | None) -> Outcome:
     """The finding that a file gives `name` another value. One that may be a secret is left out."""
     if is_secret(name, now) or (holds_secrets(where) and not now.isdigit()):
-        return Outcome("differs", f"{where} has another value, which may be a secret", where, broke=broke)
+        return differs_in_secret(where, broke)
     return Outcome("differs", f"{where} has {now}", where, now, broke)
+
+
+def differs_in_secret(where: str, broke: FileChange | None) -> Outcome:
+    return Outcome("differs", f"{where} has another value, which may be a secret", where, broke=broke)
 
 
 def unreadable(path: str) -> Outcome:

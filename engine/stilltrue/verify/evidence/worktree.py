@@ -121,12 +121,13 @@ class Changes:
     @cached_property
     def _edits(self) -> list[tuple[bytes, bytes]] | None:
         """Each changed file, before and after. None if one cannot be read."""
+        ids = [blob for *both, _ in self._committed for blob in both]
         with closing(Blobs(self._root)) as blobs:
-            ids = (blob for *both, _ in self._committed for blob in both)
-            versions = [blobs.read(blob, _FILE_LIMIT) if _is_a_blob(blob) else b"" for blob in ids]
+            read = {blob: blobs.read(blob, _FILE_LIMIT) for blob in set(filter(_is_a_blob, ids))}
+        versions = [read.get(blob, b"") for blob in ids]
         for path in self._edited:
             versions += [self._at_head[path] or b"", b"" if path in self.gone else self._on_disk(path)]
-        readable = [one.replace(b"\0", b"") for one in versions if one is not None]  # which UTF-16 then is too
+        readable = [one.replace(b"\0", b"") for one in versions if one is not None]  # so that UTF-16 can be searched
         return list(zip(readable[::2], readable[1::2], strict=True)) if len(readable) == len(versions) else None
 
     def _on_disk(self, path: str) -> bytes | None:

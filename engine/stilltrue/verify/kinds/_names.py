@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC
+from collections.abc import Iterable
 
 from stilltrue.store.markdown import Block
 from stilltrue.store.secrets import speaks_of_a_secret
@@ -17,7 +18,7 @@ from stilltrue.verify.kinds._renames import Reader, matching, renamed, statement
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
-from stilltrue.verify.outcome import Outcome, Owner, Proof, unchecked, unreadable
+from stilltrue.verify.outcome import Outcome, Owner, Proof, differs_in_secret, unchecked, unreadable
 from stilltrue.verify.proof import RECENT
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.statuses import Doubt
@@ -66,7 +67,7 @@ def heir_of(name: str, reader: Reader, lookup: Lookup) -> Heir | None:
 
 def _renamed_throughout(name: str, removal: Removal, lookup: Lookup) -> Heir | None:
     """The word that took its place in many lines, if none of their files had it before."""
-    if not (replaced := replacement_of(name, removal, lookup, fewest=MANY_LINES)):
+    if not (replaced := replacement_of(name, removal.change, removal.places, lookup, fewest=MANY_LINES)):
         return None
     new, change = replaced
     is_its_name = new.isidentifier() and is_new(new, name, {place.text for place in removal.places})
@@ -81,10 +82,12 @@ def _is_a_local_helper(new: str, old: str, removal: Removal, lookup: Lookup) -> 
     return len(had) > 2 and len(had) > 2 * sum(not is_test(path) for path in lookup.files_with(new))
 
 
-def replacement_of(word: str, removal: Removal, lookup: Lookup, *, fewest: int = 1) -> tuple[str, FileChange] | None:
+def replacement_of(
+    word: str, removal: FileChange, places: Iterable[Occurrence], lookup: Lookup, *, fewest: int = 1
+) -> tuple[str, FileChange] | None:
     """The word that took a lost one's place in at least so many lines, and a change that shows it."""
-    holders = {place.path for place in removal.places if not holds_secrets(place.path)}
-    changes = [_across_a_move(change, lookup) for change in lookup.made_with(removal.change) if change.path in holders]
+    holders = {place.path for place in places if not holds_secrets(place.path)}
+    changes = [_across_a_move(change, lookup) for change in lookup.made_with(removal) if change.path in holders]
     changes.sort(key=lambda change: is_test(change.path))
     edited = [change for change in changes if change.new and not holds_secrets(change.path)][:_MOST_COMPARED]
     edits = {one: (lookup.text(one.path, one.old), lookup.text(one.path, one.new)) for one in edited}
@@ -102,8 +105,7 @@ def in_its_place(now: str, change: FileChange, mention: Mention, proof: Proof, l
     lines = (line.replace(now, " ") for line in lines_with(lookup.text(change.path, change.new), now))
     around = (mention.sentence.text.replace(mention.text, " "), *lines)
     if any(map(speaks_of_a_secret, around)) and not re.fullmatch(r".+@.+\.[a-z]+", now):
-        reason = f"{change.path} has another value, which may be a secret"
-        return Outcome("differs", reason, change.path, broke=change, proof=proof)
+        return differs_in_secret(change.path, change)._replace(proof=proof)
     return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)
 
 

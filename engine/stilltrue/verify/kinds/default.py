@@ -17,7 +17,7 @@ from stilltrue.verify.kinds._names import spellings
 from stilltrue.verify.kinds._spelled import with_value
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
-from stilltrue.verify.outcome import Outcome, differs
+from stilltrue.verify.outcome import Outcome, differs, differs_in_secret
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.spelling import EXTENSIONS, extension
 
@@ -114,7 +114,7 @@ class Default(Reference):
         broke = lookup.broke([path], held) if held(lookup.as_of(age, [path])) else None
         now = lookup.renamed_to(self.stated, broke, name) if broke else None
         if broke and not now and any(any(find_secrets(line)) for line in lines_beside(lookup.tree.text(path), name)):
-            return Outcome("differs", f"{path} has another value, which may be a secret", path, broke=broke)
+            return differs_in_secret(path, broke)
         is_like_it = now and now[0].isdigit() == self.stated[0].isdigit() and _is_a_value(now, lookup.tree.text(path))
         is_respelled = any({self.stated.lower(), (now or "").lower()} <= same for same in _SWITCHES)
         return differs(self.target, now, path, broke) if now and is_like_it and not is_respelled else None

@@ -86,7 +86,7 @@ class Literal(Reference):
         """One edited line shows what became of an odd word. Others are too often in a message that was reworded."""
         is_odd = self._is_a_name and _JOINED.fullmatch(self.target)
         fewest = 1 if is_odd or (self.mention.is_marked_as_code and removal.role >= Role.KEY) else MANY_LINES
-        if not (replaced := replacement_of(self.target, removal, lookup, fewest=fewest)):
+        if not (replaced := replacement_of(self.target, removal.change, removal.places, lookup, fewest=fewest)):
             return None
         return in_its_place(*replaced, self.mention, Proof.HISTORY if is_odd else Proof.SLIGHT, lookup)
 

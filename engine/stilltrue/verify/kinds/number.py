@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from stilltrue.verify.evidence.code import Removal
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.recent import Loss
-from stilltrue.verify.evidence.syntax import Occurrence, Role
+from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.kinds._names import in_its_place, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said, with_value
 from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, left_of
@@ -31,7 +30,7 @@ class Number(Thinned):
         if dates_an_event(self.mention) or re.search(r"(?:~|\d,)$", before) or re.match(r",\d{3}", after):
             return None
         places = self._its_own(loss, lookup)
-        replaced = replacement_of(self.target, Removal(loss.change, Role.USE, places), lookup) if places else None
+        replaced = replacement_of(self.target, loss.change, places, lookup) if places else None
         if not replaced or not re.fullmatch(r"[\d.]+", replaced[0]):
             return None
         return in_its_place(*replaced, self.mention, Proof.SLIGHT, lookup)

@@ -42,7 +42,11 @@ class Port(Reference):
         if not lookup.find(port) and (removal := lookup.removal(port)):
             change = removal.change
             lines = (line for line in lookup.text(change.path, change.old).splitlines() if port in line)
-            replaced = replacement_of(port, removal, lookup) if any(map(_ABOUT_PORTS.search, lines)) else None
+            replaced = (
+                replacement_of(port, removal.change, removal.places, lookup)
+                if any(map(_ABOUT_PORTS.search, lines))
+                else None
+            )
             now, change = replaced or (None, change)
             if now and now.isdigit():
                 return Outcome("differs", f"{change.path} has {now}", change.path, now, change)

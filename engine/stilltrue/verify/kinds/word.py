@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.verify.evidence.code import Removal
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.replacements import MANY_LINES, is_new
@@ -67,7 +66,7 @@ class Word(Thinned):
         is_a_variable = self._is_plain and not any(one.is_quoted or is_configuration(one.path) for one in places)
         if is_a_variable or (left and len(files) == 1) or (self._reads_as_prose and len(places) < ALL_OVER):
             return None
-        replaced = replacement_of(self.target, Removal(loss.change, Role.USE, places), lookup, fewest=MANY_LINES)
+        replaced = replacement_of(self.target, loss.change, places, lookup, fewest=MANY_LINES)
         if not replaced or not is_new(replaced[0], self.target, {place.text for place in places}):
             return None
         found = in_its_place(*replaced, self.mention, Proof.SLIGHT, lookup)

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from stilltrue.store.instruction_files import is_instruction_file
 from stilltrue.store.memory import is_memory_name
+from stilltrue.store.secrets import redact
 from stilltrue.verify.anchors import Anchor, Past
 from stilltrue.verify.evidence import versions
 from stilltrue.verify.evidence.code import CodeSearch, Removal, Sighting
@@ -23,7 +24,7 @@ from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.evidence.versions import Declared
 from stilltrue.verify.mentions import Mention
-from stilltrue.verify.reads import ANY, Reads
+from stilltrue.verify.reads import ANY, ATOM, Reads
 
 
 class Lookup:
@@ -125,7 +126,7 @@ class Lookup:
 
     def thinned(self, atoms: Iterable[str], *, watching: Iterable[str]) -> bool:
         """Whether one of the newest commits left fewer of some atom. Only the loss of a watched one outdates this."""
-        self._reads.atoms.update(watching)
+        self._reads.atoms.update(self._atoms_outside_secrets.intersection(watching))
         return not self._code.recent.fewer.isdisjoint(atoms)
 
     def loss(self, word: str) -> Loss | None:
@@ -254,6 +255,11 @@ class Lookup:
     def unsearched(self) -> str:
         """Why some earlier versions of the code were not searched. Empty if all were."""
         return self._code.unsearched
+
+    @cached_property
+    def _atoms_outside_secrets(self) -> set[str]:
+        """What was read is stored, and no piece of a secret may be."""
+        return set(ATOM.findall(redact(self.memory_text)))
 
     def _exists(self, file: str) -> bool:
         return self._reads.on_disk.setdefault(file, os.path.lexists(file))

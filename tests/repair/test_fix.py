@@ -150,6 +150,19 @@ def test_a_strange_word_in_a_literals_place_is_neither_shown_nor_copied(repo, cl
     assert repo.read("AGENTS.md") == note
 
 
+def test_a_path_that_leaves_out_a_folder_gets_it(repo, cli):
+    repo.commit(
+        {"src/app.py": source("app"), "src/api/server.py": source("server"), "AGENTS.md": "See `src/server.py`."}
+    )
+    assert (cli("fix").code, repo.read("AGENTS.md")) == (0, "See `src/api/server.py`.")
+
+
+def test_a_file_that_the_program_reads_is_renamed_though_git_never_held_it(repo, cli):
+    repo.commit({"app.py": 'load("old-stack.yaml")\n', "AGENTS.md": "It reads `old-stack.yaml`."})
+    repo.commit({"app.py": 'load("new-stack.yaml")\n'})
+    assert (cli("fix").code, repo.read("AGENTS.md")) == (0, "It reads `new-stack.yaml`.")
+
+
 def test_prune_keeps_a_command_that_lost_only_one_word(repo, cli):
     note = "- `aws login --profile staging-eu` logs you in\n"
     repo.commit({"app.py": 'deploy("staging-eu")\n', "AGENTS.md": f"{note}- `staging-eu` is the first region\n"})
@@ -182,6 +195,7 @@ def test_the_note_on_a_repaired_line_goes_with_it(repo, cli):
         ("- **Never send by src/mail.py on Fridays**\n", None),
         ("- Ask Ann before you touch `src/mail.py`\n", None),
         ("- `src/mail.py` and `src/tax.py` are ours\n", None),
+        ("- `python src/mail.py src/tax.py`\n", None),
         ("- `src/mail.py` sends mail. Never send on Fridays.\n", None),
         ("- `src/mail.py`\n  - Ann looks after the templates\n", None),
         ("| a | b |\n|--|--|\n| Ann | `src/mail.py` |\n", None),

@@ -32,10 +32,19 @@ CARTS = {
 }
 STEPS = "Read the report, and find the owner of the code.\nLabel it by area.\n"
 POM = "<project><jdk.version>«21→25»</jdk.version><lz4-java.version>1.8</lz4-java.version></project>"
+LEVELS = {
+    "log.go": 'const (\n\tDebug Level = "debug"\n\tInfo  Level = "info"\n\tWarn  Level = "warn"\n'
+    '«→\tFatal Level = "fatal"\n»)\n\nconst (\n\tWidth Level = "width"\n)\n'
+}
+STATES = {"state.rs": "enum State {\n    Idle,\n    Busy,\n    Done,\n«→    Lost,\n»}\nenum Side {\n    Left,\n}\n"}
+FIELDS = "".join(f"  {name}: {{\n    label: '{name}',\n  }},\n" for name in "text date time file name mail".split())
+REGISTRY = {"fields.js": f"export const fields = {{\n{FIELDS}«→  url: {{}},\n»}}\n"}
+SHOP_UI = {"ui/package.json": '{"name": "«@shop/ui→@mall/ui»"}'}
 
 # A row is the note, the files, and the new value where the finding must have one.
 STALE = {
     "count": [
+        ("`fields.js` describes all 6 field types.", REGISTRY, "7"),
         ("The workspace has 3 crates in `crates/`.", CRATES, "4"),
         ("Three background jobs live in `app/jobs/`.", JOBS, "4"),
         ("```\n.\n├── AGENTS.md\n└── crates/   # 3 libraries\n```", CRATES, "4"),
@@ -100,6 +109,7 @@ STALE = {
         ("`--limit` (default: 10)", {"a.ts": 'yargs.option("limit", {\n  type: "number",\n  default: «10→25»,\n})'}),
     ],
     "dependency": [
+        ("State lives in Riverpod.", {"pubspec.yaml": "dependencies:\n  «flutter_riverpod→provider»: ^2.0.0\n"}),
         ("Tests run under Jest.", {"package.json": '{"devDependencies": {"«jest→vitest»": "1"}}'}),
         ("One file: `npx jest a`.", {"package.json": '{"devDependencies": {"«jest→vitest»": "1"}}'}),
         ("- **Celery** runs the jobs", {"pyproject.toml": '[project]\ndependencies = [«"celery>=5", →»"httpx"]'}),
@@ -167,6 +177,12 @@ STALE = {
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
+        ("See [its plist](Dock.app/Info.plist).", {"Dock.app/Info.plist": GONE, "a.py": "a"}),
+        (
+            "Models are in `shop/`.",
+            {"shop/a.py": (STEPS, None), "mall/a.py": (None, STEPS), "cpp/shop/a.c": "a"},
+            "mall",
+        ),
         ("Helpers are in *lib/testing.py* for now.", {"lib/testing.py": GONE, "lib/b.py": "a"}),
         (
             "Pages are in `docs/`.",
@@ -176,6 +192,7 @@ STALE = {
         ("Edit *.github/build.yaml*.", {".github/build.yaml": GONE, ".github/a.yaml": "a"}),
     ],
     "skill": [
+        ("Ship with /release today.", {".claude/commands/release.md": GONE}),
         ("Finish with `/ship now`.", {".claude/commands/ship.md": GONE}),
         ("Ask the `db-expert` agent.", {".claude/agents/db-expert.md": GONE}),
         ("Migrations go to db-expert first.", {".claude/agents/db-expert.md": GONE}),
@@ -186,6 +203,7 @@ STALE = {
         ),
     ],
     "version": [
+        ("Uses Vite 5.1.0.", {"package.json": '{"dependencies": {"vite": "«5.1.0→6.0.0»", "zod": "5.1.0"}}'}, "6.0.0"),
         ("It targets Java 21.", {"pom.xml": POM}, "25"),
         ("- pestphp/pest (PEST) - v3", {"composer.json": '{"require-dev": {"pestphp/pest": "^«3→4».0"}}'}, "^4.0"),
         ("Use Node 24.", {".nvmrc": "«24→22»\n", "package.json": '{"engines": {"node": ">=20"}}'}, "22"),
@@ -203,7 +221,17 @@ STALE = {
         ("All crates:\n\n- `core` models\n- `cli` commands\n- `web` pages", CRATES),
         ("Alle Jobs:\n\n- `mail.rb`\n- `backup.rb`\n- `sweep.rb`", JOBS),
         ("The only crates are `core`, `cli` and `web`.", CRATES),
+        ("Crates (3):\n\n| Crate | Job |\n|---|---|\n| core | a |\n| cli | b |\n| web | c |", CRATES),
+        ("There are three levels:\n\n- `debug`\n- `info`\n- `warn`", LEVELS),
+        ("All states: `Idle`, `Busy`, `Done`.", STATES),
         ("## All crates\n\n| Crate | Job |\n|---|---|\n| `core` | a |\n| `cli` | b |\n| `web` | c |", CRATES),
+    ],
+    "package": [
+        ("Buttons come from `@shop/ui`.", SHOP_UI, "@mall/ui"),
+        ("```ts\nimport { Button } from '@shop/ui/button'\n```", SHOP_UI, "@mall/ui"),
+        ("The module is `git.example/shop/cart`.", {"go.mod": "module git.example/«shop→mall»/cart\n"}),
+        ("Parse with `dock_core::read`.", {"Cargo.toml": '[package]\nname = "«dock→quay»-core"\n'}, "quay_core"),
+        ("Types are in `@shop/types`.", {"types/package.json": ('{"name": "@shop/types"}', None), "a.js": "a"}, None),
     ],
     "release": [
         ("Rust 2024, toolchain 1.90.0.", {"ci.yml": "toolchain: «1.90.0→1.91.0»\n"}, "1.91.0"),
@@ -378,9 +406,16 @@ STILL_TRUE = {
     ],
     "members": [
         ("Jobs include `mail`, `backup`, `sweep`.", JOBS),
+        ("States include `Idle`, `Busy`, `Done`.", STATES),
+        ("All states: `Idle`, `Busy`, `Done`.", {"state.rs": STATES["state.rs"].replace("Done,", "Done,\n    Held,")}),
         ("Key crates:\n\n- `core`\n- `cli`\n- `web`", CRATES),
         ("All jobs: `mail`, `backup`, `sweep`.", JOBS | {"app/jobs/digest.rb": "run\n"}),
         ("Run the tests of `core`, `cli` and `web` before every release.", CRATES),
+    ],
+    "package": [
+        ("Run `dock-cli` first.", {"package.json": '{"name": "«dock→quay»-cli", "bin": {"dock-cli": "a.js"}}'}),
+        ("Buttons come from `@shop/ui`.", SHOP_UI | {"app.js": "import { Button } from '@shop/ui'\n"}),
+        ("Docs are at https://example.org/@shop/ui.", SHOP_UI),
     ],
     "release": [
         ("Plugins work since version 1.4.0.", QUAY),
@@ -451,6 +486,13 @@ STILL_TRUE = {
         ("Run `cd app && yarn install`.", TO_PNPM | {"app/yarn.lock": "a"}),
     ],
     "others": [
+        ("`fields.js` is read by 6 services.", REGISTRY),
+        (
+            "Builds with Scala 2.13.18.",
+            {"build.sbt": 'scalaVersion := "«2.13.18→3.3.7»"\n«→crossScalaVersions := Seq("2.13.18")»'},
+        ),
+        ("See [the share](\\\\\\\\nas\\docs\\plan.md).", {"a.py": "«a→b»"}),
+        ("| was | is |\n|-|-|\n| `a/run.py` | `b/run.py` |", {"a/run.py": (STEPS, None), "b/run.py": (None, STEPS)}),
         (
             "Paste with `wtype` or `xdotool`.",
             {"a.js": 'const tool = wtype ? "«xdotool→ydotool»" : none;', "b.js": 'run("xdotool");'},

@@ -215,6 +215,18 @@ def time_passes(repo):
         (".claude/rules/ui.md", "```\nsrc/\n├── app.py\n└── page.py\n```", {"src/page.py": "a"}, {"src/page.py": None}),
         ("AGENTS.md", "The SDK passes `--stream`.", {"a.py": 'run(["llm", "--stream"])'}, {"a.py": "sdk()"}),
         ("AGENTS.md", "Releases run in `$MIX_ENV`.", {"a.js": "use(process.env.MIX_ENV)"}, {"a.js": "use()"}),
+        (
+            "AGENTS.md",
+            "Arrays become `ArrayPack`.",
+            {"a.py": "class ArrayPack: ..."},
+            {"a.py": "x = []  # an ArrayPack"},
+        ),
+        (
+            "AGENTS.md",
+            "The index is `assets/thumbs.json`.",
+            {"assets/thumbs.json": "{}", "make.py": 'save("assets/thumbs.json")'},
+            {"assets/thumbs.json": None},
+        ),
         ("AGENTS.md", "Set up `statusLine`.", {"a.py": 'print(host["statusLine"])'}, {"a.py": "print()"}),
         (
             "AGENTS.md",

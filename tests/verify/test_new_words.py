@@ -46,6 +46,14 @@ def manager(old, new):
     return [{old: "old\n", **SCRIPTS}, {old: None, new: "a lock file of another form\n"}]
 
 
+def crate(name):
+    return {
+        "Cargo.toml": f'[dependencies]\n{name} = "1"\n',
+        f"{name}/Cargo.toml": f'[package]\nname = "{name}"\nedition = "2021"\n',
+        f"{name}/lib.rs": source("lib"),
+    }
+
+
 def react(old, new):
     return edit("package.json", f'{{"dependencies": {{"react": "{old}"}}}}', old, new)
 
@@ -59,14 +67,36 @@ REPAIRED = {
     "word among lines of one form": (edit("build.sbt", MODULES, "ai-", "uni-"), "See **{ai|uni}-agent-bedrock**."),
     "package of our own": (
         [
-            {"Cargo.toml": '[dependencies]\ndock-lib = "1"\n', "dock-lib/lib.rs": source("lib")},
-            {
-                "Cargo.toml": '[dependencies]\nquay-lib = "1"\n',
-                "dock-lib/lib.rs": None,
-                "quay-lib/lib.rs": source("lib"),
-            },
+            crate("dock-lib"),
+            dict.fromkeys(crate("dock-lib")) | crate("quay-lib"),
         ],
         "Models come with {dock|quay}-lib.",
+    ),
+    "package in an import": (
+        edit("package.json", '{"name": "@shop/ui"}', "shop", "mall"),
+        "```js\nimport Button from '@{shop|mall}/ui/button'\n```",
+    ),
+    "output below a folder that moved": (
+        move("indexer/main.rs", "tools/indexer/main.rs"),
+        "Run `./{|tools/}indexer/target/release/indexer build`.",
+    ),
+    "path in its author's clone": (move("src/cart.py", "lib/cart.py"), "See /Users/kim/work/shop/{src|lib}/cart.py."),
+    "script beside a new folder of its name": (
+        [{"pack.sh": source("pack")}, {"pack.sh": None, "deploy.sh": source("pack"), "pack/base.conf": "a = 1\n"}],
+        "Run `{pack|deploy}.sh`.",
+    ),
+    "page in another format": (
+        move("docs/index.html", "docs/index.md"),
+        "The front page is `docs/index.{html|md}`.",
+    ),
+    "name that gave way to a longer one": (
+        edit(
+            "a.js",
+            "".join(f"draw({n}, theme_id, dark_theme_id)\n" for n in range(4)) + "let theme_id = 1\n",
+            " theme_id",
+            " dark_theme_id",
+        ),
+        "Pass `{theme_id|dark_theme_id}`.",
     ),
     "function": (edit("mail.py", MAIL, "send_digest", "mail_summary"), "Call `{send_digest|mail_summary}()`."),
     "function renamed twice": (
@@ -249,6 +279,11 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "prerelease": (react("19.0.0-beta.1", "19.1.0"), "We are on React 19.0.0-beta.1."),
+    "call with other arguments": (
+        edit("a.go", "".join(f"id{n} := mux.Vars(r, {n})\n" for n in range(9)), "mux.Vars", "req.PathValue"),
+        "Read them with `mux.Vars(r)`.",
+    ),
     "package given to a command": (PACKAGE, "Run `python app/shop.py`."),
     "package that the tree already has": (PACKAGE, "```\napp/\n├── shop/\n└── shop.py\n```"),
     "lookalike in another package": (
@@ -436,6 +471,13 @@ def test_a_folder_that_was_merged_or_split_is_in_doubt(repo, moves, is_doubted):
 HALVES = {"app/setup.py": TOTAL + MAIL + SLUG, "app/actions.py": HEALTH + SYNC}
 CORE = {f"src/core/{name}.py": source(name) for name in ("chat", "embed", "rank")}
 DOUBTED = {
+    "bare name of several files": (
+        [
+            {"api/SETUP.md": GUIDE, "web/SETUP.md": source("web")},
+            {"api/SETUP.md": None, "web/SETUP.md": None, "docs/api.md": GUIDE, "docs/web.md": source("web")},
+        ],
+        "Read each part's `SETUP.md`.",
+    ),
     "file that was split": (
         [{"app/helpers.py": "".join(HALVES.values())}, {"app/helpers.py": None, **HALVES}],
         "Helpers are in `app/helpers.py`.",

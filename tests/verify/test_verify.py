@@ -85,6 +85,16 @@ def test_drift_on_the_default_branch_is_flagged_from_a_dirty_worktree(repo, stal
     assert [memory_of().flagged for _ in range(2)] == [False, True]
 
 
+def test_an_uncommitted_mend_ends_no_strike_and_an_uncommitted_claim_earns_none(repo):
+    repo.commit({"AGENTS.md": "See `src/a.py`.", "CLAUDE.md": "Be brief.", "src/a.py": "a = 1", "Makefile": "all:\n"})
+    repo.commit({"src/a.py": None})
+    memory_of()
+    repo.write({"src/a.py": "a = 1", "CLAUDE.md": "Run `make seed`."})
+    for _ in range(2):
+        flagged = {memory.path: memory.flagged for memory in stilltrue.open().verify().memories}
+    assert flagged == {"AGENTS.md": True, "CLAUDE.md": False}
+
+
 def test_a_dry_run_records_no_strike(cli, stale):
     cli("verify", "--dry-run"), cli("verify", "--dry-run")
     assert not memory_of().flagged

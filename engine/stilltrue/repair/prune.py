@@ -61,8 +61,11 @@ def _is_still_wanted(other: Result, finding: Result) -> bool:
     """Whether another reference on the same lines names something that is still there, or that only moved."""
     if other.is_finding:
         return other.status != "missing" or bool(other.outcome.now)
-    head = _head(finding)
-    return other.status in ("ok", "changed", "elsewhere") and other.reference.mention.start not in head
+    is_another_argument = (
+        other.reference.IS_A_PLACE and finding.reference.IS_A_PLACE and other.reference.mention.form == "argument"
+    )
+    is_apart = is_another_argument or other.reference.mention.start not in _head(finding)
+    return other.status in ("ok", "changed", "elsewhere") and is_apart
 
 
 def _head(finding: Result) -> range:

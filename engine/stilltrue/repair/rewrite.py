@@ -12,6 +12,7 @@ from stilltrue.verify.notes import short_line
 from stilltrue.verify.outcome import Proof
 from stilltrue.verify.reference import CHANGES_A_VALUE, RESTS_ON_LIKENESS
 from stilltrue.verify.results import MemoryResult, Result
+from stilltrue.verify.statuses import Doubt
 from stilltrue.verify.suppressions import Suppressions
 from stilltrue.verify.wording import describe
 
@@ -117,6 +118,8 @@ def _verifies(repair: Repair, claim: range, after: MemoryResult) -> bool:
     alike = [result for result in there if result.reference.kind == repair.findings[0].reference.kind]
     if not alike and any(result.status == "ok" for result in there):
         return True
+    if not alike and repair.findings[0].reference.IS_A_FALLBACK:  # such as the name of a file that the program reads
+        there = [result for result in there if result.outcome.doubt != Doubt.NEVER_SEEN]
     return not any(one.is_doubted for one in alike or there)
 
 

@@ -6,11 +6,12 @@ remembers it for all other text, and for what a person has confirmed.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from string import digits
 from typing import Literal, NamedTuple
@@ -57,8 +58,16 @@ class Past:
         above = root.as_posix().rstrip("/") + "/"
         return folder[len(above) : -1] if folder.startswith(above) else None
 
+    @property
+    def is_uncommitted(self) -> bool:
+        """Whether git sees the memory's file as edited or new."""
+        if not (self.home and self.home.repo):
+            return False
+        changes = self.home.history.of(self.home.repo.relative(self.store.root / self.memory.path))
+        return bool(changes) and not changes[0].age
+
     def anchor(self, text: str, scope: Snapshot) -> Anchor:
-        event = self.recorded.get(text) or self.recorded.get(redact(text))
+        event = (self.recorded.get(text) or self.recorded.get(redact(text))) if self.recorded else None
         commit = None if event and event.confirmed else self._first_with(text)
         if commit and not (event and event.written < commit.time and not event.exact):
             return Anchor(scope.history.age_of(commit.id, commit.tree, commit.time), commit.time, "git")
@@ -92,7 +101,7 @@ class Past:
     def reworded(self, mention: Mention, scope: Snapshot) -> int | None:
         """The age at which the words around a reference became what they are. None if git cannot tell."""
         words = set(mention.sentence.words)
-        for commit, version in self._versions:
+        for commit, version in self._versions_that_may_have(mention.text):
             at = _find(mention.text, version)
             while at >= 0:
                 nearby = version[max(0, at - len(mention.sentence.text)) : at + len(mention.sentence.text)].lower()
@@ -123,8 +132,26 @@ class Past:
 
     def _first_with(self, text: str) -> Commit | None:
         if text not in self._firsts:
-            self._firsts[text] = next((commit for commit, one in self._versions if _find(text, one) >= 0), None)
+            versions = self._versions_that_may_have(text)
+            self._firsts[text] = next((commit for commit, one in versions if _find(text, one) >= 0), None)
         return self._firsts[text]
+
+    def _versions_that_may_have(self, text: str) -> list[tuple[Commit, str]]:
+        """All from the first that had it, which one search finds if it stands on one line."""
+        lines, starts = self._every_line
+        at = 0 if "\n" in text else _find(text, lines)
+        return self._versions[max(bisect(starts, at) - 1, 0) :] if at >= 0 else []
+
+    @cached_property
+    def _every_line(self) -> tuple[str, list[int]]:
+        """Each line that the memory ever had, once and oldest first, and where those of each version start."""
+        seen: set[str] = set()
+        gained = []
+        for _, version in self._versions:
+            new = set(version.split("\n")) - seen
+            gained.append("\n".join(new) + "\n")
+            seen |= new
+        return "".join(gained), [0, *accumulate(map(len, gained))]
 
     @cached_property
     def _firsts(self) -> dict[str, Commit | None]:

@@ -150,7 +150,7 @@ class _Check:
         by_line: dict[int, list[tuple[Reference, Outcome]]] = defaultdict(list)
         for pair in found:
             by_line[self._memory.line_of(pair[0].mention.start)].append(pair)
-        for reference in sorted(self._fallbacks, key=lambda one: one.OVERRULES):
+        for reference in sorted(self._fallbacks, key=lambda one: (one.OVERRULES, one.IS_A_LAST_RESORT)):
             mention = reference.mention
             beside = by_line[self._memory.line_of(mention.start)]
             near = [pair for pair in beside if pair[0].mention.overlaps(mention)]

@@ -12,7 +12,7 @@ from stilltrue.store.instruction_files import is_instruction_file
 from stilltrue.store.memory import is_memory_name
 from stilltrue.store.secrets import redact
 from stilltrue.verify.anchors import Anchor, Past
-from stilltrue.verify.evidence import versions
+from stilltrue.verify.evidence import packages, versions
 from stilltrue.verify.evidence.code import CodeSearch, Removal, Sighting
 from stilltrue.verify.evidence.dependencies import dropped_since
 from stilltrue.verify.evidence.history import COMMIT_LIMIT, OPAQUE, SUBMODULE, FileChange, History
@@ -174,6 +174,13 @@ class Lookup:
         self._reads.files.update(versions.sources(self.past), [self._memory.path])
         ages = self._written.ages(self._snapshot)
         return {key: one for age in ages for key, one in dropped_since(self._snapshot, age).items()}
+
+    @cached_property
+    def former_packages(self) -> Mapping[str, str]:
+        """The names that packages had at some time in the memory's life and none has now, with their manifests."""
+        self._reads.files.update(packages.sources(self.past), [self._memory.path])
+        ages = self._written.ages(self._snapshot)
+        return {name: path for age in ages for name, path in packages.given_up_since(self._snapshot, age).items()}
 
     @cached_property
     def subagents(self) -> set[str]:

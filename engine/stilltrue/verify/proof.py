@@ -123,7 +123,8 @@ def _names_both(mention: Mention, now: str, lookup: Lookup) -> bool:
     if above and mention.text == f"{name}/" and mention.form != "entry":  # `plans/`, in a memory that tells of `.kit/`
         named = rf"(?<![\w./-])(?:\./)?{re.escape(above)}/(?:{re.escape(name)}|(?![\w.]))"
         is_short = bool(re.search(named, lookup.memory_text))
-    others = {path.rstrip("/") for path in re.findall(r"`([^`]+)`", mention.sentence.text)} - {mention.text.rstrip("/")}
+    around = mention.sentence.block if mention.sentence.block.kind == "row" else mention.sentence
+    others = {path.rstrip("/") for path in re.findall(r"`([^`]+)`", around.text)} - {mention.text.rstrip("/")}
     return is_short or any(now == path or ("/" in path and now.endswith(f"/{path}")) for path in others)
 
 

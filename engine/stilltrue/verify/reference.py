@@ -46,6 +46,8 @@ class Reference(ABC):
     """Most of what `extract` yields is no reference, so one that is passed over is not worth listing."""
     IS_A_FALLBACK: ClassVar[bool] = False
     """It is reported only when it is wrong, and only if no other kind could settle the same words."""
+    IS_A_LAST_RESORT: ClassVar[bool] = False
+    """It is a fallback that reads any word, so it is asked after those that know what the word is."""
     OVERRULES: ClassVar[bool] = False
     """It is a fallback that is asked even about words which another kind found."""
     IS_DISTINCTIVE: ClassVar[bool] = False

@@ -37,11 +37,11 @@ def verify(
         judged = hearing.hold(stores, worktree)
     if not dry_run:
         with default_view(stores) as default:
-            # Uncommitted work on the default branch calls for a second pass only if a strike is at stake.
-            at_stake = [w for w in stores if not view.is_on(default) or _has_anything_against_it(w, worktree)]
-            settled = worktree if not at_stake or (view.is_on(default) and view.is_clean) else Pass(at_stake, default)
-            for opened in at_stake:
-                _strike(opened, settled, hearing)
+            is_on_it = view.is_on(default)
+            again = [one for one in stores if not is_on_it or not (view.is_clean or _is_settled(one, worktree))]
+            settled = Pass(again, default)
+            for opened in stores:
+                _strike(opened, settled if opened in again else worktree, hearing)
     memories = []
     for opened in stores:
         checked = worktree.memories(opened)
@@ -77,9 +77,11 @@ def with_unfollowed(report: VerifyReport, links: Iterable[Skipped], ignore: tupl
     return replace(report, skipped=(*report.skipped, *unread))
 
 
-def _has_anything_against_it(opened: OpenStore, worktree: Pass) -> bool:
-    findings = (finding for memory in worktree.memories(opened) for finding in memory.findings)
-    return bool(strikes(opened.ledger)) or any(map(is_bad, findings))
+def _is_settled(opened: OpenStore, worktree: Pass) -> bool:
+    """Whether uncommitted work can neither have earned a strike nor ended one, which spares a second pass."""
+    bad = [(memory, one) for memory in worktree.memories(opened) for one in memory.findings if is_bad(one)]
+    are_committed = all(finding.commit and not memory.past.is_uncommitted for memory, finding in bad)
+    return are_committed and strikes(opened.ledger).keys() <= {(memory.path, finding.key) for memory, finding in bad}
 
 
 def _strike(opened: OpenStore, settled: Pass, hearing: JudgeRun | None) -> None:

@@ -1,8 +1,9 @@
 """Finding many names in a scope's code at once, now and in the past."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain, groupby, islice
 from os.path import splitext
@@ -24,7 +25,8 @@ _MOST_LONG_GONE = 300
 _FILES_READ, _FILES_TRACED, _MOST_CHANGES = 25, 12, 200
 _MOST_FOR_A_TABLE = 5000
 """Up to so many names, the matcher that is twice as quick takes little memory."""
-_WORD_BYTES = frozenset(b"0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
+"""Turns all else into spaces. A name between two is whole, so the matcher reports nothing that we must sift."""
 
 
 class Sighting(NamedTuple):
@@ -45,7 +47,7 @@ class _Scanned(NamedTuple):
     blob: str
     size: int | None
     """None if it cannot be read."""
-    names: list[str]
+    names: Collection[str]
 
 
 class CodeSearch:
@@ -69,7 +71,8 @@ class CodeSearch:
 
     def want(self, name: str, ages: Iterable[int] | None) -> None:
         """Add a name before the first question, with the ages at which to look for it if it is gone."""
-        self._names[name] += [] if ages is None else [ages]
+        if name.encode().translate(_ONLY_WORDS).strip():  # a lone `/` would match every indent
+            self._names[name] += [] if ages is None else [ages]
 
     def files_with(self, name: str) -> list[str]:
         """The files that hold `name`, if only in a comment. The likeliest homes of its definition come first."""
@@ -209,19 +212,18 @@ class CodeSearch:
         if not names:
             return
         implementation = Implementation.DFA if len(names) <= _MOST_FOR_A_TABLE else None
-        matcher = BytesAhoCorasick([name.encode() for name in names], implementation=implementation)
+        spelled = [name.encode() for name in names]
+        patterns = [b" %b " % name.translate(_ONLY_WORDS) for name in spelled]
+        matcher = BytesAhoCorasick(patterns, implementation=implementation)
         for (path, blob), data in zip(counted(doing, versions), self._snapshot.read_all(versions), strict=True):
             if data is None:
                 yield _Scanned(path, blob, None, [])
                 continue
             if b"\0" in data[:4096]:  # UTF-16, or binary
                 data = self._snapshot.text(path, blob).encode() if data[:2] in (b"\xff\xfe", b"\xfe\xff") else b""
-            data = b" %b " % data
-            matches = matcher.find_matches_as_indexes(data, overlapping=True)
-            whole = {
-                n for n, start, end in matches if data[start - 1] not in _WORD_BYTES and data[end] not in _WORD_BYTES
-            }
-            yield _Scanned(path, blob, len(data), [names[number] for number in whole])
+            matches = matcher.find_matches_as_indexes(b" %b " % data.translate(_ONLY_WORDS), overlapping=True)
+            found = (names[number] for number, start, end in matches if data[start : end - 2] == spelled[number])
+            yield _Scanned(path, blob, len(data), set(found))
 
 
 def _ending_a_version(changes: list[FileChange], ages: list[int]) -> list[FileChange]:

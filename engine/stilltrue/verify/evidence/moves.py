@@ -106,7 +106,8 @@ class Moves:
         )
         inside = (followed.now or "").removeprefix(f"{package}/")
         is_inside = inside != (followed.now or "") and not re.match(r"_[a-z]|tests?\b", inside)  # a part is no heir
-        return Fate(first, package, True) if was_split and not is_inside else followed
+        is_beside = posixpath.dirname(followed.now or "/") == posixpath.dirname(path) and not followed.doubtful
+        return Fate(first, package, True) if was_split and not (is_inside or is_beside) else followed
 
     def _follow(self, first: FileChange) -> Fate:
         removal: FileChange | None = first

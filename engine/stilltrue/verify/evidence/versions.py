@@ -132,7 +132,7 @@ def _pom(path: str, text: str) -> Iterator[Declared]:
     for element in _xml(text):
         if element.tag.rpartition("}")[2] in _JAVA_PROPERTIES:
             yield Declared("java", (element.text or "").removeprefix("1."), True)
-        elif element.tag.endswith(("dependency", "parent")):
+        elif element.tag.endswith(("dependency", "parent", "plugin")):
             name = element.findtext("{*}artifactId", "").removesuffix("-starter-parent")
             if name_key(name) not in RUNTIMES:
                 yield Declared(name, element.findtext("{*}version", ""))
@@ -152,6 +152,12 @@ def _gradle(path: str, text: str) -> Iterator[Declared]:
 def _named_versions(path: str, text: str) -> Iterator[Declared]:
     """Build scripts keep them in variables such as `springBootVersion`."""
     return (Declared(name, version) for name, version in _NAMED_VERSION.findall(text))
+
+
+def _sbt(path: str, text: str) -> Iterator[Declared]:
+    yield from _named_versions(path, text)
+    for listed in re.findall(r"crossScalaVersions *:= *\w+\(([^)]*)", text):
+        yield from (Declared("scala", version) for version in re.findall(r'"(\d[\d.]*)"', listed))
 
 
 def _pubspec(path: str, text: str) -> Iterator[Declared]:
@@ -214,7 +220,7 @@ _READERS: dict[str, Callable[[str, str], Iterable[Declared]]] = {
     "mix.exs": _lines(r"\b(elixir): \"([^\"]+)", r"\{:(\w+), \"([^\"]+)", minimum="elixir"),
     "pubspec.yaml": _pubspec,
     ".fvmrc": _lines(r'"(flutter)": *"([\d.]+)"'),
-    "build.sbt": _named_versions,
+    "build.sbt": _sbt,
     "gradle.properties": _named_versions,
     "libs.versions.toml": _tables("versions"),
     "build.gradle": _gradle,

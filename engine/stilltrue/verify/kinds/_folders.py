@@ -36,7 +36,7 @@ def places(mention: Mention, lookup: Lookup) -> list[str]:
 
 def only_place(name: str, lookup: Lookup) -> str | None:
     """The path that a name leads to from the memory or the root, or else the only one that ends in it."""
-    for path in (posixpath.join(lookup.home or "", name), name):
+    for path in (posixpath.normpath(posixpath.join(lookup.home or "", name)), name):
         if name and path in lookup.tree:
             return path
     alike = lookup.tree.ending_with(name) if name else []

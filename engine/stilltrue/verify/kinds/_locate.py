@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.moves import Fate
+from stilltrue.verify.evidence.recent import FRESH
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._files import proof_of
 from stilltrue.verify.lookup import Lookup
@@ -18,6 +20,7 @@ from stilltrue.verify.statuses import Doubt
 
 _OUTSIDE = unchecked(Doubt.OUTSIDE)
 _OF_THE_SYSTEM = re.compile(r"(?:bin|sbin|usr|etc|var|opt|dev|proc|tmp|home)/")
+_IN_A_HOME = re.compile(r"/(?:Users|home)/[^/]+/[^./][^/]*/")
 _IGNORED = unchecked(Doubt.IGNORED)
 
 
@@ -37,6 +40,8 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
     alike = lookup.tree.ending_with(tail) or _imported(reference, tail, lookup)
     if gone := _left_its_place(reference, places, tail, [] if form == "link" else alike, lookup):
         return _unless_ignored(*gone, lookup)
+    if alike and (vacated := _vacated(reference, places, lookup)):
+        return vacated
     if alike and (form != "link" or "/" not in tail):
         return Outcome("ok", where=alike[0] if len(alike) == 1 else "")
     if form == "entry" and (deeper := _with_folders_left_out(tail, lookup)):
@@ -47,12 +52,12 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
         outcome = _unless_ignored(*gone, lookup)
         is_in_a_sample = form == "word" and reference.mention.sentence.block.kind == "code"
         return outcome._replace(proof=Proof.HINT) if is_in_a_sample else outcome
-    return _never_existed(reference, places, tail, lookup)
+    return _went_with_its_folder(reference, places, lookup) or _never_existed(reference, places, tail, lookup)
 
 
 def _tail(reference: Reference, lookup: Lookup) -> str:
     """The path without what only says where it starts: `./`, an alias such as `@/`, or the project's own name."""
-    path = reference.target.removeprefix(f"{lookup.root.as_posix()}/")
+    path = _below_its_authors_clone(reference.target.removeprefix(f"{lookup.root.as_posix()}/"), lookup)
     path = re.sub(r"^(?:\.{0,2}/|@/|@(?=[\w.]+/.*\.\w+$))+", "", posixpath.normpath(path) if path else "")
     if (clone := _name_of_the_clone(reference.mention.drawing, lookup)) and f"{path}/".startswith(f"{clone}/"):
         return path[len(clone) + 1 :]
@@ -61,6 +66,14 @@ def _tail(reference: Reference, lookup: Lookup) -> str:
         return path
     is_a_subfolder = lookup.past.ending_with(first) and rest.partition("/")[0] not in lookup.tree
     return path if is_a_subfolder or path in lookup.past or lookup.tree.ending_with(path) else rest
+
+
+def _below_its_authors_clone(path: str, lookup: Lookup) -> str:
+    """The end of `/Users/kim/work/shop/src/cart.py`, if that has been a whole path here."""
+    found = _IN_A_HOME.match(path)
+    steps = path[found.end() :].split("/") if found else []
+    tails = ("/".join(steps[at:]) for at in range(len(steps) - 1))
+    return next((tail for tail in tails if tail in lookup.past.files), path)
 
 
 @lru_cache(maxsize=8)
@@ -137,6 +150,29 @@ def _left_its_place(
     return None
 
 
+def _vacated(reference: Reference, places: list[str], lookup: Lookup) -> Outcome | None:
+    """The finding that a folder has just left the very place that was meant, though others bear its name."""
+    place = next((place for place in places if place in lookup.past), None) if reference.target[-1] == "/" else None
+    fate = lookup.fate(place) if place else None
+    if not (place and fate and reference.broke_since_written(fate.removal, lookup)):
+        return None
+    found = None if lookup.is_older(fate.removal.age, FRESH) else _unless_ignored(place, fate, lookup)
+    return found._replace(proof=Proof.WEAK if fate.doubtful else Proof.SLIGHT) if found and found.broke else None
+
+
+def _went_with_its_folder(reference: Reference, places: list[str], lookup: Lookup) -> Outcome | None:
+    """The finding that a path which git never held, such as a build's output, leads through a folder that has moved."""
+    for place in places if _is_plainly_a_path(reference) or reference.mention.form == "argument" else ():
+        folder = next((above for above in map(str, PurePosixPath(place).parents) if above in lookup.past), "")
+        is_spelled_out = place.count("/") - folder.count("/") <= reference.mention.text.strip("./").count("/")
+        fate = lookup.fate(folder) if is_spelled_out and folder not in lookup.tree else None
+        if fate and fate.now and reference.broke_since_written(fate.removal, lookup) and not lookup.on_disk(place):
+            now = fate.now + place.removeprefix(folder)
+            if now in lookup.tree or is_generated(now) or lookup.ignores(now):
+                return Outcome("moved", "moved", place, now, fate.removal, proof_of(fate))
+    return None
+
+
 def _were_there(paths: list[str], age: int, lookup: Lookup) -> bool:
     files = (file for path in paths for file in (path, *lookup.tree.below(path)))
     return any(change.age >= age for file in files for change in lookup.changes(file))
@@ -152,6 +188,8 @@ def _last_namesake(reference: Reference, tail: str, lookup: Lookup) -> tuple[str
     if len(past) >= 4 and "/" not in tail:
         return None  # so many bore the name that it is a convention, like `index.ts`
     fates = [(path, found) for path in past[:20] if (found := lookup.fate(path))]
+    if len({posixpath.basename(fate.now or "") for _, fate in fates}) > 1:  # it may mean any of them
+        fates = [(path, fate._replace(doubtful=True) if fate.now else fate) for path, fate in fates]
     return min(fates, key=lambda pair: pair[1].removal.age, default=None)
 
 
@@ -209,7 +247,10 @@ def _by_its_surroundings(reference: Reference, tail: str, homes: list[str], tree
     is_folder = reference.target.endswith("/") or (reference.target.startswith("./") and not extension(name))
     is_rooted = "/" in tail and tail.partition("/")[0] in tree.folders
     if is_rooted and is_source and (namesake := tree.namesake(name)):
-        return Outcome("moved", "not at this path, and one file has its name", now=namesake, proof=Proof.WEAK)
+        reason, steps = "not at this path, and one file has its name", iter(namesake.split("/"))
+        if all(step in steps for step in tail.split("/")):  # it only leaves a folder out
+            return Outcome("moved", reason, tail, namesake, proof=Proof.LIKENESS)
+        return Outcome("moved", reason, now=namesake, proof=Proof.WEAK)
     if form in ("link", "import") or (len(homes) == 1 and (is_source or is_folder) and form != "entry"):
         return Outcome("missing", "not in the repository, nor in its history")
     # `.tool/plugins` is more often where some program looks than a folder of ours.

@@ -24,6 +24,7 @@ from stilltrue.verify.reference import Reference
 from stilltrue.verify.statuses import Doubt
 
 _MOST_ON_BRANCHES, _MOST_COMPARED = 300, 12
+_NO_PASSWORD = re.compile(r".+@.+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){1,2}")
 _DEFINED_IN_A_SAMPLE = re.compile(r"\b(?:def|class|fn|func|function|fun|struct|interface|type|const|let) (?=(\w+))")
 
 
@@ -70,8 +71,15 @@ def _renamed_throughout(name: str, removal: Removal, lookup: Lookup) -> Heir | N
     if not (replaced := replacement_of(name, removal.change, removal.places, lookup, fewest=MANY_LINES)):
         return None
     new, change = replaced
-    is_its_name = new.isidentifier() and is_new(new, name, {place.text for place in removal.places})
+    is_its_name = new.isidentifier() and is_a_new_name(new, name, removal.places)
     return Heir(new, change.path, is_sure=False) if is_its_name else None
+
+
+def is_a_new_name(new: str, old: str, places: Iterable[Occurrence]) -> bool:
+    """A word that the same files already had stands for something else, unless it is the old one but for a part."""
+    fewer, more = sorted((set(parts(old)), set(parts(new))), key=len)
+    is_nearly_it = len(fewer) > 1 and fewer < more and len(more - fewer) == 1
+    return is_nearly_it or is_new(new, old, {place.text for place in places})
 
 
 def _is_a_local_helper(new: str, old: str, removal: Removal, lookup: Lookup) -> bool:
@@ -104,7 +112,7 @@ def in_its_place(now: str, change: FileChange, mention: Mention, proof: Proof, l
     """The finding that a change put `now` where a mention's word stood. What may be a password is left out."""
     lines = (line.replace(now, " ") for line in lines_with(lookup.text(change.path, change.new), now))
     around = (mention.sentence.text.replace(mention.text, " "), *lines)
-    if any(map(speaks_of_a_secret, around)) and not re.fullmatch(r".+@.+\.[a-z]+", now):
+    if any(map(speaks_of_a_secret, around)) and not _NO_PASSWORD.fullmatch(now):
         return differs_in_secret(change.path, change)._replace(proof=proof)
     return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)
 

@@ -98,7 +98,8 @@ def _left_its_type(symbol: Reference, owner: str, lookup: Lookup) -> Outcome | N
 
 def member(owner: str, tree: Tree, path: str, name: str) -> Declaration | None:
     """What a file defines under a name inside the type `owner`."""
-    inside = (place for place in _definitions(tree, path, name) if owner in _enclosing(place))
+    text = tree.text(path)
+    inside = (place for place in occurrences(text, name, path) if owner in _enclosing(place) and place.definition)
     return next((statement(tree, path, place.offset) for place in inside), None)
 
 
@@ -109,7 +110,7 @@ def _definitions(tree: Tree, path: str, name: str) -> list[Occurrence]:
 def _enclosing(place: Occurrence) -> list[str]:
     """The words of the line that opens the block around a definition, or those before it if it is in none."""
     indent = len(place.before) - len(place.before.lstrip())
-    above = reversed(place.text[: place.offset].splitlines())
+    above = reversed(place.text[: place.offset].split("\n")) if indent else ()
     openers = (line for line in above if line[:indent].strip() and re.match(r"\s*\w+ ", line))
     return re.findall(r"\w+", next(openers, "") if indent else place.before)
 

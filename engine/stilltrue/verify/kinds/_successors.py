@@ -23,7 +23,7 @@ _SAME_ROLE = (
     "sln slnx",
     "yml yaml",
     "css scss sass less",
-    "md mdx mdc rst",
+    "md mdx mdc rst html",
     "json jsonc json5",
     "c cc cpp",
     "h hh hpp",

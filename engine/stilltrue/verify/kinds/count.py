@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from stilltrue.verify.evidence import manifests, versions
+from stilltrue.verify.evidence.enumerations import sizes
+from stilltrue.verify.evidence.syntax import is_code
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.evidence.versions import RUNTIMES, name_key
 from stilltrue.verify.kinds._folders import NUMBERS, children, in_words, only_place, places
@@ -36,6 +38,8 @@ _TEST = re.compile(
     r"(?m)^\s*(?:@test |@Test\b|(?:async )?def test_|(?:it|test)[( ][\"'`]|#\[(?:\w+::)?test\b|func Test|\[Fact)"
 )
 _MOST_FILES = 2000
+_FEWEST_ENTRIES = 6
+"""Some block of a file has three or four lines by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,8 +123,11 @@ class Count(Reference):
         """Each way of counting what is at a place, the likeliest first."""
         if place.endswith("package.json"):
             return {"dependencies": len(manifests.table(manifests.parse(place, tree.text(place)), "dependencies"))}
+        if place in tree.files and self.target in ("", "tests", "cases"):
+            return {"tests": len(_TEST.findall(tree.text(place)))}
         if place in tree.files:
-            return {"tests": len(_TEST.findall(tree.text(place)))} if self.target in ("", "tests", "cases") else {}
+            stems = [word.lower().removesuffix("s") for word in re.findall(r"[^\W\d]{4,}", self.mention.onward(50))[:4]]
+            return sizes(tree.text(place), stems) if is_code(place) and int(self.stated) >= _FEWEST_ENTRIES else {}
         if self.target in ("tests", "cases"):
             return {}
         names = children(tree, place)

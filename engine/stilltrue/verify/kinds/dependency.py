@@ -1,6 +1,5 @@
 """Checks libraries said to be in use: one that a manifest declared when the sentence was written, and none does now."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from typing import Self
 
 from stilltrue.verify import cues
 from stilltrue.verify.evidence import versions
+from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.evidence.versions import RUNTIMES, Declared, name_key
-from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof
@@ -44,6 +43,9 @@ class Dependency(Reference):
             word = found[0].rstrip(".-")
             for name in filter(None, (found["next"] and f"{word} {found['next']}", word)):
                 key = name_key(name) if name_key(name) in former else name_key(name.rpartition("/")[2])
+                key = key if key in former else _by_its_own_word(name, lookup)
+                if key in former and _is_left_to_package(name, former[key], lookup):
+                    break
                 if key not in former or key in RUNTIMES or name.partition("/")[0] in ("packages", "src", "apps", "lib"):
                     continue
                 if _is_written_as_a_name(part := mention.part(found.start(), found.start() + len(name))):
@@ -53,7 +55,7 @@ class Dependency(Reference):
     @property
     def names(self) -> tuple[str, ...]:
         name = self.declared.name
-        return tuple(dict.fromkeys([name, name.replace("-", "_"), self.mention.text]))
+        return tuple(dict.fromkeys([name, name.replace("-", "_"), self.mention.text, self.mention.text.lower()]))
 
     def check(self, lookup: Lookup) -> Outcome | None:
         """Code that still imports it, or a script that runs it, gets it some other way."""
@@ -61,25 +63,24 @@ class Dependency(Reference):
         uses = (use for name in self.names for use in islice(lookup.uses(name), 200))
         if any(map(_needs_it, uses)) or lookup.tree.ending_with(self.declared.name):
             return Outcome("ok")
+        if self._is_a_word_of_it and any(any(lookup.uses(name)) for name in self.names):
+            return None
         broke = lookup.broke([path], lambda tree: path in tree and self.target in versions.names(tree, path))
         if not broke or not self.broke_since_written(broke, lookup) or lookup.hidden_by(broke):
             return None
         is_still_set_up = any(lookup.tree.with_stem(stem + self.target) for stem in ("", "."))  # `phpstan.neon`
         proof = Proof.HINT if self._may_be_unwanted or is_still_set_up else Proof.HISTORY
+        if self._is_a_word_of_it and proof == Proof.HISTORY:
+            proof = Proof.SLIGHT
         return Outcome("missing", "no longer a dependency", path, broke=broke, proof=proof)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
-        """A package of the repository's own is followed to its new name. Another library is never put in its place."""
-        folders = lookup.past.ending_with(self.mention.text)
-        fate = lookup.fate(folders[0]) if len(folders) == 1 else None
-        name = posixpath.basename(fate.now) if fate and fate.now else ""
-        is_declared = name and any(
-            name_key(name) in versions.names(lookup.tree, path) for path in versions.sources(lookup.tree)
-        )
-        return finding._replace(now=name, proof=Proof.LIKENESS) if is_declared else perhaps_replaced(finding, lookup)
+        """Another library is never put in its place."""
+        return perhaps_replaced(finding, lookup)
 
-    def rewritten(self, finding: Outcome, home: str | None) -> str | None:
-        return unless_said(finding.now, self.mention)
+    @property
+    def _is_a_word_of_it(self) -> bool:
+        return self.target not in (name_key(self.mention.text), name_key(self.mention.text.rpartition("/")[2]))
 
     @property
     def _may_be_unwanted(self) -> bool:
@@ -101,6 +102,21 @@ def perhaps_replaced(dropped: Outcome, lookup: Lookup) -> Outcome:
     path, age = dropped.broke.path, dropped.broke.age
     before, after = (versions.names(lookup.as_of(at, [path]), path) for at in (age + 1, age))
     return dropped._replace(proof=Proof.LIKENESS) if after.keys() - before.keys() else dropped
+
+
+def _by_its_own_word(name: str, lookup: Lookup) -> str:
+    """The key of the dropped package that prose calls by one of its words, as Riverpod is `flutter_riverpod`."""
+    if not (name.istitle() and name.isalpha() and len(name) > 4):
+        return ""
+    word = name.lower()
+    key = next((key for key, one in lookup.former_dependencies.items() if word in key and word in parts(one.name)), "")
+    manifests = (lookup.tree.text(path).lower() for path in versions.sources(lookup.tree)) if key else ()
+    return "" if any(word in text for text in manifests) else key
+
+
+def _is_left_to_package(name: str, declared: Declared, lookup: Lookup) -> bool:
+    """Whether it was the repository's own, and is written as the kind `package` reads it."""
+    return not name.isalnum() and bool({name, declared.name} & lookup.former_packages.keys())
 
 
 def _needs_it(use: Occurrence) -> bool:

@@ -45,6 +45,7 @@ _SHORTEST, _LONGEST = 4, 80
 class Literal(Reference):
     FORMS = ("sentence", "command", "sample", "entry")
     IS_A_FALLBACK = True
+    IS_A_LAST_RESORT = True
 
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:

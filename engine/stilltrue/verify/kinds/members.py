@@ -1,13 +1,18 @@
-"""Checks a list that is given as complete: it named all of a folder's entries when written, and one has come since."""
+"""Checks a list given as complete: it named all of a folder's entries, or of a list in the code, and one has come."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
-from stilltrue.verify.evidence.syntax import is_test
-from stilltrue.verify.evidence.tree import Paths
+from stilltrue.store.markdown import Block
+from stilltrue.store.secrets import is_secret
+from stilltrue.verify.evidence.enumerations import siblings
+from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.syntax import Role, holds_secrets, is_test
+from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._folders import NUMBERS, children
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
@@ -19,13 +24,14 @@ _COMPLETE = re.compile(
     r"(?i)\b(?:all|every|complete|full|exactly|only|alle|todos|todas|tous)\b|全て|すべて|全部|所有|모든|все"
 )
 _OPEN = re.compile(r"(?i)\b(?:e\.g|etc|such as|includ\w+|like|some|key|main|examples?)\b|…|\.\.\.")
-_NAME = re.compile(r"`([\w.@/-]+)`")
-_FEWEST = 3
+_NAME = re.compile(r"`([\w.@/-]+)(?:\([^`]*)?`")
+_HEADS_A_ROW = re.compile(r"\| *\**([\w.-]+)\** *\|")
+_FEWEST, _MOST_FILES = 3, 6
 
 
 @dataclass(frozen=True, eq=False)
 class Members(Reference):
-    listed: frozenset[str]
+    listed: tuple[str, ...]
 
     FORMS = ("list", "sentence")
     IS_A_FALLBACK = True
@@ -36,8 +42,10 @@ class Members(Reference):
             first = mention.items[0]
             leads = [text for text in (*first.headings[-1:], *first.leads) if "|" not in text]
             lead = leads[-1] if leads else ""
-            names = [found[1] for item in mention.items if (found := _NAME.search(item.text))]
-            mention = mention.part(*(name.span() if (name := _NAME.search(first.text)) else (0, 0)))
+            named = [(item, found) for item in mention.items if (found := _name_in(item))]
+            names = [found[1] for _, found in named]
+            at = named[0][0].start - mention.start if named else 0
+            mention = mention.part(*((at + end for end in named[0][1].span()) if named else (0, 0)))
         else:
             lead, rest, *_ = *re.split(r"[:：]| are(?= `)", mention.text, maxsplit=1), ""
             names, mention = _NAME.findall(rest), mention.part(0, len(lead))
@@ -45,26 +53,63 @@ class Members(Reference):
             return
         counts = {NUMBERS.get(word) or word for word in re.findall(r"\w+", lead.lower())}
         if _COMPLETE.search(lead) or counts & {len(names), str(len(names))}:
-            yield cls(mention, names[0].rstrip("/"), frozenset(_stem(name) for name in names))
+            yield cls(mention, names[0].rstrip("/"), tuple(names))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.listed
 
     def check(self, lookup: Lookup) -> Outcome | None:
+        return self._in_a_folder(lookup) or self._in_the_code(lookup)
+
+    def _in_the_code(self, lookup: Lookup) -> Outcome | None:
+        listed = set(self.listed)
+        holders = set.intersection(*(set(lookup.files_with(name)) for name in listed))
+        first = lookup.find(self.listed[0]) if holders else None
+        if first and first.role == Role.DEFINITION and first.path in holders:
+            holders = {first.path}  # those who use them may need no more
+        files = sorted(path for path in holders if not is_test(path))[:_MOST_FILES]
+        for path in files:
+            longer = (one for one in siblings(lookup.tree.text(path), path, listed) if one > listed)
+            now = min(longer, key=len, default=None)
+            broke = now and lookup.broke([path], partial(_has_exactly, listed, path))
+            if now and broke and self.broke_since_written(broke, lookup):
+                return _outgrown(path, now - listed, broke)
+        return None
+
+    def _in_a_folder(self, lookup: Lookup) -> Outcome | None:
+        listed = set(map(_stem, self.listed))
         first = [*lookup.tree.ending_with(self.target), *lookup.tree.with_stem(self.target)]
         for place in first[:3]:
             folder, kind = posixpath.dirname(place), extension(place)
             now = _members(lookup.tree, folder, kind)
-            if now == self.listed:
+            if now == listed:
                 return Outcome("ok", f"as in {folder}")
-            if folder and now > self.listed and (found := self._outgrown(folder, kind, now, lookup)):
-                return found
+            if folder and now > listed:
+                held = partial(_holds_exactly, listed, folder, kind)
+                broke = lookup.broke(lookup.past.below(folder), held, edits=False)
+                if broke and self.broke_since_written(broke, lookup):
+                    return _outgrown(folder, now - listed, broke)
         return None
 
-    def _outgrown(self, folder: str, kind: str, now: set[str], lookup: Lookup) -> Outcome | None:
-        sources = lookup.past.below(folder)
-        broke = lookup.broke(sources, lambda tree: _members(tree, folder, kind) == self.listed, edits=False)
-        if not self.broke_since_written(broke, lookup):
-            return None
-        added = ", ".join(sorted(now - self.listed)[:5])
-        return Outcome("differs", f"the list is given as complete, and {folder} also has {added}", folder, broke=broke)
+
+def _name_in(item: Block) -> re.Match[str] | None:
+    return _HEADS_A_ROW.match(item.text) or _NAME.search(item.text)
+
+
+def _outgrown(place: str, added: set[str], broke: FileChange) -> Outcome:
+    """What was added is not named if it may be a secret."""
+    names = ", ".join(sorted(added)[:5])
+    shown = "more" if holds_secrets(place) or any(is_secret("", name) for name in added) else names
+    return Outcome("differs", f"the list is given as complete, and {place} also has {shown}", place, broke=broke)
+
+
+def _has_exactly(names: set[str], path: str, tree: Tree) -> bool:
+    return names in siblings(tree.text(path), path, names)
+
+
+def _holds_exactly(names: set[str], folder: str, kind: str, tree: Tree) -> bool:
+    return _members(tree, folder, kind) == names
 
 
 def _members(paths: Paths, folder: str, kind: str) -> set[str]:

@@ -9,6 +9,7 @@ from typing import Self
 from stilltrue.store.markdown import Span
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.moves import is_set_aside
+from stilltrue.verify.evidence.syntax import Occurrence, is_test
 from stilltrue.verify.evidence.tree import Paths
 from stilltrue.verify.is_asserted import Hedge
 from stilltrue.verify.kinds._files import Files
@@ -44,8 +45,7 @@ class Path(Files):
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
         if mention.form == "link":
-            # An address may lack its `https://`, and `\\host\share` is on somebody's own machine.
-            if not (_SITE.fullmatch(mention.text.partition("/")[0]) or mention.text.startswith("\\\\")):
+            if not mention.text.startswith("\\\\"):  # `\\host\share` is on somebody's own machine
                 yield cls(mention, Span("link", 0, mention.text).target)
         elif spelled := read_path(mention.text):
             if "\\" in spelled.path and not extension(spelled.path):
@@ -64,11 +64,16 @@ class Path(Files):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """A bare name of a data file, which the program may write as it runs."""
-        is_data = "/" not in self.target and extension(self.target) in EXTENSIONS - SOURCE_EXTENSIONS
-        return (self.target,) if is_data and self.mention.form in ("code", "word") else ()
+        """A data file or a folder, which the program may make or look for as it runs."""
+        name = self.target.removeprefix("./").rstrip("/")
+        is_a_folder = not extension(name) and ("/" in name or name.startswith("."))
+        is_data = is_a_folder or extension(name) in EXTENSIONS - SOURCE_EXTENSIONS
+        return (name,) if is_data and self.mention.form in ("code", "word") else ()
 
     def check(self, lookup: Lookup) -> Outcome | None:
+        first = self.target.partition("/")[0]
+        if self.mention.form == "link" and _SITE.fullmatch(first) and not lookup.past.ending_with(first):
+            return None  # an address that lacks its `https://`
         found = locate(self if self.target.isascii() else replace(self, target=lookup.spelling(self.target)), lookup)
         if not (found and found.broke and found.proof == Proof.HISTORY):
             return found
@@ -77,20 +82,24 @@ class Path(Files):
         return found._replace(proof=Proof.SLIGHT) if self._may_still_serve(found, lookup) else found
 
     def _may_still_serve(self, finding: Outcome, lookup: Lookup) -> bool:
-        """Whether a bare name still leads to its file, is one that any file might have, or is still in the code."""
+        """Whether it is still in the code, or is a bare name that still leads to its file or that any might have."""
         form, name = self.mention.form, self.target.rstrip("/")
+        if name.startswith(("/Users/", "/home/")) and not name.startswith(f"{lookup.root}/"):
+            return not finding.now  # its author's own clone may well keep the file
         if form == "argument":  # data that is passed by its bare name is mostly the reader's own
             return "/" not in name.removeprefix("./") and extension(name) in EXTENSIONS - SOURCE_EXTENSIONS
+        uses = (use for one in self.names for use in lookup.uses(one) if use.before[-1:] != ".")
         if "/" in name or form not in ("code", "word"):
-            return False
-        if any(not use.is_a_trace and use.before[-1:] != "." for one in self.names for use in lookup.uses(one)):
+            return not finding.now and any(map(_is_in_the_program, uses))
+        if not all(use.is_a_trace for use in uses):
             return True
         return finding.now.endswith(f"/{name}") if finding.now else form == "word"
 
     def excuse(self, finding: Outcome, hedge: Hedge | None, lookup: Lookup) -> str:
         form, name = self.mention.form, self.target.removeprefix("./")
         # `assets/` with no word of where, matched to one that lay deep in the repository
-        is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and "/" in finding.where
+        above = posixpath.dirname(finding.where)
+        is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and above not in ("", lookup.home)
         if finding.now and f"[`{self.mention.text}`]({finding.now}" in self.mention.sentence.text:
             return "the short label of a link that is right"
         if form == "word" and name in ("AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
@@ -162,6 +171,11 @@ class Path(Files):
         if finding.status == "missing" and (alike := files.namesake(old)) and not is_set_aside(old, alike):
             return f"{self.mention.text} is gone, but it may have become {alike}"
         return super().caution(finding, files)
+
+
+def _is_in_the_program(use: Occurrence) -> bool:
+    """Whether source code spells out a whole path."""
+    return extension(use.path) in SOURCE_EXTENSIONS and not is_test(use.path) and use.before[-1:] != "/"
 
 
 def _held_only_notes(folder: str, lookup: Lookup) -> bool:

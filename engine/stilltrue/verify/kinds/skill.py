@@ -18,12 +18,13 @@ _PAGE = re.compile(rf"{PORTABLE.pattern}/(?:[^/]+/)*?(?P<name>[\w-]+)(?:/SKILL|\
 
 
 class Skill(Reference):
-    FORMS = ("code", "sentence")
+    FORMS = ("code", "word", "sentence")
     IS_A_FALLBACK = True
 
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
-        if mention.form == "code" and (found := _CALL.fullmatch(mention.text)):
+        found = _CALL.fullmatch(mention.text) if mention.form != "sentence" else None
+        if found and (found["slashed"] or mention.form == "code"):
             group = found.lastgroup or 0
             yield cls(mention.part(0, found.end(group)), found[group])
 

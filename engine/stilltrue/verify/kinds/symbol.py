@@ -122,7 +122,9 @@ class Symbol(Name):
         return super().excuse(finding, hedge, lookup)
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
-        return finding.proof != Proof.WEAK and self.mention.form != "sample"
+        """Where comments go on using a name, it is mostly still the word for something."""
+        is_in_a_comment = lookup.files_with(self.target) and not lookup.find(self.target)
+        return finding.proof != Proof.WEAK and self.mention.form != "sample" and not is_in_a_comment
 
     def is_vouched_for(self, in_its_list: Siblings, in_its_memory: Siblings) -> bool:
         """Libraries' names are often listed with ours, so it takes twice as many."""

@@ -75,8 +75,6 @@ class Version(Reference):
                 "ok", f"{declared[0].path} has {declared[0].version}"
             )
         sources = {entry.path for entry in declared}
-        if stated.count(".") == 2 and any(f'"{stated}"' in lookup.tree.text(path) for path in sources):
-            return None  # one of several that it is built for
         broke = lookup.broke(sources, lambda tree: _agrees(stated, versions.declared(tree, key)))
         if not broke and not _is_plainly_older(stated, declared[0]):
             return None

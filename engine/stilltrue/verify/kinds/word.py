@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.verify.evidence.heirs import parts
+from stilltrue.verify.evidence.heirs import overlap, parts
 from stilltrue.verify.evidence.recent import Loss
-from stilltrue.verify.evidence.replacements import MANY_LINES, is_new
+from stilltrue.verify.evidence.replacements import MANY_LINES
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test
 from stilltrue.verify.evidence.values import is_configuration
-from stilltrue.verify.kinds._names import defines_itself, in_its_place, replacement_of
+from stilltrue.verify.kinds._names import defines_itself, in_its_place, is_a_new_name, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, left_of
 from stilltrue.verify.lookup import Lookup
@@ -47,7 +47,9 @@ class Word(Thinned):
         return tuple(dict.fromkeys([word, word.lower(), word.title(), word.upper()] if self._is_plain else [word]))
 
     def outcome(self, loss: Loss, lookup: Lookup) -> Outcome | None:
-        holders = {path for name in self.names for path in lookup.files_with(name) if not is_test(path)}
+        holders = {
+            path for name in self.names for path in lookup.files_with(name)[: loss.size + 1] if not is_test(path)
+        }
         if len(holders) > loss.size or (holders and self._reads_as_prose):
             return None  # which spares reading them
         left = left_of(self.names, lookup)
@@ -58,7 +60,11 @@ class Word(Thinned):
         return self._renamed(loss, left, lookup) or self._dropped(loss, lookup)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
-        return unless_said(finding.now, self.mention)
+        """Another function takes other arguments."""
+        is_another_call = re.match(r"\([^)]", self.mention.after) and not overlap(
+            *map(parts, (self.target, finding.now or ""))
+        )
+        return None if is_another_call else unless_said(finding.now, self.mention)
 
     def _renamed(self, loss: Loss, left: list[Occurrence], lookup: Lookup) -> Outcome | None:
         """While much of it is left, the sentence may mean that part, and keeps its word."""
@@ -67,7 +73,7 @@ class Word(Thinned):
         if is_a_variable or (left and len(files) == 1) or (self._reads_as_prose and len(places) < ALL_OVER):
             return None
         replaced = replacement_of(self.target, loss.change, places, lookup, fewest=MANY_LINES)
-        if not replaced or not is_new(replaced[0], self.target, {place.text for place in places}):
+        if not replaced or not is_a_new_name(replaced[0], self.target, places):
             return None
         found = in_its_place(*replaced, self.mention, Proof.SLIGHT, lookup)
         return found if len(left) * 4 <= len(places) else found._replace(now=None)

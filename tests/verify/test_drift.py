@@ -139,6 +139,7 @@ STALE = {
         ("Begin at `docs/guide.md#local-setup`.", GUIDE),
     ],
     "literal": [
+        ("The `scan-keys` hook runs first.", {"hooks.yaml": "hooks:\n  - id: lint\n«  - id: scan-keys\n→»"}),
         ("Log in as root@dock.test.", {"seeds.rb": 'User.create!(email: "«root→boss»@dock.test")'}, "boss@dock.test"),
         ("Mail comes from bot@dock.test.", {"a.rb": 'send(from: "«bot@dock.test→desk@quay.org»")'}, "desk@quay.org"),
         ("Jobs gehen an `mail-high`.", {"Q.java": 'queue.send("«mail-high→mail-fast»", job);'}, "mail-fast"),
@@ -590,6 +591,18 @@ def test_what_went_stale_is_found_once(repo, kind, row):
 @pytest.mark.parametrize(("kind", "row"), rows(STILL_TRUE))
 def test_a_near_miss_is_left_alone(repo, kind, row):
     assert [finding.text for finding in findings_after(repo, *row)] == []
+
+
+def test_an_outgrown_list_is_reported_where_it_is_called_complete(repo):
+    (finding,) = findings_after(repo, "Logs.\n\nThere are three levels:\n\n- `debug`\n- `info`\n- `warn`", LEVELS)
+    assert (finding.line, finding.text) == (3, "There are three levels:")
+    assert finding.reason.endswith("log.go also has fatal")
+
+
+@pytest.mark.parametrize(("command", "now"), [("pnpm build", ["bun"]), ("npm run build", []), ("pnpm dlx serve", [])])
+def test_a_manager_that_refuses_the_pinned_ones_scripts_is_wrong_from_the_start(repo, command, now):
+    files = {"package.json": '{"packageManager": "bun@1.2.0", "scripts": {"build": "tsc"}}', "a.js": "«a→b»"}
+    assert [finding.now for finding in findings_after(repo, f"Run `{command}`.", files)] == now
 
 
 def test_a_packages_notes_mean_its_own_tasks_and_names(repo):

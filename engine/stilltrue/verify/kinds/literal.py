@@ -10,7 +10,7 @@ from typing import Self
 
 from stilltrue.verify.evidence.code import Removal
 from stilltrue.verify.evidence.replacements import MANY_LINES, is_new, joints
-from stilltrue.verify.evidence.syntax import Role, is_code, is_test
+from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test
 from stilltrue.verify.kinds._names import defines_itself, in_its_place, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
@@ -104,6 +104,8 @@ class Literal(Reference):
         if defined and all(_LOCAL.search(place.before) for place in defined):
             return False
         is_widespread = len({place.path for place in removal.places}) > 1
+        if removal.role < Role.KEY and self.mention.is_marked_as_code and any(map(_is_an_id, removal.places)):
+            return True
         if removal.role < Role.KEY:
             return is_widespread and self.target.isupper() and "_" in self.target  # a switch for the compiler
         return is_widespread or not (self.target.isalpha() and self.target.islower())
@@ -132,6 +134,11 @@ class Literal(Reference):
     @property
     def _is_a_name(self) -> bool:
         return self.mention.is_marked_as_code or not _COULD_BE_PROSE.fullmatch(self.target)
+
+
+def _is_an_id(place: Occurrence) -> bool:
+    """YAML needs no quotes around what it names."""
+    return bool(re.fullmatch(r"[\s-]*(?:id|name): ", place.before)) and not place.after.strip()
 
 
 def _is_a_member(word: str) -> bool:

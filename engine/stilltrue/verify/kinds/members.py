@@ -8,14 +8,14 @@ from functools import partial
 from typing import Self
 
 from stilltrue.store.markdown import Block
-from stilltrue.store.secrets import is_secret
+from stilltrue.store.secrets import find_secrets, is_secret
 from stilltrue.verify.evidence.enumerations import siblings
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.syntax import Role, holds_secrets, is_test
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._folders import NUMBERS, children
 from stilltrue.verify.lookup import Lookup
-from stilltrue.verify.mentions import Mention
+from stilltrue.verify.mentions import Mention, Sentence
 from stilltrue.verify.outcome import Outcome
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.spelling import extension
@@ -37,22 +37,25 @@ class Members(Reference):
     IS_A_FALLBACK = True
 
     @classmethod
-    def extract(cls, mention: Mention) -> Iterator[Self]:
+    def recognise(cls, mention: Mention, lookup: Lookup) -> Iterator[Self]:
+        """Its mention is the words that call the list complete."""
+        whole = mention
         if mention.form == "list":
             first = mention.items[0]
             leads = [text for text in (*first.headings[-1:], *first.leads) if "|" not in text]
             lead = leads[-1] if leads else ""
-            named = [(item, found) for item in mention.items if (found := _name_in(item))]
-            names = [found[1] for _, found in named]
-            at = named[0][0].start - mention.start if named else 0
-            mention = mention.part(*((at + end for end in named[0][1].span()) if named else (0, 0)))
+            names = [found[1] for item in mention.items if (found := _name_in(item))]
+            line = lead.rpartition("\n")[2]
+            at = lookup.memory_text.rfind(line, 0, mention.start)
+            mention = Mention("list", at, line if at >= 0 else "", Sentence(at, line, line, first))
         else:
             lead, rest, *_ = *re.split(r"[:：]| are(?= `)", mention.text, maxsplit=1), ""
             names, mention = _NAME.findall(rest), mention.part(0, len(lead))
-        if len(names) < _FEWEST or not mention.text or _OPEN.search(lead + mention.sentence.text[-40:]):
+        if len(names) < _FEWEST or not mention.text or _OPEN.search(lead + whole.sentence.text[-40:]):
             return
         counts = {NUMBERS.get(word) or word for word in re.findall(r"\w+", lead.lower())}
-        if _COMPLETE.search(lead) or counts & {len(names), str(len(names))}:
+        is_complete = _COMPLETE.search(lead) or counts & {len(names), str(len(names))}
+        if is_complete and not any(find_secrets(f"{lead}\n{whole.text}")):  # the names that were sought are stored
             yield cls(mention, names[0].rstrip("/"), tuple(names))
 
     @property

@@ -80,6 +80,8 @@ class Word(Thinned):
 
     def _dropped(self, loss: Loss, lookup: Lookup) -> Outcome | None:
         uses = (use for name in self.names for use in lookup.uses(name))
+        if self.mention.form == "command":  # `tsconfig-moon` does not give us `moon`
+            uses = (use for use in uses if not re.search(r"\w-$", use.before))
         is_left = any(not (is_test(use.path) and self.mention.is_marked_as_code) for use in uses)
         if is_left or lookup.tree.ending_with(self.target) or not self._was_ours(loss, lookup):
             return None

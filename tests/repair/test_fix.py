@@ -150,13 +150,6 @@ def test_a_strange_word_in_a_literals_place_is_neither_shown_nor_copied(repo, cl
     assert repo.read("AGENTS.md") == note
 
 
-def test_a_path_that_leaves_out_a_folder_gets_it(repo, cli):
-    repo.commit(
-        {"src/app.py": source("app"), "src/api/server.py": source("server"), "AGENTS.md": "See `src/server.py`."}
-    )
-    assert (cli("fix").code, repo.read("AGENTS.md")) == (0, "See `src/api/server.py`.")
-
-
 def test_a_file_that_the_program_reads_is_renamed_though_git_never_held_it(repo, cli):
     repo.commit({"app.py": 'load("old-stack.yaml")\n', "AGENTS.md": "It reads `old-stack.yaml`."})
     repo.commit({"app.py": 'load("new-stack.yaml")\n'})

@@ -232,6 +232,11 @@ STALE = {
         ("```ts\nimport { Button } from '@shop/ui/button'\n```", SHOP_UI, "@mall/ui"),
         ("The module is `git.example/shop/cart`.", {"go.mod": "module git.example/«shop→mall»/cart\n"}),
         ("Parse with `dock_core::read`.", {"Cargo.toml": '[package]\nname = "«dock→quay»-core"\n'}, "quay_core"),
+        (
+            "Import `@shop/web`.",
+            {"package.json": '{"name": "«@shop/web→root»"}', "web/package.json": (None, '{"name": "@mall/web"}')},
+            None,
+        ),
         ("Types are in `@shop/types`.", {"types/package.json": ('{"name": "@shop/types"}', None), "a.js": "a"}, None),
     ],
     "release": [
@@ -407,6 +412,14 @@ STILL_TRUE = {
     ],
     "members": [
         ("Jobs include `mail`, `backup`, `sweep`.", JOBS),
+        (
+            "All settings: `DB_HOST`, `DB_PORT`, `DB_NAME`.",
+            {"a.py": "DB_HOST = 1\nDB_PORT = 2\nDB_NAME = 3\n«→LOG = 4»"},
+        ),
+        (
+            "All passwords: `hunter2`, `letmein`, `opensesame`.",
+            {"a.py": 'a = [\n "hunter2",\n "letmein",\n "opensesame",\n«→ "other",\n»]'},
+        ),
         ("States include `Idle`, `Busy`, `Done`.", STATES),
         ("All states: `Idle`, `Busy`, `Done`.", {"state.rs": STATES["state.rs"].replace("Done,", "Done,\n    Held,")}),
         ("Key crates:\n\n- `core`\n- `cli`\n- `web`", CRATES),
@@ -416,6 +429,7 @@ STILL_TRUE = {
     "package": [
         ("Run `dock-cli` first.", {"package.json": '{"name": "«dock→quay»-cli", "bin": {"dock-cli": "a.js"}}'}),
         ("Buttons come from `@shop/ui`.", SHOP_UI | {"app.js": "import { Button } from '@shop/ui'\n"}),
+        ("Start with `import acme_tools`.", {"lib/pyproject.toml": '[project]\nname = "acme-«tools→toolkit»"\n'}),
         ("Docs are at https://example.org/@shop/ui.", SHOP_UI),
     ],
     "release": [
@@ -487,6 +501,22 @@ STILL_TRUE = {
         ("Run `cd app && yarn install`.", TO_PNPM | {"app/yarn.lock": "a"}),
     ],
     "others": [
+        ("`a.py` has 6 colors.", {"a.py": "COLORS = [\n" + "«  1,\n  2,\n  3,\n→  1, 2, 3,\n»" * 2 + "]\n"}),
+        ("`a.py` has 6 colors.", {"a.py": "COLORS = [\n«  1,\n  2,\n  3,\n→  *BASE,\n»  4,\n  5,\n  6,\n]\n"}),
+        ("We write in Google Docs.", {"package.json": '{"dependencies": {«"passport-google-oauth": "1"→»}}'}),
+        (
+            "Each package has its `tests/`.",
+            {"tests/a.py": (STEPS, None), "e2e/a.py": (None, STEPS), "a/tests/a.py": "a", "b/tests/b.py": "b"},
+        ),
+        (
+            "Orders are kept in `src/data/app.db`.",
+            {
+                "src/data/a.py": (STEPS, None),
+                "src/models/a.py": (None, STEPS),
+                ".gitignore": "*.db",
+                "a.py": 'use("src/data/app.db")',
+            },
+        ),
         ("`fields.js` is read by 6 services.", REGISTRY),
         (
             "Builds with Scala 2.13.18.",
@@ -596,13 +626,7 @@ def test_a_near_miss_is_left_alone(repo, kind, row):
 def test_an_outgrown_list_is_reported_where_it_is_called_complete(repo):
     (finding,) = findings_after(repo, "Logs.\n\nThere are three levels:\n\n- `debug`\n- `info`\n- `warn`", LEVELS)
     assert (finding.line, finding.text) == (3, "There are three levels:")
-    assert finding.reason.endswith("log.go also has fatal")
-
-
-@pytest.mark.parametrize(("command", "now"), [("pnpm build", ["bun"]), ("npm run build", []), ("pnpm dlx serve", [])])
-def test_a_manager_that_refuses_the_pinned_ones_scripts_is_wrong_from_the_start(repo, command, now):
-    files = {"package.json": '{"packageManager": "bun@1.2.0", "scripts": {"build": "tsc"}}', "a.js": "«a→b»"}
-    assert [finding.now for finding in findings_after(repo, f"Run `{command}`.", files)] == now
+    assert finding.reason.endswith("log.go also has 1 more")
 
 
 def test_a_packages_notes_mean_its_own_tasks_and_names(repo):

@@ -80,7 +80,6 @@ REPAIRED = {
         move("indexer/main.rs", "tools/indexer/main.rs"),
         "Run `./{|tools/}indexer/target/release/indexer build`.",
     ),
-    "path in its author's clone": (move("src/cart.py", "lib/cart.py"), "See /Users/kim/work/shop/{src|lib}/cart.py."),
     "script beside a new folder of its name": (
         [{"pack.sh": source("pack")}, {"pack.sh": None, "deploy.sh": source("pack"), "pack/base.conf": "a = 1\n"}],
         "Run `{pack|deploy}.sh`.",
@@ -279,6 +278,10 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "root package's bare name": (
+        edit("package.json", '{"name": "my-shop"}', "my-", "@acme/"),
+        "Run `heroku logs -a my-shop`.",
+    ),
     "prerelease": (react("19.0.0-beta.1", "19.1.0"), "We are on React 19.0.0-beta.1."),
     "call with other arguments": (
         edit("a.go", "".join(f"id{n} := mux.Vars(r, {n})\n" for n in range(9)), "mux.Vars", "req.PathValue"),

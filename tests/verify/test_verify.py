@@ -95,6 +95,13 @@ def test_an_uncommitted_mend_ends_no_strike_and_an_uncommitted_claim_earns_none(
     assert flagged == {"AGENTS.md": True, "CLAUDE.md": False}
 
 
+def test_uncommitted_work_that_worsens_a_committed_move_earns_no_strike(repo):
+    repo.commit({"AGENTS.md": "See `src/a.py`.", "src/a.py": source("a"), "src/b.py": "b = 1"})
+    repo.move("src/a.py", "src/c.py")
+    repo.write({"src/c.py": None})
+    assert [memory_of().flagged for _ in range(2)] == [False, False]
+
+
 def test_a_dry_run_records_no_strike(cli, stale):
     cli("verify", "--dry-run"), cli("verify", "--dry-run")
     assert not memory_of().flagged

@@ -58,14 +58,6 @@ class Past:
         above = root.as_posix().rstrip("/") + "/"
         return folder[len(above) : -1] if folder.startswith(above) else None
 
-    @property
-    def is_uncommitted(self) -> bool:
-        """Whether git sees the memory's file as edited or new."""
-        if not (self.home and self.home.repo):
-            return False
-        changes = self.home.history.of(self.home.repo.relative(self.store.root / self.memory.path))
-        return bool(changes) and not changes[0].age
-
     def anchor(self, text: str, scope: Snapshot) -> Anchor:
         event = (self.recorded.get(text) or self.recorded.get(redact(text))) if self.recorded else None
         commit = None if event and event.confirmed else self._first_with(text)

@@ -1,6 +1,7 @@
 """The three ways to look at stores: the worktree, the default branch, and the base of a change."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
 
 from stilltrue.base.errors import StilltrueError
@@ -30,10 +31,13 @@ class Pass:
         *,
         edits: bool = True,
         only: list[Memory] | None = None,
+        among: Container[tuple[str, str]] | None = None,
         skips: Skips | None = None,
     ) -> None:
+        """`only` gives the memories themselves, and `among` picks from the view's by store and path."""
         self._checked: dict[str, list[MemoryResult]] = {opened.store.name: [] for opened in stores}
         subjects = [subject for opened in stores for subject in subjects_of(opened, view, only)]
+        subjects = [one for one in subjects if among is None or (one.past.store.name, one.past.memory.path) in among]
         for memory in survey(subjects, edits=edits, skips=skips):
             self._checked[memory.store].append(memory)
 

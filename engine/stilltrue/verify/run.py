@@ -37,11 +37,11 @@ def verify(
         judged = hearing.hold(stores, worktree)
     if not dry_run:
         with default_view(stores) as default:
-            is_on_it = view.is_on(default)
-            again = [one for one in stores if not is_on_it or not (view.is_clean or _is_settled(one, worktree))]
-            settled = Pass(again, default)
-            for opened in stores:
-                _strike(opened, settled if opened in again else worktree, hearing)
+            paths = _at_stake(stores, worktree) if view.is_on(default) else None
+            at_stake = [one for one in stores if paths is None or one.store.name in dict(paths)]
+            settled = worktree if paths is not None and view.is_clean else Pass(at_stake, default, among=paths)
+            for opened in at_stake:
+                _strike(opened, settled, hearing)
     memories = []
     for opened in stores:
         checked = worktree.memories(opened)
@@ -77,11 +77,11 @@ def with_unfollowed(report: VerifyReport, links: Iterable[Skipped], ignore: tupl
     return replace(report, skipped=(*report.skipped, *unread))
 
 
-def _is_settled(opened: OpenStore, worktree: Pass) -> bool:
-    """Whether uncommitted work can neither have earned a strike nor ended one, which spares a second pass."""
-    bad = [(memory, one) for memory in worktree.memories(opened) for one in memory.findings if is_bad(one)]
-    are_committed = all(finding.commit and not memory.past.is_uncommitted for memory, finding in bad)
-    return are_committed and strikes(opened.ledger).keys() <= {(memory.path, finding.key) for memory, finding in bad}
+def _at_stake(stores: list[OpenStore], worktree: Pass) -> set[tuple[str, str]]:
+    """The store and path of each memory that may earn or lose a strike. Only these need a second pass."""
+    bad = (memory for opened in stores for memory in worktree.memories(opened) if any(map(is_bad, memory.findings)))
+    struck = {(opened.store.name, path) for opened in stores for path, _ in strikes(opened.ledger)}
+    return struck | {(memory.store, memory.path) for memory in bad}
 
 
 def _strike(opened: OpenStore, settled: Pass, hearing: JudgeRun | None) -> None:

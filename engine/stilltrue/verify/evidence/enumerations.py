@@ -6,30 +6,33 @@ from collections.abc import Collection, Iterator
 
 from stilltrue.verify.evidence.syntax import Occurrence, occurrences
 
-_NO_ENTRY = re.compile(r"[)\]}>#*@;.|]|//|/\*|--|\"\"\"|end\b")
+_NO_ENTRY = re.compile(r"[)\]}>#@;|]|\*(?!\w)|\.(?!\.)|//|/\*|--|\"\"\"|end\b")
 """How a line starts that closes, annotates or continues an entry."""
 _TOKEN = re.compile(r"\w+|\S")
 
 
 def sizes(text: str, stems: Collection[str]) -> dict[str, int]:
-    """How many entries each block has whose head or first entry has one of the stems, by its head."""
-    counts: Counter[tuple[int, str]] = Counter()
-    is_meant: dict[tuple[int, str], bool] = {}
-    for head, line in _entries(text):
-        counts[head] += 1
-        if head not in is_meant:
-            is_meant[head] = any(stem in f"{head[1]} {line}".lower() for stem in stems)
-    heads = Counter(line for _, line in counts)
-    return {head[1]: count for head, count in counts.items() if is_meant[head] and heads[head[1]] == 1}
+    """How many entries each block has whose entries are of one form, and whose start has one of the stems."""
+    blocks: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for opening, line in _entries(text):
+        blocks[opening].append(line)
+    heads = Counter(head for _, head in blocks)
+    found: dict[str, int] = {}
+    for (_, head), lines in blocks.items():
+        if heads[head] == 1 and any(stem in f"{head} {lines[0]}".lower() for stem in stems):
+            form, *others = {(re.sub(r"[\w'\"-]+", "w", line)[:2], line.count(",") > 1) for line in lines}
+            found |= {} if others else {f"{head} {form}": len(lines)}
+    return found
 
 
 def siblings(text: str, path: str, names: Collection[str]) -> list[set[str]]:
-    """For each form of line in which all the names stand, every name that stands in such a line."""
+    """For each form of indented line in which all the names stand, every public name that stands in such a line."""
     forms: dict[tuple[str, str], dict[str, Occurrence]] = defaultdict(dict)
     for name in names:
         for place in occurrences(text, name, path):
             outline = place.before[: _indent(place.before)] + re.sub(r"\w+", "w", "".join(place.before.split()))
-            forms[outline, place.after[:1]].setdefault(name, place)
+            if _indent(place.before):
+                forms[outline, place.after[:1]].setdefault(name, place)
     return [_like(list(places.values())) for places in forms.values() if len(places) == len(names)]
 
 
@@ -40,14 +43,14 @@ def _like(places: list[Occurrence]) -> set[str]:
     following = {"".join(_TOKEN.findall(place.after)[:1]) for place in places}
     form = " *".join(re.escape(tokens[0]) if len(set(tokens)) == 1 else r"\w+\b" for tokens in before)
     end = rf" *{re.escape(following.pop())}" if len(following) == 1 else re.escape(first.after[:1])
-    line = re.compile(rf"(?m)^{first.before[: _indent(first.before)]}{form and f'{form} *'}(\w[\w.:/-]*\w){end}")
+    line = re.compile(rf"(?m)^{first.before[: _indent(first.before)]}{form and f'{form} *'}([^\W_][\w.:/-]*\w){end}")
     return set(line.findall(first.text, *_block_around(places)))
 
 
 def _block_around(places: list[Occurrence]) -> tuple[int, int]:
     """From the nearest line above them that is less indented, to the nearest below."""
     text, depth, offsets = places[0].text, _indent(places[0].before), [place.offset for place in places]
-    outer = [found.start() for found in re.finditer(rf"(?m)^[ \t]{{0,{depth - 1}}}\S", text)] if depth else []
+    outer = [found.start() for found in re.finditer(rf"(?m)^[ \t]{{0,{depth - 1}}}\S", text)]
     start = max((at for at in outer if at < min(offsets)), default=0)
     return start, min((at for at in outer if at > max(offsets)), default=len(text))
 

@@ -33,6 +33,11 @@ def name_in(tree: Tree, path: str) -> str:
     return next((name for name in names if isinstance(name, str)), "")
 
 
+def is_only_a_packages(name: str, manifest: str) -> bool:
+    """A plain word is not, nor the root's bare name, which its clone, its database and its deployment have too."""
+    return "/" in name or ("/" in manifest and not name.isalnum())
+
+
 @lru_cache(maxsize=64)
 def given_up_since(snapshot: Snapshot, age: int) -> dict[str, str]:
     """The manifest of each package that had its name at `age`, where none has that name now."""

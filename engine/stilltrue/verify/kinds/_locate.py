@@ -20,7 +20,6 @@ from stilltrue.verify.statuses import Doubt
 
 _OUTSIDE = unchecked(Doubt.OUTSIDE)
 _OF_THE_SYSTEM = re.compile(r"(?:bin|sbin|usr|etc|var|opt|dev|proc|tmp|home)/")
-_IN_A_HOME = re.compile(r"/(?:Users|home)/[^/]+/[^./][^/]*/")
 _IGNORED = unchecked(Doubt.IGNORED)
 
 
@@ -40,7 +39,8 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
     alike = lookup.tree.ending_with(tail) or _imported(reference, tail, lookup)
     if gone := _left_its_place(reference, places, tail, [] if form == "link" else alike, lookup):
         return _unless_ignored(*gone, lookup)
-    if alike and (vacated := _vacated(reference, places, lookup)):
+    is_a_convention = len(alike) > 1 and form != "entry"
+    if alike and not is_a_convention and (vacated := _vacated(reference, places, lookup)):
         return vacated
     if alike and (form != "link" or "/" not in tail):
         return Outcome("ok", where=alike[0] if len(alike) == 1 else "")
@@ -57,7 +57,7 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
 
 def _tail(reference: Reference, lookup: Lookup) -> str:
     """The path without what only says where it starts: `./`, an alias such as `@/`, or the project's own name."""
-    path = _below_its_authors_clone(reference.target.removeprefix(f"{lookup.root.as_posix()}/"), lookup)
+    path = reference.target.removeprefix(f"{lookup.root.as_posix()}/")
     path = re.sub(r"^(?:\.{0,2}/|@/|@(?=[\w.]+/.*\.\w+$))+", "", posixpath.normpath(path) if path else "")
     if (clone := _name_of_the_clone(reference.mention.drawing, lookup)) and f"{path}/".startswith(f"{clone}/"):
         return path[len(clone) + 1 :]
@@ -66,14 +66,6 @@ def _tail(reference: Reference, lookup: Lookup) -> str:
         return path
     is_a_subfolder = lookup.past.ending_with(first) and rest.partition("/")[0] not in lookup.tree
     return path if is_a_subfolder or path in lookup.past or lookup.tree.ending_with(path) else rest
-
-
-def _below_its_authors_clone(path: str, lookup: Lookup) -> str:
-    """The end of `/Users/kim/work/shop/src/cart.py`, if that has been a whole path here."""
-    found = _IN_A_HOME.match(path)
-    steps = path[found.end() :].split("/") if found else []
-    tails = ("/".join(steps[at:]) for at in range(len(steps) - 1))
-    return next((tail for tail in tails if tail in lookup.past.files), path)
 
 
 @lru_cache(maxsize=8)
@@ -168,7 +160,8 @@ def _went_with_its_folder(reference: Reference, places: list[str], lookup: Looku
         fate = lookup.fate(folder) if is_spelled_out and folder not in lookup.tree else None
         if fate and fate.now and reference.broke_since_written(fate.removal, lookup) and not lookup.on_disk(place):
             now = fate.now + place.removeprefix(folder)
-            if now in lookup.tree or is_generated(now) or lookup.ignores(now):
+            is_still_used = any(any(lookup.uses(name)) for name in reference.names)
+            if not is_still_used and (now in lookup.tree or is_generated(now) or lookup.ignores(now)):
                 return Outcome("moved", "moved", place, now, fate.removal, proof_of(fate))
     return None
 
@@ -247,10 +240,7 @@ def _by_its_surroundings(reference: Reference, tail: str, homes: list[str], tree
     is_folder = reference.target.endswith("/") or (reference.target.startswith("./") and not extension(name))
     is_rooted = "/" in tail and tail.partition("/")[0] in tree.folders
     if is_rooted and is_source and (namesake := tree.namesake(name)):
-        reason, steps = "not at this path, and one file has its name", iter(namesake.split("/"))
-        if all(step in steps for step in tail.split("/")):  # it only leaves a folder out
-            return Outcome("moved", reason, tail, namesake, proof=Proof.LIKENESS)
-        return Outcome("moved", reason, now=namesake, proof=Proof.WEAK)
+        return Outcome("moved", "not at this path, and one file has its name", now=namesake, proof=Proof.WEAK)
     if form in ("link", "import") or (len(homes) == 1 and (is_source or is_folder) and form != "entry"):
         return Outcome("missing", "not in the repository, nor in its history")
     # `.tool/plugins` is more often where some program looks than a folder of ours.

@@ -24,7 +24,6 @@ from stilltrue.verify.reference import Reference
 from stilltrue.verify.statuses import Doubt
 
 _MOST_ON_BRANCHES, _MOST_COMPARED = 300, 12
-_NO_PASSWORD = re.compile(r".+@.+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){1,2}")
 _DEFINED_IN_A_SAMPLE = re.compile(r"\b(?:def|class|fn|func|function|fun|struct|interface|type|const|let) (?=(\w+))")
 
 
@@ -112,7 +111,8 @@ def in_its_place(now: str, change: FileChange, mention: Mention, proof: Proof, l
     """The finding that a change put `now` where a mention's word stood. What may be a password is left out."""
     lines = (line.replace(now, " ") for line in lines_with(lookup.text(change.path, change.new), now))
     around = (mention.sentence.text.replace(mention.text, " "), *lines)
-    if any(map(speaks_of_a_secret, around)) and not _NO_PASSWORD.fullmatch(now):
+    is_no_password = re.fullmatch(r".+@.+\.[a-z]+", now) or (mention.after[:1] == "%" and re.fullmatch(r"[\d.]+", now))
+    if any(map(speaks_of_a_secret, around)) and not is_no_password:
         return differs_in_secret(change.path, change)._replace(proof=proof)
     return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)
 

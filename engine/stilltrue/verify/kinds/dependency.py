@@ -9,6 +9,7 @@ from typing import Self
 from stilltrue.verify import cues
 from stilltrue.verify.evidence import versions
 from stilltrue.verify.evidence.heirs import parts
+from stilltrue.verify.evidence.packages import is_only_a_packages
 from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.evidence.versions import RUNTIMES, Declared, name_key
@@ -43,7 +44,7 @@ class Dependency(Reference):
             word = found[0].rstrip(".-")
             for name in filter(None, (found["next"] and f"{word} {found['next']}", word)):
                 key = name_key(name) if name_key(name) in former else name_key(name.rpartition("/")[2])
-                key = key if key in former else _by_its_own_word(name, lookup)
+                key = key if key in former or found["next"] else _by_its_own_word(name, lookup)
                 if key in former and _is_left_to_package(name, former[key], lookup):
                     break
                 if key not in former or key in RUNTIMES or name.partition("/")[0] in ("packages", "src", "apps", "lib"):
@@ -110,13 +111,14 @@ def _by_its_own_word(name: str, lookup: Lookup) -> str:
         return ""
     word = name.lower()
     key = next((key for key, one in lookup.former_dependencies.items() if word in key and word in parts(one.name)), "")
-    manifests = (lookup.tree.text(path).lower() for path in versions.sources(lookup.tree)) if key else ()
-    return "" if any(word in text for text in manifests) else key
+    texts = (*lookup.tree.files, *map(lookup.tree.text, versions.sources(lookup.tree))) if key else ()
+    return "" if any(word in text.lower() for text in texts) else key
 
 
 def _is_left_to_package(name: str, declared: Declared, lookup: Lookup) -> bool:
     """Whether it was the repository's own, and is written as the kind `package` reads it."""
-    return not name.isalnum() and bool({name, declared.name} & lookup.former_packages.keys())
+    manifest = lookup.former_packages.get(name) or lookup.former_packages.get(declared.name)
+    return manifest is not None and is_only_a_packages(name, manifest)
 
 
 def _needs_it(use: Occurrence) -> bool:

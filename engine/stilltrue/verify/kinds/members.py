@@ -8,15 +8,15 @@ from functools import partial
 from typing import Self
 
 from stilltrue.store.markdown import Block
-from stilltrue.store.secrets import find_secrets, is_secret
+from stilltrue.store.secrets import find_secrets, speaks_of_a_secret
 from stilltrue.verify.evidence.enumerations import siblings
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.syntax import Role, holds_secrets, is_test
+from stilltrue.verify.evidence.syntax import Role, is_test
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._folders import NUMBERS, children
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention, Sentence
-from stilltrue.verify.outcome import Outcome
+from stilltrue.verify.outcome import Outcome, Proof
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.spelling import extension
 
@@ -55,7 +55,10 @@ class Members(Reference):
             return
         counts = {NUMBERS.get(word) or word for word in re.findall(r"\w+", lead.lower())}
         is_complete = _COMPLETE.search(lead) or counts & {len(names), str(len(names))}
-        if is_complete and not any(find_secrets(f"{lead}\n{whole.text}")):  # the names that were sought are stored
+        # The names that were sought are stored.
+        if is_complete and not (
+            speaks_of_a_secret(re.sub(r"s\b", "", lead)) or any(find_secrets(f"{lead}\n{whole.text}"))
+        ):
             yield cls(mention, names[0].rstrip("/"), tuple(names))
 
     @property
@@ -66,6 +69,7 @@ class Members(Reference):
         return self._in_a_folder(lookup) or self._in_the_code(lookup)
 
     def _in_the_code(self, lookup: Lookup) -> Outcome | None:
+        """It does not say what was added, which may be a secret."""
         listed = set(self.listed)
         holders = set.intersection(*(set(lookup.files_with(name)) for name in listed))
         first = lookup.find(self.listed[0]) if holders else None
@@ -77,7 +81,7 @@ class Members(Reference):
             now = min(longer, key=len, default=None)
             broke = now and lookup.broke([path], partial(_has_exactly, listed, path))
             if now and broke and self.broke_since_written(broke, lookup):
-                return _outgrown(path, now - listed, broke)
+                return _outgrown(path, f"{len(now - listed)} more", broke)._replace(proof=Proof.SLIGHT)
         return None
 
     def _in_a_folder(self, lookup: Lookup) -> Outcome | None:
@@ -92,7 +96,7 @@ class Members(Reference):
                 held = partial(_holds_exactly, listed, folder, kind)
                 broke = lookup.broke(lookup.past.below(folder), held, edits=False)
                 if broke and self.broke_since_written(broke, lookup):
-                    return _outgrown(folder, now - listed, broke)
+                    return _outgrown(folder, ", ".join(sorted(now - listed)[:5]), broke)
         return None
 
 
@@ -100,11 +104,8 @@ def _name_in(item: Block) -> re.Match[str] | None:
     return _HEADS_A_ROW.match(item.text) or _NAME.search(item.text)
 
 
-def _outgrown(place: str, added: set[str], broke: FileChange) -> Outcome:
-    """What was added is not named if it may be a secret."""
-    names = ", ".join(sorted(added)[:5])
-    shown = "more" if holds_secrets(place) or any(is_secret("", name) for name in added) else names
-    return Outcome("differs", f"the list is given as complete, and {place} also has {shown}", place, broke=broke)
+def _outgrown(place: str, added: str, broke: FileChange) -> Outcome:
+    return Outcome("differs", f"the list is given as complete, and {place} also has {added}", place, broke=broke)
 
 
 def _has_exactly(names: set[str], path: str, tree: Tree) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from stilltrue.verify.evidence.packages import name_in
+from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.packages import is_only_a_packages, name_in
 from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
@@ -26,14 +27,15 @@ class Package(Reference):
 
     @classmethod
     def recognise(cls, mention: Mention, lookup: Lookup) -> Iterator[Self]:
-        """The longest name that a word starts with. A package of one plain word reads like any other word."""
+        """The longest name that a word starts with."""
         former, words = lookup.former_packages, mention.with_what_stands_beside()
         for found in _NAME.finditer(words.text) if former else ():
             written = found[0].rstrip(".")
             while "/" in written and written not in former:
                 written = written.rpartition("/")[0]
-            name = written if written in former else written.replace("_", "-")  # as Rust and Python import it
-            if name in former and not name.isalnum():
+            is_a_crate = words.text.startswith("::", found.end())
+            name = written.replace("_", "-") if is_a_crate and written not in former else written
+            if name in former and (is_a_crate or is_only_a_packages(name, former[name])):
                 yield cls(words.part(found.start(), found.start() + len(written)), name, former[name])
 
     @property
@@ -49,16 +51,19 @@ class Package(Reference):
         broke = lookup.broke([self.manifest], lambda tree: name_in(tree, self.manifest) == self.target)
         if not broke or not self.broke_since_written(broke, lookup) or lookup.hidden_by(broke):
             return None
-        if now := self._new_name(lookup):
+        if now := self._new_name(broke, lookup):
             return Outcome("missing", "the package has a new name", self.manifest, now, broke)
         return Outcome("missing", "no longer a package here", self.manifest, broke=broke, proof=Proof.SLIGHT)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         return unless_said(finding.now, self.mention)
 
-    def _new_name(self, lookup: Lookup) -> str | None:
+    def _new_name(self, broke: FileChange, lookup: Lookup) -> str | None:
         """Manifests are much alike, so one that is gone is followed by its folder."""
         path, (folder, file) = self.manifest, posixpath.split(self.manifest)
+        added = (change.path for change in lookup.made_with(broke) if not change.old)
+        if path in lookup.tree and any(other.startswith(folder) and other.endswith(f"/{file}") for other in added):
+            return None  # it may have gone into a workspace, whose root this now is
         if path not in lookup.tree:
             fate = lookup.fate(path if folder in lookup.tree else folder)
             if not (fate and fate.now) or fate.doubtful:

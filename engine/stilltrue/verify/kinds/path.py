@@ -84,8 +84,6 @@ class Path(Files):
     def _may_still_serve(self, finding: Outcome, lookup: Lookup) -> bool:
         """Whether it is still in the code, or is a bare name that still leads to its file or that any might have."""
         form, name = self.mention.form, self.target.rstrip("/")
-        if name.startswith(("/Users/", "/home/")) and not name.startswith(f"{lookup.root}/"):
-            return not finding.now  # its author's own clone may well keep the file
         if form == "argument":  # data that is passed by its bare name is mostly the reader's own
             return "/" not in name.removeprefix("./") and extension(name) in EXTENSIONS - SOURCE_EXTENSIONS
         uses = (use for one in self.names for use in lookup.uses(one) if use.before[-1:] != ".")

@@ -108,15 +108,9 @@ class Tool(Reference):
         if (now := _pinned(lookup.tree)) == self.target or now not in _RIVALS[0] or _ours(self.target, lookup.tree):
             return None
         broke = lookup.broke([path], lambda tree: _pinned(tree) == self.target)
-        if self.broke_since_written(broke, lookup):
-            return Outcome("differs", f"the project now uses {now}", path, now, broke)
-        script = script_of(self.words) if self.target in ("pnpm", "yarn") and not self._may_mean_any else None
-        is_refused = script and RUNNERS["npm"].defining(lookup.tree, script) == path
-        return Outcome("differs", f"the project uses {now}", path, now) if is_refused else None
-
-    def is_plainly_wrong(self, finding: Outcome) -> bool:
-        """pnpm and Yarn refuse to run a script of a package that names another manager."""
-        return not finding.broke
+        if not self.broke_since_written(broke, lookup):
+            return None
+        return Outcome("differs", f"the project now uses {now}", path, now, broke)
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         return True

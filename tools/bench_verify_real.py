@@ -2,7 +2,7 @@
 """Time a first verify, and `verify --base HEAD~1`, in the labelled repositories, beside another install.
 
 CLONES holds a clone of each repository in ROWS, at OWNER+NAME or OWNER+NAME/repo. ROWS is a file of JSON lines that
-have a `repo` and a `commit`. A commit is ordinary if it edits no markdown.
+have a `repo` and a `commit`, of which the last `round` counts. A commit is ordinary if it edits no markdown.
 """
 
 import argparse
@@ -65,7 +65,8 @@ def main():
     parser.add_argument("--beside", metavar="PROGRAM", help="the `stilltrue` of another install")
     parser.add_argument("--sample", type=int, metavar="N", help="only so many, and the three longest histories")
     given = parser.parse_args()
-    commits = {row["repo"]: row["commit"] for row in map(json.loads, given.rows.read_text().splitlines())}
+    rows = list(map(json.loads, given.rows.read_text().splitlines()))
+    commits = {row["repo"]: row["commit"] for row in rows if row.get("round") == rows[-1].get("round")}
     programs = {"this": STILLTRUE} | ({"other": (given.beside,)} if given.beside else {})
     spread, longest = sample(given.clones, commits, given.sample or len(commits))
     unit = bare_python()

@@ -178,6 +178,15 @@ STALE = {
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
+        (
+            "Start it with `go run main.go`.",
+            {"main.go": (STEPS, None), "cmd/web/main.go": (None, STEPS), "cmd/job/main.go": "a"},
+            "cmd/web/main.go",
+        ),
+        ("Run `./cover.sh`.", {"cover.sh": GONE, "checks/cover.sh": "a"}, None),
+        ("## Changelog\n\nEach entry goes in `web/news.ts`.", {"web/news.ts": GONE, "a.py": "a"}),
+        ("| Legacy | Live |\n|-|-|\n| none | `src/tax.py` |", {"src/tax.py": GONE, "a.py": "a"}),
+        ("See `tools/pack.js`.", {"tools/pack.js": GONE, "npm/tools/pack.js": NEW}, "npm/tools/pack.js"),
         ("See [its plist](Dock.app/Info.plist).", {"Dock.app/Info.plist": GONE, "a.py": "a"}),
         (
             "Models are in `shop/`.",
@@ -204,6 +213,7 @@ STALE = {
         ),
     ],
     "version": [
+        ("Minimum Rust version: **1.85**", {"Cargo.toml": '[package]\nrust-version = "«1.85→1.89»"\n'}, "1.89"),
         ("Uses Vite 5.1.0.", {"package.json": '{"dependencies": {"vite": "«5.1.0→6.0.0»", "zod": "5.1.0"}}'}, "6.0.0"),
         ("It targets Java 21.", {"pom.xml": POM}, "25"),
         ("- pestphp/pest (PEST) - v3", {"composer.json": '{"require-dev": {"pestphp/pest": "^«3→4».0"}}'}, "^4.0"),
@@ -501,6 +511,13 @@ STILL_TRUE = {
         ("Run `cd app && yarn install`.", TO_PNPM | {"app/yarn.lock": "a"}),
     ],
     "others": [
+        ("| Legacy | Live |\n|-|-|\n| `src/tax.py` | none |", {"src/tax.py": GONE, "a.py": "a"}),
+        ("See [`is_pure`](core::is_pure).", {"a.py": "«a→b»"}),
+        (
+            "We need TypeScript 5.x (or newer).",
+            {"package.json": '{"devDependencies": {"typescript": "«5.1.0→6.0.3»"}}'},
+        ),
+        ("Users run `yarn add pier`.", TO_PNPM | PIER_JS),
         ("`a.py` has 6 colors.", {"a.py": "COLORS = [\n" + "«  1,\n  2,\n  3,\n→  1, 2, 3,\n»" * 2 + "]\n"}),
         ("`a.py` has 6 colors.", {"a.py": "COLORS = [\n«  1,\n  2,\n  3,\n→  *BASE,\n»  4,\n  5,\n  6,\n]\n"}),
         ("We write in Google Docs.", {"package.json": '{"dependencies": {«"passport-google-oauth": "1"→»}}'}),

@@ -84,6 +84,7 @@ REPAIRED = {
         [{"pack.sh": source("pack")}, {"pack.sh": None, "deploy.sh": source("pack"), "pack/base.conf": "a = 1\n"}],
         "Run `{pack|deploy}.sh`.",
     ),
+    "percentage": (edit("ci.yml", 'MIN_COVERAGE: "85"\n', "85", "95"), "Keep {85|95}% coverage."),
     "page in another format": (
         move("docs/index.html", "docs/index.md"),
         "The front page is `docs/index.{html|md}`.",
@@ -474,6 +475,21 @@ def test_a_folder_that_was_merged_or_split_is_in_doubt(repo, moves, is_doubted):
 HALVES = {"app/setup.py": TOTAL + MAIL + SLUG, "app/actions.py": HEALTH + SYNC}
 CORE = {f"src/core/{name}.py": source(name) for name in ("chat", "embed", "rank")}
 DOUBTED = {
+    "file that was split in two of its name": (
+        [
+            {"app/shop.py": "".join(HALVES.values())},
+            {"app/shop.py": None, "app/shop_setup.py": TOTAL + MAIL + SLUG, "app/shop_actions.py": HEALTH + SYNC},
+        ],
+        "Helpers are in `app/shop.py`.",
+    ),
+    "file that lost the name since it moved": (
+        [
+            {"app/a.py": TOTAL + MAIL},
+            {"app/a.py": None, "app/b.py": TOTAL + MAIL},
+            {"app/b.py": TOTAL, "app/c.py": MAIL},
+        ],
+        "See `app/a.py`, and its `send_digest`.",
+    ),
     "bare name of several files": (
         [
             {"api/SETUP.md": GUIDE, "web/SETUP.md": source("web")},
@@ -510,9 +526,10 @@ DOUBTED = {
 
 @pytest.mark.parametrize("case", DOUBTED)
 def test_a_move_that_the_diff_does_not_settle_is_not_made(repo, case):
-    (first, second), note = DOUBTED[case]
+    (first, *later), note = DOUBTED[case]
     repo.commit(first | {"AGENTS.md": note})
-    repo.commit(second)
+    for files in later:
+        repo.commit(files)
     assert_nothing_is_repaired("AGENTS.md")
 
 

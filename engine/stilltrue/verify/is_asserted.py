@@ -43,6 +43,7 @@ _NAMING = re.compile(
     r"(?i)(?:pascal|camel|snake|kebab)[ _-]?case|\bnaming\b|\bsuffix\b|\bprefix\W+e\.g|命名|명명|네이밍"
 )
 _LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
+_OLD = re.compile(r"(?i)\W*(?:(?:old|legacy|former|previous|deprecated)\b|(?:before|was)\W*$|旧)")
 _CALLED_WRONG = re.compile(r"(?i)\W{0,8}(?:wrong|bad|incorrect)\**:\**\s*[`\0]")
 _LABELS_A_URL = re.compile(r"[`*]{0,3}\]\(https?://")
 _REACH = 160
@@ -115,7 +116,7 @@ def _bound_cue(mention: Mention) -> str:
         return "denied"
     if _is_set_elsewhere(mention.sentence):
         return "about another branch or repository"
-    if _is_renamed(mention):
+    if _is_renamed(mention) or _is_in_a_column_of_old_names(mention):
         return _STATED_AS_PAST
     if not _may_have_cue(mention.sentence):
         return ""
@@ -159,6 +160,14 @@ def _is_renamed(mention: Mention) -> bool:
         for name in (mention.text, arrow["new"])
     )
     return cues.GONE.among(sentence.words) or "rename" in sentence.words or len({*old} & {*new}) * 2 >= len(old) > 0
+
+
+def _is_in_a_column_of_old_names(mention: Mention) -> bool:
+    block = mention.sentence.block
+    if block.kind != "row" or not block.leads:
+        return False
+    column = block.text.count("|", 0, mention.start - block.start)
+    return any(map(_OLD.match, block.leads[-1].split("|")[column : column + 1]))
 
 
 @lru_cache(maxsize=8)

@@ -53,6 +53,11 @@ class Sentence:
     def words(self) -> list[str]:
         return re.findall(r"[^\W\d_]+(?:['.][a-z]\b)?", self.prose.lower().replace("’", "'"))
 
+    @cached_property
+    def length(self) -> int:
+        """In words. Chinese and Japanese have no spaces, so two of their characters pass for one."""
+        return sum(len(word) // 2 or 1 if "\u3040" <= max(word) <= "\u9fff" else 1 for word in self.words)
+
 
 class Mention(NamedTuple):
     form: Form

@@ -165,7 +165,7 @@ def _is_gone_from_a_story(mention: Mention, finding: Outcome, hedge: Hedge | Non
 
     A team that keeps such a sentence mostly means it. An agent writes all its memories so, and nobody looks them over.
     """
-    is_a_story = len(mention.sentence.words) > _LONGEST_DIRECTION or hedge in (Hedge.DENIAL, Hedge.PAST)
+    is_a_story = mention.sentence.length > _LONGEST_DIRECTION or hedge in (Hedge.DENIAL, Hedge.PAST)
     return is_a_story and finding.status == "missing" and not finding.now and mention.form not in _USED_AS_IT_STANDS
 
 

@@ -96,6 +96,8 @@ def section(block: Block) -> str:
     for title in (*block.headings[-3:], *block.leads):
         if find_date(title[:16]) or _MONTHLY.match(title[:60]) or (_RELEASE.match(title) and find_date(title[:200])):
             return "in a dated entry"
+        if block.kind == "paragraph" and re.match(r"(?i)change ?log", title) and (title,) == block.headings[-1:]:
+            continue  # it tells how to keep one
         if _LOG_HEADING.match(re.sub(r"^[\W\d]+", "", title)) or cues.LOG_HEADING.in_text(title[:40]):
             return "in a work log"
     return ""

@@ -125,10 +125,12 @@ def _left_its_place(
 ) -> tuple[str, Fate] | None:
     """A path that was exactly right is not rescued by one that ends alike, which would hide its move."""
     known = (place for place in places if place in lookup.past)
+    is_run = reference.mention.form == "argument" and extension(tail) in SOURCE_EXTENSIONS
+    is_exact = "/" in tail or reference.target.startswith("./") or is_run
     for place, found in ((place, lookup.fate(place)) for place in known):
         if found and not alike:
             return place, found
-        if found and found.removal.age < lookup.anchor(reference.mention).age and "/" in tail:
+        if found and found.removal.age < lookup.anchor(reference.mention).age and is_exact:
             return place, found if found.now else found._replace(doubtful=True)
         # A bare name is right wherever its file is, unless it was also the whole path.
         is_since_written = found and (

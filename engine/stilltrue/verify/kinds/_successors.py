@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 from itertools import islice
+from pathlib import PurePosixPath
 
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
@@ -53,12 +54,14 @@ def with_successor(finding: Outcome, names: Collection[str], lookup: Lookup) -> 
     shares = {change.path: _share(text, lookup.text(change.path, change.new)) for change in added}
     heirs = [path for path in shares if shares[path] >= _A_GOOD_PART]
     if held := [name for name in names if stands_in(text, name)]:
-        if finding.now and all(stands_in(lookup.tree.text(finding.now), name) for name in held):
+        kept = [name for name in held if finding.now and stands_in(lookup.tree.text(finding.now), name)]
+        if kept == held:
             return finding
         homes = [path for path in shares if shares[path] and all(_defines(path, name, lookup) for name in held)]
         if len(homes) == 1:
             return _moved(finding, homes[0])
-        return finding._replace(proof=Proof.WEAK) if finding.now and len(heirs) > 1 else finding
+        has_none = finding.now in lookup.tree.files and not kept
+        return finding._replace(proof=Proof.WEAK) if finding.now and (len(heirs) > 1 or has_none) else finding
     if finding.now in lookup.tree.folders:
         return _as_a_package(finding, text, added, lookup)
     if finding.now and (
@@ -69,7 +72,8 @@ def with_successor(finding: Outcome, names: Collection[str], lookup: Lookup) -> 
         return finding._replace(proof=Proof.LIKENESS) if heirs[1:] and finding.proof == Proof.HISTORY else finding
     ported = [path for path in shares if _is_ported(removal.path, path)]
     rewritten = [path for path in heirs if _has_most_of_its_name(removal.path, path) and not heirs[1:]]
-    found = ported or rewritten
+    deeper = [path for path in shares if path.endswith(f"/{removal.path}") and "/" in removal.path]
+    found = ported or rewritten or deeper
     return _moved(finding, found[0]) if len(found) == 1 and found[0] in lookup.tree else finding
 
 
@@ -82,7 +86,8 @@ def _as_a_package(finding: Outcome, text: str, added: list[FileChange], lookup: 
 def _was_split(old: str, new: str, text: str, added: list[FileChange], lookup: Lookup) -> bool:
     """Whether other new files took a good part of what `new` did not, and `new` has no claim by its name."""
     texts = {change.path: lookup.text(change.path, change.new) for change in added}
-    if new not in texts or _has_most_of_its_name(old, new) or new.startswith(f"{posixpath.splitext(old)[0]}/"):
+    has_a_claim = [path for path in texts if _has_most_of_its_name(old, path)] == [new] or _has_its_name(old, new)
+    if new not in texts or has_a_claim or new.startswith(f"{posixpath.splitext(old)[0]}/"):
         return False
     return _share(text, "\n".join(texts.values())) - _share(text, texts[new]) >= _A_GOOD_PART
 
@@ -143,6 +148,10 @@ def _changed_its_type(old: str, new: str) -> bool:
 
 def _have_one_role(old: str, new: str) -> bool:
     return any({extension(old), extension(new)} <= set(group.split()) for group in _SAME_ROLE)
+
+
+def _has_its_name(old: str, new: str) -> bool:
+    return parts(PurePosixPath(old).stem) == parts(PurePosixPath(new).stem)
 
 
 def _has_most_of_its_name(old: str, new: str) -> bool:

@@ -47,7 +47,8 @@ class Number(Thinned):
         if _RARE.fullmatch(self.target) and not left_of(self.names, lookup):
             return loss.places
         labelled = self._with_its_label(loss.places)
-        if len(labelled) < (1 if re.search(r"[A-Z]\S* v?$|\w[-=:]$", self.mention.before) else 2):
+        is_specific = re.search(r"[A-Z]\S* v?$|\w[-=:]$", self.mention.before) or self.mention.after.startswith("%")
+        if len(labelled) < (1 if is_specific else 2):
             return ()  # many things have a timeout of 30
         left = left_of(self.names, lookup)
         is_mostly_gone = len(loss.places) >= max(ALL_OVER, len(left))
@@ -56,7 +57,7 @@ class Number(Thinned):
     def _with_its_label(self, places: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
         """Those whose line has a word that stands right before or after the number in the sentence."""
         before = "".join(re.findall(r"([A-Za-z]+)\W{0,6}v?$", self.mention.before))
-        after = "".join(re.findall(r"^ ([a-z]+)", self.mention.after))
+        after = "".join(re.findall(r"^%? ([a-z]+)", self.mention.after))
         label = {*_stems(before)[-1:], *_stems(after)}
         return tuple(place for place in places if not label.isdisjoint(_stems(place.line)))
 

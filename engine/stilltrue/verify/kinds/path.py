@@ -45,7 +45,8 @@ class Path(Files):
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
         if mention.form == "link":
-            if not mention.text.startswith("\\\\"):  # `\\host\share` is on somebody's own machine
+            # `\\host\share` is on somebody's own machine, and rustdoc links to `module::name`.
+            if not (mention.text.startswith("\\\\") or re.match(r"\w+::", mention.text)):
                 yield cls(mention, Span("link", 0, mention.text).target)
         elif spelled := read_path(mention.text):
             if "\\" in spelled.path and not extension(spelled.path):

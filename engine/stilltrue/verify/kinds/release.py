@@ -82,7 +82,7 @@ class Release(Reference):
         sentence = self.mention.sentence
         block, around = sentence.block, " ".join((sentence.text, *sentence.block.headings)).replace("_", "-")
         is_dated = _MONTH.search(around) or find_date(around)
-        is_long = len(sentence.words) > 2 * _LONGEST_STATEMENT or len(set(_NUMBER.findall(sentence.text))) > 1
+        is_long = sentence.length > 2 * _LONGEST_STATEMENT or len(set(_NUMBER.findall(sentence.text))) > 1
         leads_an_item = block.kind == "item" and not self.mention.before.strip("-*+` v")
         return bool(is_dated) or is_long or leads_an_item or block.kind == "heading"
 
@@ -90,7 +90,7 @@ class Release(Reference):
         """In a longer sentence, an aside or a command, the number dates an event or is an example."""
         sentence = self.mention.sentence
         is_an_aside = f"({self.stated})" in sentence.text.replace("(v", "(") and "version" not in sentence.words
-        return self.mention.form != "command" and 0 < len(sentence.words) <= _LONGEST_STATEMENT and not is_an_aside
+        return self.mention.form != "command" and 0 < sentence.length <= _LONGEST_STATEMENT and not is_an_aside
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         return finding.now and finding.now.removeprefix("v")

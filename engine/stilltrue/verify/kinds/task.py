@@ -228,7 +228,7 @@ def _recipe(runner: Runner, tree: Tree, path: str, name: str) -> Declaration | N
 
 def _owning_folder(path: str) -> str:
     """The folder whose tasks a file holds."""
-    return posixpath.dirname(re.sub(r"\.?mise[-/]tasks/.*", "", path))
+    return posixpath.dirname(re.sub(r"\.?mise[-/]tasks/.*|\.(?:config|mise)/.*", "", path))
 
 
 def _typed(call: str, lookup: Lookup) -> str:

@@ -8,7 +8,7 @@ from typing import Self
 
 from stilltrue.base.files import Edit
 from stilltrue.verify import shell
-from stilltrue.verify.evidence import manifests
+from stilltrue.verify.evidence import manifests, packages
 from stilltrue.verify.evidence.tasks import RUNNERS
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._folders import only_place
@@ -76,6 +76,8 @@ class Tool(Reference):
                 yield cls(mention.part(0, len(tool)), tool, _words_after(tool, mention))
 
     def check(self, lookup: Lookup) -> Outcome | None:
+        if self._installs_our_package(lookup):
+            return None
         if self.target in _RIVALS[0] and (unpinned := self._no_longer_pinned(lookup)):
             return unpinned
         rivals = next((group for group in _RIVALS if self.target in group), ())
@@ -101,6 +103,12 @@ class Tool(Reference):
         if rivals or lookup.ignores(broke.path):
             return None
         return Outcome("missing", f"{broke.path} was deleted", broke.path, broke=broke)
+
+    def _installs_our_package(self, lookup: Lookup) -> bool:
+        """Its users may do that with any manager."""
+        verb, *given = self.words.split() or [""]
+        ours = packages.sources(lookup.tree) if given and verb in ("install", "i", "add") else ()
+        return any(packages.name_in(lookup.tree, path) in given for path in ours)
 
     def _no_longer_pinned(self, lookup: Lookup) -> Outcome | None:
         """The finding that the root's `packageManager` names another, where no lock file says otherwise."""

@@ -16,7 +16,7 @@ from stilltrue.verify.reference import Reference
 
 _NUMBER = re.compile(
     r"(?:(?<![\w.$#/-])|(?<=C\+\+))(?:>=|≥|[\^~])? ?v?\d{1,4}(?:\.(?:\d{1,4}|x)){0,2}"
-    r"(?:\+| or (?:later|higher|newer|above)|以上| 이상)?"
+    r"(?:\+| \(?or (?:later|higher|newer|above)|以上| 이상)?"
     r"(?![A-Za-z0-9%/+]|[.,-]\d|\.x| ?[-–] ?\d"
     r"| (?i:files|tests|errors|times|packages|components|workers|threads|syntax|features|style|structure|layout"
     r"|(?:or|and) (?:earlier|older|below|lower)))"
@@ -51,7 +51,7 @@ class Version(Reference):
             start = max(0, number.start() - 70)
             named = _NAME.search(mention.text[start : number.start()])
             if named and (not named["dash"] or re.search(r"v|\.", number[0])):  # "redis - 3 nodes" is a count
-                words = named[1].split(" ")
+                words = re.sub(r"(?i) version$", "", named[1]).split(" ")
                 if not _NOT_NOW.isdisjoint(mention.text[start : start + named.end(1)].lower().split()[-3:]):
                     continue
                 starts = (first for first, word in enumerate(words) if word.strip("-./"))
@@ -115,7 +115,7 @@ class Version(Reference):
             rf"(?:^\W*|[,;—–(] ?)[Ii]n `?{re.escape(self.mention.text)}", sentence
         ):
             return True  # "in v1.3.0 it ignores the body"
-        if self.mention.sentence.block.kind != "row" and len(self.mention.sentence.words) > _LONGEST_STATEMENT:
+        if self.mention.sentence.block.kind != "row" and self.mention.sentence.length > _LONGEST_STATEMENT:
             return True
         return f"({self.mention.text})" in sentence and self.stated.endswith("+") and "equire" not in sentence
 

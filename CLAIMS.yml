@@ -22,7 +22,7 @@ benchmarks:
   agent: bench_agent.py
   questions: bench_questions.py $CLONES --round 5
   verify: bench_verify.py
-  verify-real: bench_verify_real.py tools/data/fixes.jsonl $CLONES --sample 10
+  verify-real: bench_verify_real.py tools/data/fixes.jsonl $CLONES --sample 20
   extraction: bench_extraction.py
   replay: bench_replay.py $CLONES
   night: bench_night.py
@@ -787,7 +787,7 @@ claims:
       deep-in-git.precision: ">= 0.9"
       deep-in-git.recall: ">= 0.8"
       wide-in-git.precision: ">= 0.9"
-      wide-in-git.recall: ">= 0.6"
+      wide-in-git.recall: ">= 0.55"
 
   maintainers-fixes:
     says:

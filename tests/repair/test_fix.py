@@ -156,6 +156,14 @@ def test_a_file_that_the_program_reads_is_renamed_though_git_never_held_it(repo,
     assert (cli("fix").code, repo.read("AGENTS.md")) == (0, "It reads `new-stack.yaml`.")
 
 
+def test_a_password_that_looks_like_a_release_is_neither_shown_nor_copied(repo, cli):
+    note = "The admin password is `10.20.30`.\n"
+    repo.commit({"src/cfg.py": 'admin_password = "10.20.30"\n', "AGENTS.md": note})
+    repo.commit({"src/cfg.py": 'admin_password = "77.88.99"\n'})
+    shown = cli("verify").out + cli("fix").out
+    assert ("may be a secret" in shown, "77.88" in shown, repo.read("AGENTS.md")) == (True, False, note)
+
+
 def test_prune_keeps_a_command_that_lost_only_one_word(repo, cli):
     note = "- `aws login --profile staging-eu` logs you in\n"
     repo.commit({"app.py": 'deploy("staging-eu")\n', "AGENTS.md": f"{note}- `staging-eu` is the first region\n"})

@@ -9,13 +9,14 @@ from functools import lru_cache, partial
 from typing import Self
 
 from stilltrue.store.dates import find_date
+from stilltrue.store.secrets import speaks_of_a_secret
 from stilltrue.verify.evidence import manifests
 from stilltrue.verify.evidence.replacements import lines_with
 from stilltrue.verify.evidence.syntax import is_code, is_test
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
-from stilltrue.verify.outcome import Outcome, Proof, differs
+from stilltrue.verify.outcome import Outcome, Proof, differs, differs_in_secret
 from stilltrue.verify.reference import Reference
 
 _NUMBER = re.compile(r"(?:(?<![\w./-])v?|(?<=\w-v))(\d{1,4}\.\d{1,4}\.\d{1,5}(?:-[a-z]+\.?\d*)?)(?![\w+]|\.\d)", re.A)
@@ -61,6 +62,9 @@ class Release(Reference):
         now = lookup.renamed_to(self.stated, broke) if broke else None
         if not (broke and now and _NUMBER.fullmatch(now)):
             return None
+        lines = (self.mention.sentence.text, *lines_with(lookup.text(broke.path, broke.new), now))
+        if any(map(speaks_of_a_secret, lines)) and "version" not in "".join(lines).lower():
+            return differs_in_secret(broke.path, broke)._replace(proof=Proof.SLIGHT)
         is_a_placeholder = self.stated == "0.0.0"  # every package has it until its first release
         return differs("version", now, broke.path, broke)._replace(
             proof=Proof.HINT if self._is_a_record or is_a_placeholder else Proof.HISTORY

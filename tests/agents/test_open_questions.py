@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import time
 
 import pytest
 from mcp import Client
@@ -130,6 +131,7 @@ def test_the_mark_follows_an_edit_to_a_file_that_is_only_named(project):
 
 def test_the_mark_that_verify_found_needs_no_second_check(project, cli, monkeypatch):
     project.commit({"app/users.py": HARD})
+    time.sleep(0.1)  # past the tick in which the branch's stamp is not trusted
     cli("verify")
     monkeypatch.delattr(checker, "check")
     assert MARK in at_a_prompt()

@@ -52,6 +52,7 @@ def test_the_forge_follows_each_decision_and_its_undo(page, team, moved, machine
         return moved.read(NOTES)
 
     def expect_its_pull_request():
+        expect(page.locator("[aria-busy], .loading")).to_have_count(0)  # the queue may refresh before the forge answers
         [url] = pulls()
         expect(page.get_by_role("link", name="Pull request")).to_have_attribute("href", url)
 

@@ -52,9 +52,12 @@ def test_the_forge_follows_each_decision_and_its_undo(page, team, moved, machine
         return moved.read(NOTES)
 
     def expect_its_pull_request():
-        expect(page.locator("[aria-busy], .loading")).to_have_count(0)  # the queue may refresh before the forge answers
         [url] = pulls()
         expect(page.get_by_role("link", name="Pull request")).to_have_attribute("href", url)
+
+    def undo():
+        page.wait_for_timeout(3000)  # Gitea handles a branch's deletion later, and closes whatever is open on it then
+        press(page, "u", "1 thing waits")
 
     before, store = moved.read(NOTES), machines.register(team.url)
     machines.night("worker", store)
@@ -66,11 +69,11 @@ def test_the_forge_follows_each_decision_and_its_undo(page, team, moved, machine
         expect_its_pull_request()
         press(page, "r", "Nothing waits for you")
         assert pulls() == []
-        press(page, "u", "1 thing waits")
+        undo()
         expect_its_pull_request()
         press(page, "a", "Nothing waits for you")
         assert (pushed(), pulls()) == (before.replace("src/cart", "lib/cart"), [])
-        press(page, "u", "1 thing waits")
+        undo()
         expect_its_pull_request()
         assert pushed() == before
         team.gitea("POST", f"{team.path}/branch_protections", rule_name="main")

@@ -37,9 +37,13 @@ def verify(
         judged = hearing.hold(stores, worktree)
     if not dry_run:
         with default_view(stores) as default:
-            paths = _at_stake(stores, worktree) if view.is_on(default) else None
-            at_stake = [one for one in stores if paths is None or one.store.name in dict(paths)]
-            settled = worktree if paths is not None and view.is_clean else Pass(at_stake, default, among=paths)
+            if view.is_on(default):
+                paths = _at_stake(stores, worktree)
+                names = {store for store, _ in paths}
+                at_stake = [opened for opened in stores if opened.store.name in names]
+                settled = worktree if not at_stake or view.is_clean else Pass(at_stake, default, among=paths)
+            else:
+                at_stake, settled = stores, Pass(stores, default)
             for opened in at_stake:
                 _strike(opened, settled, hearing)
     memories = []

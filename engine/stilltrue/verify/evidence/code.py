@@ -26,7 +26,7 @@ _FILES_READ, _FILES_TRACED, _MOST_CHANGES = 25, 12, 200
 _MOST_FOR_A_TABLE = 5000
 """Up to so many names, the matcher that is twice as quick takes little memory."""
 _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
-"""Turns all else into spaces. A name between two is whole, so the matcher reports nothing that we must sift."""
+"""Turns all else into spaces. A name between two is whole, so the matcher reports no part of a longer word."""
 
 
 class Sighting(NamedTuple):

@@ -30,8 +30,8 @@ def siblings(text: str, path: str, names: Collection[str]) -> list[set[str]]:
     forms: dict[tuple[str, str], dict[str, Occurrence]] = defaultdict(dict)
     for name in names:
         for place in occurrences(text, name, path):
-            outline = place.before[: _indent(place.before)] + re.sub(r"\w+", "w", "".join(place.before.split()))
-            if _indent(place.before):
+            if depth := _indent(place.before):
+                outline = place.before[:depth] + re.sub(r"\w+", "w", "".join(place.before.split()))
                 forms[outline, place.after[:1]].setdefault(name, place)
     return [_like(list(places.values())) for places in forms.values() if len(places) == len(names)]
 

@@ -110,9 +110,11 @@ def _definitions(tree: Tree, path: str, name: str) -> list[Occurrence]:
 def _enclosing(place: Occurrence) -> list[str]:
     """The words of the line that opens the block around a definition, or those before it if it is in none."""
     indent = len(place.before) - len(place.before.lstrip())
-    above = reversed(place.text[: place.offset].split("\n")) if indent else ()
+    if not indent:
+        return re.findall(r"\w+", place.before)
+    above = reversed(place.text[: place.offset].split("\n"))
     openers = (line for line in above if line[:indent].strip() and re.match(r"\s*\w+ ", line))
-    return re.findall(r"\w+", next(openers, "") if indent else place.before)
+    return re.findall(r"\w+", next(openers, ""))
 
 
 def _places(symbol: Reference, qualifier: str, lookup: Lookup) -> Iterator[tuple[str, list[str], bool]]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 from itertools import islice
-from pathlib import PurePosixPath
 
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
@@ -86,7 +85,8 @@ def _as_a_package(finding: Outcome, text: str, added: list[FileChange], lookup: 
 def _was_split(old: str, new: str, text: str, added: list[FileChange], lookup: Lookup) -> bool:
     """Whether other new files took a good part of what `new` did not, and `new` has no claim by its name."""
     texts = {change.path: lookup.text(change.path, change.new) for change in added}
-    has_a_claim = [path for path in texts if _has_most_of_its_name(old, path)] == [new] or _has_its_name(old, new)
+    alike = [path for path in texts if _has_most_of_its_name(old, path)]
+    has_a_claim = alike == [new] or _name_parts(old) == _name_parts(new)
     if new not in texts or has_a_claim or new.startswith(f"{posixpath.splitext(old)[0]}/"):
         return False
     return _share(text, "\n".join(texts.values())) - _share(text, texts[new]) >= _A_GOOD_PART
@@ -150,10 +150,10 @@ def _have_one_role(old: str, new: str) -> bool:
     return any({extension(old), extension(new)} <= set(group.split()) for group in _SAME_ROLE)
 
 
-def _has_its_name(old: str, new: str) -> bool:
-    return parts(PurePosixPath(old).stem) == parts(PurePosixPath(new).stem)
+def _name_parts(path: str) -> list[str]:
+    return parts(posixpath.splitext(posixpath.basename(path))[0])
 
 
 def _has_most_of_its_name(old: str, new: str) -> bool:
-    ours, theirs = (set(parts(posixpath.splitext(posixpath.basename(path))[0])) for path in (old, new))
+    ours, theirs = set(_name_parts(old)), set(_name_parts(new))
     return len(ours & theirs) * 2 >= len(ours | theirs)

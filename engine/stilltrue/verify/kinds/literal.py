@@ -104,10 +104,9 @@ class Literal(Reference):
         if defined and all(_LOCAL.search(place.before) for place in defined):
             return False
         is_widespread = len({place.path for place in removal.places}) > 1
-        if removal.role < Role.KEY and self.mention.is_marked_as_code and any(map(_is_an_id, removal.places)):
-            return True
         if removal.role < Role.KEY:
-            return is_widespread and self.target.isupper() and "_" in self.target  # a switch for the compiler
+            is_a_switch = is_widespread and self.target.isupper() and "_" in self.target  # for the compiler
+            return is_a_switch or (self.mention.is_marked_as_code and any(map(_is_an_id, removal.places)))
         return is_widespread or not (self.target.isalpha() and self.target.islower())
 
     def _lost_its_file(self, lookup: Lookup) -> Outcome | None:

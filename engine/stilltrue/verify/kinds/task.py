@@ -12,6 +12,7 @@ from stilltrue.verify import shell
 from stilltrue.verify.evidence import manifests
 from stilltrue.verify.evidence.heirs import Declaration, parts
 from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.packages import name_in
 from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.evidence.tasks import RUNNERS, UNKNOWN, Runner
 from stilltrue.verify.evidence.tree import Tree
@@ -250,8 +251,7 @@ def _package(name: str, lookup: Lookup) -> str:
     """The folder that has this path, or else holds the package of this name."""
     place = only_place(name, lookup)
     for path in lookup.tree.named("package.json") if f"{place}/package.json" not in lookup.tree else ():
-        declared = manifests.table(manifests.parse(path, lookup.tree.text(path))).get("name")
-        if f"/{declared}".endswith(f"/{name}") and manifests.is_ours(path):
+        if f"/{name_in(lookup.tree, path)}".endswith(f"/{name}") and manifests.is_ours(path):
             return posixpath.dirname(path)
     return place or name
 

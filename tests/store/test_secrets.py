@@ -42,6 +42,10 @@ RANDOM = "Kx9*mTq2" + "Lp7vZr4w"
         ('in 1a2b3c4 ("chore: change the admin password to {}")', "marmalade"),
         ("Set `SMTP_PASS` to {} before you deploy.", "Swordfish"),
         ("The password for staging is {}. Ask Ann for more.", "marmalade"),
+        ("Log in with the password `{}`.", "swordfish"),
+        ("- **Password:** `{}`\n- Port: 5432", "swordfish"),
+        ('The password is "{}", for both users.', "swordfish"),
+        ("Use `{}` as the password.", "swordfish"),
         ("DB_PASSWORD is now {}", "marmalade"),
         ("Rotate the staging DB_PASSWORD to {} (#12)", "chocolate"),
         ("jdbc:oracle:thin:scott/{}@db.internal:1521:orcl", "marmalade"),
@@ -88,6 +92,7 @@ def test_a_secret_is_known_by_shape_or_name(text, secret):
         "- name: DB_PASSWORD\n  valueFrom:\n- name: TOKEN_TTL\n  value: 3600s",
         "http://shop:8080/users/ann@example.com, http://shop:$PORT/a/b@c and ssh://git@example.com:acme/shop@v1",
         "jdbc:oracle:thin:@//db:1521/orcl, sqlplus user/password@orcl and actions/checkout@v4",
+        "Make the password `required`. Hide the password `field`. The password `validator` runs first.",
         "The cache key is `user:42:profile`.",
     ],
 )

@@ -675,6 +675,12 @@ def test_a_secret_that_took_a_values_place_is_never_shown(repo, cli, note, line)
         assert secret[4:] not in shown
 
 
+@pytest.mark.parametrize("note", ["The password is 4.8.15.", "The password for this version: 4.8.15."])
+def test_a_password_that_looks_like_a_release_is_never_shown(repo, cli, note):
+    assert findings_after(repo, note, {"Makefile": "PASSWORD = «4.8.15→16.23.42» # for version 2"})
+    assert "16.23.42" not in cli("verify", "--json").out
+
+
 @pytest.mark.parametrize("name", ["query-plan.md", "todo-widget.md"])
 def test_a_plain_note_is_no_plan_for_a_word_in_its_name(repo, name):
     found = findings_after(repo, "The logic is in `src/rank.py`.", {"src/rank.py": GONE, "src/a.py": "a"}, name)

@@ -70,6 +70,12 @@ _TOLD_WORD = (
     r"(?=[.,;!)]*(?:[\"”]|[ \t\r]*(?:\n|$))|[.,;!] | \(| (?:in|on|for|before|until|when|and|now)\b)"
 )
 """A password that is a plain word. Only its place shows it: it is given to the name, and ends the clause."""
+_QUOTED_WORD = rf"[\"'`](?P<secret>(?!(?:{_SAID_OF_A_PASSWORD})\b)(?-i:[A-Z]?[a-z]{{4,64}}+))[\"'`]"
+_TOLD_IN_QUOTES = (
+    rf"(?i)\bpass(?:word|phrase)\**+(?: is(?: now)?|:\**+)? (?!.(?:field|hash|input|column)\b){_QUOTED_WORD}"
+    r"(?=[.,;!)]*[ \t\r|]*(?:\n|$)|[.,;!)] | (?:in|on|for|and|to)\b)"
+)
+"""Quotes show that a word is meant as it stands, so any password will do."""
 _NOT_A_PORT = r"(?!(?:\d{1,5}|[$<{]{0,2}\w{0,32}(?i:port)[>}]{0,2})/)"
 _SHAPES = (
     _Shape(
@@ -133,6 +139,8 @@ _SHAPES = (
     ),
     _Shape("password", "passw passp passc pin kennw senha contrase passe парол 密码 パスワ", _TOLD, is_sure=False),
     _Shape("password", "passw passp passc _pass _pwd _secret", _TOLD_WORD, is_sure=False),
+    _Shape("password", "passw passp", _TOLD_IN_QUOTES, is_sure=False),
+    _Shape("password", "password", rf"(?i){_QUOTED_WORD} as (?:the|its) password(?=[.,;)]|\s*$)", is_sure=False),
     _Shape(
         "password",
         "mysql sshpass curl redis-cli",

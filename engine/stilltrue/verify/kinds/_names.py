@@ -109,12 +109,19 @@ def replacement_of(
 
 def in_its_place(now: str, change: FileChange, mention: Mention, proof: Proof, lookup: Lookup) -> Outcome:
     """The finding that a change put `now` where a mention's word stood. What may be a password is left out."""
-    lines = (line.replace(now, " ") for line in lines_with(lookup.text(change.path, change.new), now))
-    around = (mention.sentence.text.replace(mention.text, " "), *lines)
-    is_no_password = re.fullmatch(r".+@.+\.[a-z]+", now) or (mention.after[:1] == "%" and re.fullmatch(r"[\d.]+", now))
-    if any(map(speaks_of_a_secret, around)) and not is_no_password:
+    if may_be_a_password(now, change, mention, lookup):
         return differs_in_secret(change.path, change)._replace(proof=proof)
     return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)
+
+
+def may_be_a_password(now: str, change: FileChange, mention: Mention, lookup: Lookup) -> bool:
+    """Whether the sentence or the new word's lines speak of a secret, and it is no address, share or version."""
+    lines = [line.replace(now, "\0") for line in lines_with(lookup.text(change.path, change.new), now)]
+    is_a_share = mention.after[:1] == "%" and re.fullmatch(r"[\d.]+", now)
+    is_a_version = lines and all(re.search(r"(?i)version[\W_]{1,8}v?\0", line) for line in lines)
+    if is_a_share or is_a_version or re.fullmatch(r".+@.+\.[a-z]+", now):
+        return False
+    return any(map(speaks_of_a_secret, (mention.sentence.text.replace(mention.text, " "), *lines)))
 
 
 def _across_a_move(change: FileChange, lookup: Lookup) -> FileChange:

@@ -9,11 +9,11 @@ from functools import lru_cache, partial
 from typing import Self
 
 from stilltrue.store.dates import find_date
-from stilltrue.store.secrets import speaks_of_a_secret
 from stilltrue.verify.evidence import manifests
 from stilltrue.verify.evidence.replacements import lines_with
 from stilltrue.verify.evidence.syntax import is_code, is_test
 from stilltrue.verify.evidence.tree import Tree
+from stilltrue.verify.kinds._names import may_be_a_password
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof, differs, differs_in_secret
@@ -62,8 +62,7 @@ class Release(Reference):
         now = lookup.renamed_to(self.stated, broke) if broke else None
         if not (broke and now and _NUMBER.fullmatch(now)):
             return None
-        lines = (self.mention.sentence.text, *lines_with(lookup.text(broke.path, broke.new), now))
-        if any(map(speaks_of_a_secret, lines)) and "version" not in "".join(lines).lower():
+        if may_be_a_password(now, broke, self.mention, lookup):
             return differs_in_secret(broke.path, broke)._replace(proof=Proof.SLIGHT)
         is_a_placeholder = self.stated == "0.0.0"  # every package has it until its first release
         return differs("version", now, broke.path, broke)._replace(

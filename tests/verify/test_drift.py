@@ -39,6 +39,7 @@ LEVELS = {
 STATES = {"state.rs": "enum State {\n    Idle,\n    Busy,\n    Done,\n«→    Lost,\n»}\nenum Side {\n    Left,\n}\n"}
 FIELDS = "".join(f"  {name}: {{\n    label: '{name}',\n  }},\n" for name in "text date time file name mail".split())
 REGISTRY = {"fields.js": f"export const fields = {{\n{FIELDS}«→  url: {{}},\n»}}\n"}
+GROWN = {"app.py": ("row()\n" * 100, "row()\n" * 150)}
 SHOP_UI = {"ui/package.json": '{"name": "«@shop/ui→@mall/ui»"}'}
 
 # A row is the note, the files, and the new value where the finding must have one.
@@ -124,7 +125,13 @@ STALE = {
         ("We format with Biome.", {"package.json": '{"devDependencies": {"«@biomejs/biome→oxfmt»": "1"}}'}),
         ("```\napi -> pay-card, pay-bank\n```", {"Cargo.toml": '[dependencies]\npay-card = "1"\n«pay-bank = "1"→»'}),
     ],
+    "length": [
+        ("`app.py` (~100 lines) has the routes.", GROWN, "150"),
+        ("| File | Lines | Routes |\n|-|-|-|\n| `app.py` | 102 | 40 |", GROWN, "150"),
+        ("```\n.\n├── AGENTS.md\n└── app.py   # 100 lines\n```", GROWN, "150"),
+    ],
     "glob": [
+        ("Document each `*RestApi.java`.", {"src/UserRestApi.java": GONE, "src/UserApi.java": NEW}),
         (
             "Queries are in `data/sql/*.sql`.",
             {"data/sql/a.sql": (STEPS, None), "shop/data/sql/a.sql": (None, STEPS)},
@@ -213,6 +220,9 @@ STALE = {
         ),
     ],
     "version": [
+        ("It is written in Rust 2021.", {"Cargo.toml": '[package]\nedition = "«2021→2024»"\n'}, "2024"),
+        ("It builds with Java 21.", {"build.gradle.kts": 'val javaVersion = "«21→25»"\n'}, "25"),
+        ("Android app, minSdk 24.", {"app/build.gradle": "minSdkVersion «24→26»\n"}, "26"),
         ("Minimum Rust version: **1.85**", {"Cargo.toml": '[package]\nrust-version = "«1.85→1.89»"\n'}, "1.89"),
         ("Uses Vite 5.1.0.", {"package.json": '{"dependencies": {"vite": "«5.1.0→6.0.0»", "zod": "5.1.0"}}'}, "6.0.0"),
         ("It targets Java 21.", {"pom.xml": POM}, "25"),
@@ -228,6 +238,7 @@ STALE = {
         ("Written in Swift 5.9.", {"Package.swift": "// swift-tools-version: «5.9→6.0»\n"}, "6.0"),
     ],
     "members": [
+        ("- **Work**: 3 workers (mail, backup and sweep) run at night.", JOBS),
         ("All jobs: `mail`, `backup`, `sweep`.", JOBS),
         ("All crates:\n\n- `core` models\n- `cli` commands\n- `web` pages", CRATES),
         ("Alle Jobs:\n\n- `mail.rb`\n- `backup.rb`\n- `sweep.rb`", JOBS),
@@ -317,6 +328,7 @@ STALE = {
         ("Use `pier sync`.", PIER | {"pier/tool.py": '@cli.command("«sync→push»")\ndef f(): ...'}),
     ],
     "symbol": [
+        ("`slugify()` is in `utils.py`.", SLUGS | {"web/utils.py": "def pad(x):\n    pass\n"}, "app/text.py"),
         ("`slugify()` lives in `app/utils.py`.", SLUGS),
         ("```csharp\nclass Mine : ShopFixture {}\n```", {"test/ShopFixture.cs": ("class ShopFixture {}", None)}),
         (
@@ -366,6 +378,7 @@ STALE = {
         ("Run `pnpm install`.", {"package.json": '{"packageManager": "«pnpm@9.0.0→yarn@4.0.0»"}'}, "yarn"),
         ("Build with `mvn package`.", {"pom.xml": GONE, "build.gradle": NEW}),
         ("Package manager: npm", {"package-lock.json": GONE, "pnpm-lock.yaml": NEW}),
+        ("Build with `yarn build`.", TO_PNPM | {".gitignore": (None, "yarn.lock\n")}, "pnpm"),
     ],
 }
 STILL_TRUE = {
@@ -381,6 +394,17 @@ STILL_TRUE = {
         ("A job in `app/jobs/` takes 3 arguments.", JOBS),
         ("There are 3 jobs in `app/jobs/`.", JOBS | {"app/jobs/sweep.rb": GONE}),
         ("Python 3 scripts live in `app/jobs/`.", JOBS),
+    ],
+    "length": [
+        ("Keep `app.py` under 100 lines.", GROWN),
+        ("The first 100 lines of `app.py` are imports.", GROWN),
+        ("`app.py` has a router (60 lines).", GROWN),
+        ("`app.py` (~100 lines) has the routes.", {"app.py": ("row()\n" * 100, "row()\n" * 125)}),
+        ("| File | Routes |\n|-|-|\n| `app.py` | 100 |", GROWN),
+    ],
+    "glob": [
+        ("Name tests `*.spec.ts`.", {"a.spec.ts": GONE, "a.ts": "a"}),
+        ("Name tests `*_test.go`.", {"a_test.go": GONE, "a.go": "a"}),
     ],
     "default": [
         ("`--retries` (default: 3)", {"a.py": 'option("--retries", default=3)\noption("--depth", default=«3→4»)\n'}),
@@ -685,3 +709,14 @@ def test_a_password_that_looks_like_a_release_is_never_shown(repo, cli, note):
 def test_a_plain_note_is_no_plan_for_a_word_in_its_name(repo, name):
     found = findings_after(repo, "The logic is in `src/rank.py`.", {"src/rank.py": GONE, "src/a.py": "a"}, name)
     assert [finding.text for finding in found] == ["src/rank.py"]
+
+
+@pytest.mark.parametrize(
+    ("note", "files"),
+    [
+        ("Run `demo.rs` first.", {"lib/demo.rs": (STEPS, None), "bin/demo.rs": (None, STEPS)}),
+        ("Tests are `src/*.test.tsx`.", {"lib/src/a.test.tsx": GONE, "web/src/b.test.tsx": "b"}),
+    ],
+)
+def test_what_left_a_nested_memorys_folder_is_not_rescued_by_another_folder(repo, note, files):
+    assert len(findings_after(repo, note, files, "lib/AGENTS.md")) == 1

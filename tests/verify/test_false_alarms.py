@@ -478,3 +478,42 @@ def test_a_line_that_is_easily_misread_is_no_finding(repo, name, memory, before,
     repo.commit({name: memory, "src/app.py": source("app"), **before})
     repo.commit(after | {"other.txt": "Other work."})
     assert findings(name) == {}
+
+
+@pytest.mark.parametrize(
+    ("memory", "old", "new"),
+    [
+        ("Run `pnpm -C web test lib/a.test.ts`.", "lib/a.test.ts", "web/lib/a.test.ts"),
+        ("Run `pnpm --filter @shop/web test lib/a.test.ts`.", "lib/a.test.ts", "web/lib/a.test.ts"),
+        ("Import from `src/index.js`.", "src/index.js", "src/index.ts"),
+    ],
+)
+def test_a_path_that_still_leads_to_its_moved_file_is_no_finding(repo, memory, old, new):
+    repo.commit({"AGENTS.md": memory, old: source("moving")})
+    repo.commit({old: None, new: source("moving")})
+    assert findings() == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "memory"),
+    [
+        ("AGENTS.md", "The registers are PORT_CONFIG and the others."),
+        ("AGENTS.md", "**Do not:**\n\n- Put tasks in `src/old.py`"),
+        ("legacy/AGENTS.md", "See `src/old.py`."),
+    ],
+)
+def test_prose_a_ban_and_a_shelved_note_count_for_five_commits(repo, name, memory):
+    repo.commit({name: memory, "src/old.py": "PORT_CONFIG = 1\n", "src/app.py": source("app")})
+    repo.commit({"src/old.py": None})
+    assert len(findings(name)) == 1
+    for number in range(5):
+        repo.commit({f"notes{number}.txt": "Other work."})
+    assert findings(name) == {}
+
+
+def test_a_sentence_is_not_taken_for_reworded_because_its_name_stands_just_before_it(repo):
+    filler = "It is short and has no state of its own."
+    memory = f"See `src/old.py`. {filler}\n\nWhat `src/old.py` parses was agreed with the billing team last year.\n"
+    repo.commit({"AGENTS.md": memory, "src/old.py": source("old"), "src/app.py": source("app")})
+    repo.commit({"src/old.py": None})
+    assert [finding.line for finding in stilltrue.open().verify().memories[0].findings] == [1, 3]

@@ -25,6 +25,7 @@ PACKAGE = '{\n"version": "1.4.0",\n"bin": {"pier": "src/cli.py"},\n"dependencies
 PAGES = "".join(f'{page} = title("Harbour Board")\n' for page in ("home", "about", "contact")) + "need(5.15)\n"
 FILES = {
     "src/pages.py": PAGES,
+    "src/long.py": "row()\n" * 40,
     "src/billing.py": BILLING,
     "src/cli.py": SERVER,
     **{f"jobs/{name}.py": source(name) for name in ("mail", "backup", "sweep")},
@@ -44,6 +45,7 @@ SENTENCES = {
     "flag": "With `--dry-run` nothing is sent.",
     "glob": "Reports are `src/reports/*.py`.",
     "heading": "Start with [the setup](../docs/guide.md#local-setup).",
+    "length": "`src/long.py` (~40 lines) holds the tables.",
     "link": "Read [[status]] first.",
     "literal": "Sign in as admin@harbour.test.",
     "members": "All jobs: `mail`, `backup`, `sweep`.",
@@ -73,6 +75,7 @@ EDITS = {
     "env": {"src/billing.py": BILLING.replace("PAY_", "BANK_")},
     "flag": {"src/cli.py": SERVER.replace("--dry-run", "--quiet")},
     "glob": {"src/reports/daily.py": None},
+    "length": {"src/long.py": "row()\n" * 70},
     "heading": {"docs/guide.md": "## Getting started\n"},
     "literal": {"src/cli.py": SERVER.replace("admin@", "owner@")},
     "members": {"jobs/index_pages.py": source("index_pages")},

@@ -63,7 +63,30 @@ PARTS = {"app/shop/orders.py": TOTAL, "app/shop/mail.py": MAIL + SLUG, "app/shop
 PACKAGE = [{"app/shop.py": "".join(PARTS.values()), "app/main.py": source("main")}, {"app/shop.py": None, **PARTS}]
 ADD_UP = TOTAL.replace("total", "add_up")
 MODULES = "".join(f'project.in(file("ai-{name}"))\n' for name in ("core", "agent-bedrock"))
+
+
+def redirect(old, new, **others):
+    """A file goes, and the README comes to name another."""
+    return [
+        {old: source("old"), "README.md": f"For the details, see {old} first.\n", **others},
+        {old: None, new: others.get(new, source("new")), "README.md": f"For the details, see {new} first.\n"},
+    ]
+
+
+TASKS = ".PHONY: all bump-repo\nall: bump-repo\nbump-repo:\n\t./old.sh --repo\n"
 REPAIRED = {
+    "page that others point away from": (
+        redirect("docs/deploy.md", "docs/operations.md", **{"docs/operations.md": GUIDE}),
+        "Rollbacks are in `docs/{deploy|operations}.md`.",
+    ),
+    "file rewritten under another name": (redirect("src/feed.py", "src/stream.py"), "See `src/{feed|stream}.py`."),
+    "task with another recipe": (
+        [
+            {"Makefile": TASKS},
+            {"Makefile": TASKS.replace("bump-repo", "update-all").replace("./old.sh --repo", "go run .")},
+        ],
+        "Run `make {bump-repo|update-all}`.",
+    ),
     "word among lines of one form": (edit("build.sbt", MODULES, "ai-", "uni-"), "See **{ai|uni}-agent-bedrock**."),
     "package of our own": (
         [
@@ -279,6 +302,14 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "code that others gave up for older code": (
+        redirect("src/feed.py", "src/stream.py", **{"src/stream.py": MAIL}),
+        "`src/feed.py` parses feeds.",
+    ),
+    "page that the sentence has too": (
+        redirect("docs/deploy.md", "docs/operations.md"),
+        "Read `docs/deploy.md` and `docs/operations.md`.",
+    ),
     "root package's bare name": (
         edit("package.json", '{"name": "my-shop"}', "my-", "@acme/"),
         "Run `heroku logs -a my-shop`.",

@@ -27,6 +27,13 @@ SWAPPED = {
     "number by its label": ("Kotlin, JVM {}", {"build.kts": "jvmToolchain({})\nretries(17, later)\n"}, "17", "21"),
     "name of two words": ("Headings use {}.", {"theme.js": lines('font#("{}", size#);')}, "Outfit", "Space Grotesk"),
     "colour": ("The accent is #{}.", {"theme.css": lines(".a# { color: @{}; }").replace("@", "#")}, "5c6ee6", "3b82f6"),
+    "number that its sentence echoes": (
+        "The length of a file of production code: ≤ {}.",
+        {"file-length.toml": "production = [{}]\n"},
+        "800",
+        "950",
+    ),
+    "number that grew a part": ("We are at {}.", {"build.cmake": "project(Pier {})\n"}, "0.7.17", "0.7.17.1"),
     "word in a command": ("Branch from `{}`.", {"ci.yml": lines("job#: checkout {} now")}, "devel", "trunk"),
     "word in prose": ("Alerts go through {}.", spread('run_#("{}", now)'), "watchctl", "beacon"),
 }
@@ -45,6 +52,22 @@ def test_a_renamed_key_is_found_though_an_alias_keeps_its_old_name(repo):
     alias = {"src/options.py": 'ALIASES = {"pool_config": None}\n'}
     swap(repo, "Pass `pool_config`.", spread("open_#(pool_config=settings)"), "pool_config", "link_config", alias)
     assert findings() == {"pool_config": ("differs", "likely", "link_config")}
+
+
+def test_the_last_step_of_a_rename_is_followed_though_the_new_name_was_in_use(repo):
+    files = {path: f'# beacon\nname("beacon")\n{text}' for path, text in spread('run_#("watchctl", now)').items()}
+    swap(repo, "Start `watchctl serve`.", files, "watchctl", "beacon")
+    assert findings() == {"watchctl": ("differs", "likely", "beacon")}
+
+
+def test_a_table_is_gone_when_only_its_migrations_have_it(repo):
+    files, past = (
+        spread('rows_#("select id from day_shifts where #")'),
+        {"migrations/1.sql": "CREATE TABLE day_shifts ();"},
+    )
+    repo.commit({"AGENTS.md": "Shifts are kept in `day_shifts`.\n", **REST, **files, **past})
+    repo.commit(dict.fromkeys(files, "pass\n"))
+    assert findings() == {"day_shifts": ("missing", "likely", None)}
 
 
 def test_a_name_that_much_code_still_has_is_reported_and_not_replaced(repo):

@@ -92,14 +92,14 @@ class Past:
 
     def reworded(self, mention: Mention, scope: Snapshot) -> int | None:
         """The age at which the words around a reference became what they are. None if git cannot tell."""
-        words = set(mention.sentence.words)
+        words, reach = set(mention.sentence.words), len(mention.sentence.text)
         for commit, version in self._versions_that_may_have(mention.text):
             at = _find(mention.text, version)
             while at >= 0:
-                nearby = version[max(0, at - len(mention.sentence.text)) : at + len(mention.sentence.text)].lower()
+                nearby = version[max(0, at - reach) : at + 2 * reach].lower()  # the next search starts at `reach`
                 if all(word in nearby for word in words):
                     return scope.history.age_of(commit.id, commit.tree, commit.time)
-                at = _find(mention.text, version, at + len(mention.sentence.text))
+                at = _find(mention.text, version, at + reach)
         return 0 if self._versions else None
 
     def unrecorded(self, texts: Iterable[str], scope: Snapshot) -> Anchored | None:

@@ -45,6 +45,8 @@ _NAMING = re.compile(
 _LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
 _OLD = re.compile(r"(?i)\W*(?:(?:old|legacy|former|previous|deprecated)\b|(?:before|was)\W*$|旧)")
 _CALLED_WRONG = re.compile(r"(?i)\W{0,8}(?:wrong|bad|incorrect)\**:\**\s*[`\0]")
+_FORBIDS = re.compile(r"(?i)\W*(?:\w+ ){0,2}(?:do not|don'?ts?|never|avoid|forbidden|prohibited)(?: \w+){0,2}\W*")
+"""The label of a list of what not to do."""
 _LABELS_A_URL = re.compile(r"[`*]{0,3}\]\(https?://")
 _REACH = 160
 _STATED_AS_PAST, _LISTED_AS_REMOVED = "stated as past", "listed as removed"
@@ -237,7 +239,9 @@ def _hedge(sentence: Sentence) -> Hedge | None:
 @lru_cache(maxsize=64)
 def _hedge_above(block: Block) -> Hedge | None:
     above = re.sub(r"`[^`]*`", "", " ".join((*block.headings[-2:], *(lead[-200:] for lead in block.leads))))
-    return _as_routine(next((reason for cue, reason in _HEDGES[:4] if cue.in_text(above)), None), above)
+    hedge = _as_routine(next((reason for cue, reason in _HEDGES[:4] if cue.in_text(above)), None), above)
+    label = (*block.headings[-1:], *block.leads)[-1:] if block.kind == "item" else ()
+    return hedge or (Hedge.DENIAL if any(map(_FORBIDS.fullmatch, label)) else None)
 
 
 def _as_routine(hedge: Hedge | None, text: str) -> Hedge | None:

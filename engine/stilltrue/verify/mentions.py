@@ -241,8 +241,10 @@ def _in_command_line(
         yield Mention(
             "command", start + first.start, line[first.start : last.start + len(last.text)], sentence, folders
         )
+        entered = shell.folder_of(command)
         for word in shell.inputs(command):
-            yield Mention("argument", start + word.start, word.text, sentence, folders)
+            within = (f"{entered.text.rstrip('/')}/",) if entered and entered.start < word.start else ()
+            yield Mention("argument", start + word.start, word.text, sentence, (*within, *folders))
         if first.text == "cd" and command[1:]:
             folders = (command[1].text.rstrip("/") + "/", *folders)[:4]
     return folders

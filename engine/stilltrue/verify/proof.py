@@ -20,6 +20,8 @@ _FORBIDS_MAKING = re.compile(
     r"(?i)\W*(?:do not|don't|never) (?:write|create|add|commit|(?:.{0,120} or )?re-?(?:introduce|create))\b"
 )
 _WRITES = re.compile(r"(?i)\b(?:writes|generates|creates|emits|produces)(?: to)?\W+$")
+_SHELVED = re.compile(r"(?i)(?:^|/)[._]*(?:archived?|legacy|deprecated|attic)(?![a-z])")
+"""Nobody keeps up the notes in such a folder."""
 _TELLING_OF_A_CHANGE = (Hedge.PAST, Hedge.RECALLED, Hedge.FOREIGN)
 _MANY_SIBLINGS = 5
 _LONGEST_DIRECTION = 15
@@ -107,7 +109,9 @@ def _may_be_meant_so(mention: Mention, outcome: Outcome, hedge: Hedge | None, lo
         return True
     if outcome.status == "moved" and _tells_of_the_new_root(mention, outcome, lookup):
         return True
-    if _FORBIDS_MAKING.match(mention.sentence.prose) or (hedge == Hedge.GENERATED and _WRITES.search(mention.before)):
+    if _FORBIDS_MAKING.match(mention.sentence.prose[: mention.start - mention.sentence.start].rpartition(";")[2]):
+        return True
+    if hedge == Hedge.GENERATED and _WRITES.search(mention.before):
         return True
     if "/" in mention.text:
         return False
@@ -145,7 +149,8 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
     age = min(finding.broke.age, written) if finding.broke else written
     is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
     is_meant = lookup.is_in_an_instruction_file and _is_gone_from_a_story(mention, finding, hedge)
-    if is_meant or _may_only_illustrate(mention, hedge, lookup) or (finding.proof == Proof.SLIGHT and not is_renamed):
+    is_slight = (finding.proof == Proof.SLIGHT and not is_renamed) or _SHELVED.search(lookup.home or "")
+    if is_meant or is_slight or _may_only_illustrate(mention, hedge, lookup):
         return lookup.is_older(age, FRESH)
     was_kept = age < written and 0 < (lookup.reworded(mention) or 0) <= age  # its author has been over it since
     is_grounded = not lookup.is_in_a_guide or reference.IS_A_PLACE or mention.form in _USED_AS_IT_STANDS

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"""&&|\|\|?|;|\d?>>?&?|"[^"\n]{0,300}"|'[^'\n]{0,300}'|<[\w -]{1,40}>\S*|[^\s;|&]+""")
@@ -20,6 +21,7 @@ _CREATORS = frozenset(
 _OUTPUT = re.compile(
     r"-o|-t|-e|--?(?:out|dest|target|save|report|cover|cov-|log|exclude|ignore|results|prefix|repo).*|\d?>.*"
 )
+_ENTERS = ("-C", "--cwd", "--dir", "--directory")
 _NO_COMMAND = re.compile(r"^\s*(?:(?:if|elif|for|foreach|while|test)\b|\[|\$\w+ ?=)|-->")
 
 
@@ -59,6 +61,11 @@ def commands(line: str) -> Iterator[list[ShellWord]]:
         elif words or not (text in _WRAPPERS or re.match(r"\w+=", text)):
             words.append(ShellWord(token.start() + quoted, text.strip("\"'")))
     yield from [words] if words else []
+
+
+def folder_of(command: list[ShellWord]) -> ShellWord | None:
+    """The folder that an option such as `-C` has a command run in."""
+    return next((word for option, word in pairwise(command) if option.text in _ENTERS), None)
 
 
 def inputs(command: list[ShellWord]) -> Iterator[ShellWord]:

@@ -13,7 +13,8 @@ from stilltrue.verify.evidence.definitions import Definition, definitions
 _NOT_CODE = re.compile(
     r"\.(?:mdc?|markdown|mdx|rst|adoc|org|txt|log|jsonl|ndjson|csv|tsv|lock|sum|map|svg|snap|patch|diff|orig|bak"
     r"|min\.\w+|png|jpe?g|gif|webp|ico|pdf|zip|gz|jar|woff2?|ttf|otf|mp[34]|wav|wasm|so|dll|exe|bin|db|sqlite3?)$"
-    r"|-lock\.\w+$|(?:^|/)(?:node_modules|\.yarn|\.specstory|\.beads)/|(?:^|/)(?:\.\w+rules|changelog|changes|news)$"
+    r"|-lock\.\w+$|(?:^|/)(?:node_modules|\.yarn|\.specstory|\.beads|\.taskmaster)/"
+    r"|(?:^|/)(?:\.\w+rules|changelog|changes|news)$"
     r"|(?:^|/)\.claude/settings|(?:^|/)(?:changelog|release[-_]?notes)\.(?:json|ya?ml|html)$"
 )
 _TEST = re.compile(r"(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|fixtures?|testdata|examples?|mocks?)[/._-]|Tests?[./]")
@@ -102,6 +103,11 @@ class Occurrence(NamedTuple):
             return True
         is_minified = len(self.before) + len(self.after) >= _LINE_LIMIT
         return apparent == Role.USE and (self.is_quoted or is_minified)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is more than a part of a longer number, as 21 is of 1.21.4."""
+        return not (self.name[0].isdigit() and re.search(r"\d\.\0|\0\.\d", f"{self.before[-2:]}\0{self.after[:2]}"))
 
     @property
     def is_quoted(self) -> bool:

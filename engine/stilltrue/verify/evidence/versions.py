@@ -20,6 +20,9 @@ RUNTIMES = frozenset("node python ruby go golang rust java php dotnet elixir npm
 _MAIN_PACKAGE = re.compile(r"(?:@|^(?=([\w-]+)(?:php)?/\1$))([\w-]+)(?:/(?:core|native|client)|(?:js|php)?/\2(?:-js)?)")
 """`@angular/core`, `@biomejs/biome` and `pestphp/pest` are Angular, Biome and Pest."""
 _JAVA_PROPERTIES = ("java.version", "jdk.version", "maven.compiler.release", "maven.compiler.source")
+_JAVA_IN_GRADLE = re.compile(
+    r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?|\bjavaVersion ?= ?[\"']?(?=\d\d))(\d+)"
+)
 _NAMED_VERSION = re.compile(
     r"(?m)^[ \t]*(?:\w+ |ThisBuild / )?([a-z][\w.-]*?)[_.-]?[Vv]ersion *:?= *[\"']?(\d+\.[\d.]*\d)"
 )
@@ -112,6 +115,7 @@ def _cargo(path: str, text: str) -> Iterator[Declared]:
     document = table(manifests.parse(path, text))
     for part in (document, table(document, "workspace")):
         yield Declared("rust", str(table(part, "package").get("rust-version", "")), True)
+        yield Declared("edition", str(table(part, "package").get("edition", "")))
         for entry in _entries(table(part, "dependencies") | table(part, "dev-dependencies")):
             yield entry._replace(version=re.sub(r"^(?=\d)", "^", entry.version))  # Cargo's default
 
@@ -139,8 +143,10 @@ def _pom(path: str, text: str) -> Iterator[Declared]:
 
 
 def _gradle(path: str, text: str) -> Iterator[Declared]:
-    for version in re.findall(r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?)(\d+)", text):
-        yield Declared("java", version, True)
+    yield from (Declared("java", version, True) for version in _JAVA_IN_GRADLE.findall(text))
+    yield from (
+        Declared(*found) for found in re.findall(r"\b((?:min|target|compile)Sdk)(?:Version)? ?[= (] ?(\d+)", text)
+    )
     for name, version in re.findall(r"[\"'][\w.-]+:([\w.-]+):(\d[\d.]*)[\"']", text):
         if name_key(name) not in RUNTIMES:
             yield Declared(name, version)

@@ -21,6 +21,8 @@ from stilltrue.verify.statuses import Doubt
 _OUTSIDE = unchecked(Doubt.OUTSIDE)
 _OF_THE_SYSTEM = re.compile(r"(?:bin|sbin|usr|etc|var|opt|dev|proc|tmp|home)/")
 _IGNORED = unchecked(Doubt.IGNORED)
+_IN_A_PACKAGE = re.compile(r"\b(?:pnpm|yarn|npm|bun) (?:--filter|-F|--workspace|workspace)[ =]")
+"""Such a command's paths start in a package that it gives only by name."""
 
 
 def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
@@ -37,6 +39,8 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
     ):
         return Outcome("ok", where=here)
     alike = lookup.tree.ending_with(tail) or _imported(reference, tail, lookup)
+    if alike and form == "argument" and _IN_A_PACKAGE.search(reference.mention.sentence.text):
+        return Outcome("ok")
     if gone := _left_its_place(reference, places, tail, [] if form == "link" else alike, lookup):
         return _unless_ignored(*gone, lookup)
     is_a_convention = len(alike) > 1 and form != "entry"
@@ -51,7 +55,7 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
     if gone := _last_namesake(reference, tail, lookup):
         outcome = _unless_ignored(*gone, lookup)
         is_in_a_sample = form == "word" and reference.mention.sentence.block.kind == "code"
-        return outcome._replace(proof=Proof.HINT) if is_in_a_sample else outcome
+        return outcome._replace(proof=Proof.SLIGHT) if is_in_a_sample and outcome.proof == Proof.HISTORY else outcome
     return _went_with_its_folder(reference, places, lookup) or _never_existed(reference, places, tail, lookup)
 
 
@@ -137,7 +141,8 @@ def _left_its_place(
             found.removal.age < lookup.anchor(reference.mention).age
             or ("/" in tail and not lookup.anchor(reference.mention).exact)
         )
-        if not (found and is_since_written and (place == tail or "/" in tail)):
+        left_home = place == f"{lookup.home}/{tail}" and not any(one.startswith(f"{lookup.home}/") for one in alike)
+        if not (found and is_since_written and (place == tail or "/" in tail or left_home)):
             continue
         if alike == [found.now] or (found.now and not _were_there(alike, found.removal.age + 1, lookup)):
             return place, found

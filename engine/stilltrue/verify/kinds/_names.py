@@ -77,7 +77,7 @@ def _renamed_throughout(name: str, removal: Removal, lookup: Lookup) -> Heir | N
 def is_a_new_name(new: str, old: str, places: Iterable[Occurrence]) -> bool:
     """A word that the same files already had stands for something else, unless it is the old one but for a part."""
     fewer, more = sorted((set(parts(old)), set(parts(new))), key=len)
-    is_nearly_it = len(fewer) > 1 and fewer < more and len(more - fewer) == 1
+    is_nearly_it = len(fewer) > 1 and fewer <= more and len(more - fewer) <= 1
     return is_nearly_it or is_new(new, old, {place.text for place in places})
 
 
@@ -165,7 +165,7 @@ def look_for(name: str, lookup: Lookup, *, must_be_defined: bool = False) -> Out
         only_configured = all(map(_is_a_setting, removal.places))
         proof = Proof.HISTORY
         if must_be_defined and not (name.isupper() and "_" in name) and (only_configured or removal.role == Role.KEY):
-            proof = Proof.HINT if only_configured else Proof.WEAK
+            proof = Proof.SLIGHT if only_configured else Proof.WEAK
         return Outcome("missing", reason, removal.change.path, broke=removal.change, proof=proof)
     if lookup.unsearched:
         return unchecked(Doubt.NO_HISTORY, f"not in the code, and {lookup.unsearched}")

@@ -19,7 +19,7 @@ from stilltrue.verify.reference import Reference
 
 _FILE = re.compile(r"(?<![\w/.-])(?:\./)?((?:[\w.@-]+/)*[\w-]+(?:\.\w+)+)")
 _PACKAGE_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "mix.exs")
-_MOST_FILES = 200
+_MOST_FILES, _MOST_BEARERS = 200, 12
 
 
 def left_its_place(symbol: Reference, qualifier: str, lookup: Lookup) -> Outcome | None:
@@ -126,11 +126,20 @@ def _places(symbol: Reference, qualifier: str, lookup: Lookup) -> Iterator[tuple
             below = [path for folder in folders for path in lookup.past.below(folder)]
             yield qualifier, [*files, *below], qualifier.islower()
         return
-    named = {only_place(name, lookup) for name in _FILE.findall(symbol.mention.sentence.text)[:4]}
-    if files := [path for path in named if path and is_code(path)]:
-        yield " or ".join(sorted(files)), files, True
+    named = {name: _bearers(name, lookup) for name in _FILE.findall(symbol.mention.sentence.text)[:4]}
+    if files := [path for paths in named.values() for path in paths]:
+        shown = (name if paths[1:] else paths[0] for name, paths in named.items() if paths)
+        yield " or ".join(sorted(shown)), files, True
     elif lookup.home and any(f"{lookup.home}/{name}" in lookup.tree for name in _PACKAGE_FILES):
         yield lookup.home, lookup.past.below(lookup.home), False
+
+
+def _bearers(name: str, lookup: Lookup) -> list[str]:
+    """The source files that a name may mean. If there are several, history shows which one had the symbol."""
+    only = only_place(name, lookup)
+    alike = [only] if only else lookup.tree.ending_with(name)
+    alike = [path for path in alike if path.startswith(f"{lookup.home}/")] or alike
+    return [path for path in alike if is_code(path)] if len(alike) <= _MOST_BEARERS else []
 
 
 def defines(tree: Tree, path: str, name: str) -> bool:

@@ -9,8 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
+from posixpath import basename
 from typing import ClassVar, Self
 
+from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.syntax import Occurrence, is_test
 from stilltrue.verify.lookup import Lookup
@@ -57,6 +59,11 @@ class Thinned(Reference, ABC):
     def names(self) -> tuple[str, ...]:
         return (self.target,)
 
+    def echoed(self, places: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
+        """Those places whose line and file name share two more words with the sentence, which so seems to mean them."""
+        said = set(stems(self.mention.sentence.text)).difference(stems(self.target))
+        return tuple(one for one in places if len(said.intersection(stems(f"{basename(one.path)} {one.line}"))) > 1)
+
     def check(self, lookup: Lookup) -> Outcome | None:
         loss = lookup.loss(self.target)
         found = self.outcome(loss, lookup) if loss else None
@@ -67,8 +74,12 @@ class Thinned(Reference, ABC):
         return None if is_written_since or lookup.hidden_by(loss.change, self.target) else found
 
 
+def stems(text: str) -> list[str]:
+    return [part.rstrip("s0123456789") for part in parts(text) if len(part) > 2 and not part.isdigit()]
+
+
 @lru_cache(maxsize=256)
 def left_of(names: tuple[str, ...], lookup: Lookup) -> list[Occurrence]:
     """The uses that are neither in a test nor kept for the sake of the past."""
     uses = (use for name in names for use in islice(lookup.uses(name), _MOST_USES) if not is_test(use.path))
-    return [use for use in uses if not _KEPT_FOR_THE_PAST.search(f"{use.path} {use.line}".lower())]
+    return [use for use in uses if use.is_whole and not _KEPT_FOR_THE_PAST.search(f"{use.path} {use.line}".lower())]

@@ -37,6 +37,7 @@ _UNITS = "lines seconds minutes hours days times steps ways bytes spaces chars c
 _TEST = re.compile(
     r"(?m)^\s*(?:@test |@Test\b|(?:async )?def test_|(?:it|test)[( ][\"'`]|#\[(?:\w+::)?test\b|func Test|\[Fact)"
 )
+_OF_TESTS = ("", "tests", "cases")
 _MOST_FILES = 2000
 _FEWEST_ENTRIES = 6
 """Some block of a file has three or four lines by chance."""
@@ -75,18 +76,14 @@ class Count(Reference):
     def check(self, lookup: Lookup) -> Outcome | None:
         if (name := re.search(r"(\w+) $", self.mention.before)) and versions.declared(lookup.tree, name_key(name[1])):
             return None  # "Svelte 5 runes"
-        if self.target == "dependencies":
-            named = lookup.tree.named("package.json")[:1]
-        else:
-            named = places(self.whole, lookup) or list(filter(None, [only_place(self.target, lookup)]))
-        for place in named:
+        for place in self._places(lookup):
             sources = [place] if place in lookup.tree.files else lookup.past.below(place)
             if len(sources) <= _MOST_FILES and (outcome := self._in(place, sources, lookup)):
                 return outcome
         return None
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
-        return finding.now is not None
+        return finding.now is not None or self.target in _OF_TESTS
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         """In words if it was in words. A count of a list that the memory goes on to give needs a new item as well."""
@@ -100,6 +97,17 @@ class Count(Reference):
             new = in_words(int(new), like=old["number"].lower())
             new = new.upper() if old["number"].isupper() else new.title() if old["number"].istitle() else new
         return self.mention.text[: old.start("number")] + new + self.mention.text[old.end("number") :]
+
+    def _places(self, lookup: Lookup) -> list[str]:
+        """Those that the sentence names, or else a folder that bears the noun: first the memory's own."""
+        if self.target == "dependencies":
+            return lookup.tree.named("package.json")[:1]
+        if named := places(self.whole, lookup):
+            return named
+        home = lookup.home or ""
+        if self.target and home.rpartition("/")[2] == self.target:
+            return [home]
+        return list(filter(None, [only_place(self.target, lookup)]))
 
     def _in(self, place: str, sources: list[str], lookup: Lookup) -> Outcome | None:
         stated, now = int(self.stated), self._counts(lookup.tree, place)
@@ -115,7 +123,7 @@ class Count(Reference):
             sources, lambda tree: self._counts(tree, place).get(way) == then[way], edits=sources == [place]
         )
         # Otherwise its writer may count in a way that we do not know, or the numbers agreed by chance.
-        is_exact = then[way] == stated and now[way] <= 2 * stated
+        is_exact = then[way] == stated and (way == "tests" or now[way] <= 2 * stated)
         number = str(now[way]) if is_exact else None
         return Outcome("differs", f"{place} has {now[way]}", place, number, broke) if broke else None
 
@@ -123,7 +131,7 @@ class Count(Reference):
         """Each way of counting what is at a place, the likeliest first."""
         if place.endswith("package.json"):
             return {"dependencies": len(manifests.table(manifests.parse(place, tree.text(place)), "dependencies"))}
-        if place in tree.files and self.target in ("", "tests", "cases"):
+        if place in tree.files and self.target in _OF_TESTS:
             return {"tests": len(_TEST.findall(tree.text(place)))}
         if place in tree.files:
             stems = [word.lower().removesuffix("s") for word in re.findall(r"[^\W\d]{4,}", self.mention.onward(50))[:4]]

@@ -5,17 +5,20 @@ from collections.abc import Callable, Iterator
 from fnmatch import translate
 from typing import Self
 
+from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.tree import Paths
 from stilltrue.verify.kinds._files import Files, proof_of
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
-from stilltrue.verify.outcome import COMES_AND_GOES, Outcome, unchecked, unreadable
+from stilltrue.verify.outcome import COMES_AND_GOES, Outcome, Proof, unchecked, unreadable
 from stilltrue.verify.spelling import EXTENSIONS, extension, is_generated
 from stilltrue.verify.statuses import Doubt
 
 _GLOB = re.compile(
     r"(?=.*[*{])(?=.*[./])(?=.*\w)(?:[\w\u0300-\u036f\u3099\u309a.@/*?+-]|\{[\w./-]*(?:, ?[\w./-]*){1,20}\}){3,200}"
 )
+_NAMES_A_FAMILY = re.compile(r"(?=[^.]*[A-Z][a-z]{2}|[a-z-]{4})[^.]+\.[a-z]+")
+"""`*Controller.java` and `banner-*.png` mean files that are there. `*.spec.ts` and `*_test.go` are conventions."""
 
 
 class Glob(Files):
@@ -35,15 +38,16 @@ class Glob(Files):
         pattern = lookup.spelling(self.target)
         folder = re.split(r"[*?{]", pattern)[0].rpartition("/")[0]
         if any(_matching(pattern, lookup.tree)):
-            return self._left_the_root(pattern, folder, lookup) or Outcome("ok")
+            return self._left_the_root(pattern, folder, lookup) or self._left_home(pattern, lookup) or Outcome("ok")
         if not folder:  # `*.log` is a rule about names, and claims no file
-            return None
+            is_specific = _NAMES_A_FAMILY.fullmatch(pattern) and self.mention.form == "code"
+            return self._emptied(list(_matching(pattern, lookup.past)), lookup) if is_specific else None
         if is_generated(pattern) or lookup.ignores(re.sub(r"[*?]+|\{.*\}", "x", pattern)):
             return unchecked(Doubt.IGNORED)
         past = list(_matching(pattern, lookup.past))
         if lookup.come_and_go(past):
             return COMES_AND_GOES
-        last = min((change for path in past for change in lookup.changes(path)[:1] if not change.new), default=None)
+        last = _last_removal(past, lookup)
         if last and lookup.ignores(last.path):
             return unchecked(Doubt.IGNORED)
         if link := lookup.link_above(last.path if last else f"{folder}/"):
@@ -57,6 +61,19 @@ class Glob(Files):
             return Outcome("moved", "moved", old_folder + pattern[len(folder) :], now, last, proof_of(moved))
         return Outcome("missing", "nothing matches any more", broke=last)
 
+    def _left_home(self, pattern: str, lookup: Lookup) -> Outcome | None:
+        """The finding that nothing matches from a nested memory's own folder any more, whatever others have."""
+        from_home = f"{lookup.home}/{pattern}"
+        if not lookup.home or "/" not in pattern or any(_matching(from_home, lookup.tree)):
+            return None
+        return self._emptied(list(_matching(from_home, lookup.past)), lookup)
+
+    def _emptied(self, matched: list[str], lookup: Lookup) -> Outcome | None:
+        last = _last_removal(matched, lookup)
+        if not (last and self.broke_since_written(last, lookup)) or lookup.ignores(last.path):
+            return None
+        return Outcome("missing", "nothing matches any more", broke=last, proof=Proof.SLIGHT)
+
     def _left_the_root(self, pattern: str, folder: str, lookup: Lookup) -> Outcome | None:
         """The finding that its folder was exactly right, and moved below another, where it still seems to match."""
         if "/" not in folder or self.mention.folders or lookup.home or folder in lookup.tree:
@@ -67,6 +84,10 @@ class Glob(Files):
         now = moved.now + pattern[len(folder) :]
         is_there = any(_matching(now, lookup.tree))
         return Outcome("moved", "moved", pattern, now, moved.removal, proof_of(moved)) if is_there else None
+
+
+def _last_removal(paths: list[str], lookup: Lookup) -> FileChange | None:
+    return min((change for path in paths for change in lookup.changes(path)[:1] if not change.new), default=None)
 
 
 def _matching(pattern: str, paths: Paths) -> Iterator[str]:

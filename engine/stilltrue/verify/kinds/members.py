@@ -25,6 +25,10 @@ _COMPLETE = re.compile(
 )
 _OPEN = re.compile(r"(?i)\b(?:e\.g|etc|such as|includ\w+|like|some|key|main|examples?)\b|…|\.\.\.")
 _NAME = re.compile(r"`([\w.@/-]+)(?:\([^`]*)?`")
+_COUNTED = re.compile(
+    rf"(?i)(?P<lead>(?<![\w.,~-])(?P<count>\d\d?|{'|'.join(NUMBERS)})(?: [\w-]+){{1,3}})\**(?::\** | \(| [—–] )"
+    r"(?P<names>(?:`?[\w.@/-]++`?(?:,? (?:and|or) |, )){2,40}+`?[\w.@/-]++`?)(?=[).;]|\s*$|\s*\|)"
+)
 _HEADS_A_ROW = re.compile(r"\| *\**([\w.-]+)\** *\|")
 _FEWEST, _MOST_FILES = 3, 6
 
@@ -48,6 +52,9 @@ class Members(Reference):
             line = lead.rpartition("\n")[2]
             at = lookup.memory_text.rfind(line, 0, mention.start)
             mention = Mention("list", at, line if at >= 0 else "", Sentence(at, line, line, first))
+        elif counted := _counted_and_listed(mention):
+            mention, names = counted
+            lead = mention.text
         else:
             lead, rest, *_ = *re.split(r"[:：]| are(?= `)", mention.text, maxsplit=1), ""
             names, mention = _NAME.findall(rest), mention.part(0, len(lead))
@@ -98,6 +105,15 @@ class Members(Reference):
                 if broke and self.broke_since_written(broke, lookup):
                     return _outgrown(folder, ", ".join(sorted(now - listed)[:5]), broke)
         return None
+
+
+def _counted_and_listed(sentence: Mention) -> tuple[Mention, list[str]] | None:
+    """The count and the names in "3 engines (slurm, k8s and flux)", where they need no backticks."""
+    for found in _COUNTED.finditer(sentence.text):
+        names = re.findall(r"[\w.@/-]*\w", re.sub(r" (?:and|or) ", " ", found["names"]))
+        if str(NUMBERS.get(found["count"].lower()) or found["count"]) == str(len(names)):
+            return sentence.part(*found.span("lead")), names
+    return None
 
 
 def _name_in(item: Block) -> re.Match[str] | None:

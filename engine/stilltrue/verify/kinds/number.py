@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.kinds._names import in_its_place, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said, with_value
-from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, left_of
+from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, left_of, stems
 from stilltrue.verify.kinds.release import dates_an_event
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.outcome import Outcome, Proof
@@ -49,7 +48,8 @@ class Number(Thinned):
         labelled = self._with_its_label(loss.places)
         is_specific = re.search(r"[A-Z]\S* v?$|\w[-=:]$", self.mention.before) or self.mention.after.startswith("%")
         if len(labelled) < (1 if is_specific else 2):
-            return ()  # many things have a timeout of 30
+            echoed = self.echoed(loss.places)  # many things have a timeout of 30
+            return echoed if echoed and not self.echoed(left_of(self.names, lookup)) else ()
         left = left_of(self.names, lookup)
         is_mostly_gone = len(loss.places) >= max(ALL_OVER, len(left))
         return labelled if is_mostly_gone or len(labelled) > len(self._with_its_label(left)) else ()
@@ -58,9 +58,5 @@ class Number(Thinned):
         """Those whose line has a word that stands right before or after the number in the sentence."""
         before = "".join(re.findall(r"([A-Za-z]+)\W{0,6}v?$", self.mention.before))
         after = "".join(re.findall(r"^%? ([a-z]+)", self.mention.after))
-        label = {*_stems(before)[-1:], *_stems(after)}
-        return tuple(place for place in places if not label.isdisjoint(_stems(place.line)))
-
-
-def _stems(text: str) -> list[str]:
-    return [part.rstrip("s0123456789") for part in parts(text) if len(part) > 2 and not part.isdigit()]
+        label = {*stems(before)[-1:], *stems(after)}
+        return tuple(place for place in places if not label.isdisjoint(stems(place.line)))

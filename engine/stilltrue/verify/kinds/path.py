@@ -15,6 +15,7 @@ from stilltrue.verify.is_asserted import Hedge
 from stilltrue.verify.kinds._files import Files
 from stilltrue.verify.kinds._locate import locate
 from stilltrue.verify.kinds._places import names_in
+from stilltrue.verify.kinds._redirects import redirected
 from stilltrue.verify.kinds._successors import with_successor
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
@@ -87,6 +88,8 @@ class Path(Files):
         form, name = self.mention.form, self.target.rstrip("/")
         if form == "argument":  # data that is passed by its bare name is mostly the reader's own
             return "/" not in name.removeprefix("./") and extension(name) in EXTENSIONS - SOURCE_EXTENSIONS
+        if lookup.is_in_a_guide and form == "code" and name.endswith(".md") and "/" not in name and not finding.now:
+            return True  # the file in which a skill keeps its findings
         uses = (use for one in self.names for use in lookup.uses(one) if use.before[-1:] != ".")
         if "/" in name or form not in ("code", "word"):
             return not finding.now and any(map(_is_in_the_program, uses))
@@ -101,6 +104,8 @@ class Path(Files):
         is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and above not in ("", lookup.home)
         if finding.now and f"[`{self.mention.text}`]({finding.now}" in self.mention.sentence.text:
             return "the short label of a link that is right"
+        if "import" in self.mention.sentence.words and finding.now == re.sub(r"\.js$", ".ts", finding.where):
+            return "how TypeScript spells an import"
         if form == "word" and name in ("AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
             return "the name of a kind of file"
         if self.target.endswith("/") and not finding.broke and "empty" in self.mention.sentence.words:
@@ -154,7 +159,7 @@ class Path(Files):
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
         """A file that is handed to an interpreter cannot be swapped for one in another language."""
-        found = with_successor(finding, names_in(self.mention.sentence.text), lookup)
+        found = redirected(with_successor(finding, names_in(self.mention.sentence.text), lookup), self.mention, lookup)
         is_run = _INTERPRETER.search(self.mention.before)
         if is_run and found.now and extension(found.now) != extension(finding.where or self.target):
             return finding._replace(proof=Proof.WEAK) if finding.now else finding
@@ -162,7 +167,7 @@ class Path(Files):
             _is_a_strangers(self, found.where, lookup) or _left_its_list(self, found, lookup) or _grew_apart(found)
         ):
             return found._replace(proof=Proof.WEAK)
-        return found
+        return found._replace(proof=Proof.LIKENESS) if _may_have_been_divided(found, lookup) else found
 
     def caution(self, finding: Outcome, files: Paths) -> str:
         """git cannot follow a file that is rewritten as it moves."""
@@ -196,6 +201,12 @@ def _grew_apart(move: Outcome) -> bool:
     old = {word[:3] for word in parts(posixpath.splitext(posixpath.basename(move.where))[0])}
     new = {word[:3] for word in parts("/".join(posixpath.splitext(move.now or "")[0].split("/")[-2:]))}
     return bool(move.broke and move.broke.age > RECENT and old) and old.isdisjoint(new)
+
+
+def _may_have_been_divided(move: Outcome, lookup: Lookup) -> bool:
+    """Whether a folder moved long ago. What a note says to put there may since have been given other places."""
+    is_a_folder = move.proof == Proof.HISTORY and move.now in lookup.tree.folders
+    return bool(is_a_folder and move.broke and lookup.is_older(move.broke.age, RECENT))
 
 
 def _left_its_list(reference: Path, finding: Outcome, lookup: Lookup) -> bool:

@@ -33,6 +33,8 @@ _MONTH = re.compile(r"\b(?:(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z
 _MOST_FILES = 80
 _LONGEST_STATEMENT = 10
 """In words."""
+_LONGEST_PARAGRAPH = 400
+"""In characters. A longer one tells a story."""
 
 
 class Release(Reference):
@@ -86,6 +88,9 @@ class Release(Reference):
         block, around = sentence.block, " ".join((sentence.text, *sentence.block.headings)).replace("_", "-")
         is_dated = _MONTH.search(around) or find_date(around)
         is_long = sentence.length > 2 * _LONGEST_STATEMENT or len(set(_NUMBER.findall(sentence.text))) > 1
+        is_long |= (
+            block.kind == "paragraph" and len(block.text) > _LONGEST_PARAGRAPH and "version" not in sentence.words
+        )
         leads_an_item = block.kind == "item" and not self.mention.before.strip("-*+` v")
         return bool(is_dated) or is_long or leads_an_item or block.kind == "heading"
 

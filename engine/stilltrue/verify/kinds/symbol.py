@@ -114,6 +114,8 @@ class Symbol(Name):
             return outcome._replace(owner=Owner.OTHERS)
         if (outcome.owner == Owner.MAYBE_OURS or is_weak) and _is_made_from_a_path(name, lookup.tree):
             return unchecked(Doubt.NOT_OURS, "not in the code, but it may be made from a file's name")
+        if outcome.status == "missing" and not mention.is_marked_as_code and not mention.text.endswith(")"):
+            return outcome._replace(proof=Proof.SLIGHT)  # in plain prose it is as often the word for the thing
         return outcome
 
     def excuse(self, finding: Outcome, hedge: Hedge | None, lookup: Lookup) -> str:

@@ -10,7 +10,7 @@ from typing import Self
 
 from stilltrue.verify import shell
 from stilltrue.verify.evidence import manifests
-from stilltrue.verify.evidence.heirs import Declaration, parts
+from stilltrue.verify.evidence.heirs import Declaration, Heir, parts
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.packages import name_in
 from stilltrue.verify.evidence.syntax import is_test
@@ -18,7 +18,7 @@ from stilltrue.verify.evidence.tasks import RUNNERS, UNKNOWN, Runner
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.kinds._files import respell
 from stilltrue.verify.kinds._folders import only_place
-from stilltrue.verify.kinds._names import is_added_on_a_branch
+from stilltrue.verify.kinds._names import is_added_on_a_branch, replacement_of
 from stilltrue.verify.kinds._renames import Reader, renamed, statement, with_heir
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
@@ -96,7 +96,7 @@ class Task(Reference):
     @property
     def names(self) -> tuple[str, ...]:
         """A file that we cannot read may well define `check`, but hardly `seed-demo-users`."""
-        return (self.target,) if re.search("[-_]", self.target) else ()
+        return (self.target,) if re.search("[-_:]", self.target) else ()
 
     def check(self, lookup: Lookup) -> Outcome | None:
         name, (runner_name, is_closed) = self.target, _CALLS[self.call]
@@ -158,7 +158,9 @@ class Task(Reference):
         reader = Reader(runner.read, partial(_recipe, runner))
         if command := self._in_its_new_folder(runner, finding.where, lookup):
             return finding._replace(now=command)
-        found = renamed(self.target, [finding.where], reader, lookup)
+        found = renamed(self.target, [finding.where], reader, lookup) or self._as_its_callers_name_it(
+            runner, finding, lookup
+        )
         if found and posixpath.dirname(found.path) == posixpath.dirname(finding.where):
             needs_run = self.call == "npm" or (self.call in ("pnpm", "yarn", "bun") and found.name in _BUILT_IN)
             name = f"run {found.name}" if needs_run else found.name
@@ -171,6 +173,16 @@ class Task(Reference):
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         return unless_said(finding.now, self.mention)
+
+    def _as_its_callers_name_it(self, runner: Runner, finding: Outcome, lookup: Lookup) -> Heir | None:
+        """The new task of the same file that took its place in several lines of the commit that removed it."""
+        removal = lookup.removal(self.target) if self.names and not lookup.find(self.target) else None
+        replaced = removal and replacement_of(self.target, removal.change, removal.places, lookup, fewest=2)
+        if not (removal and replaced and finding.where in lookup.tree):
+            return None
+        before = lookup.as_of(removal.change.age + 1, [finding.where])
+        added = set(runner.read(lookup.tree, finding.where)).difference(runner.read(before, finding.where))
+        return Heir(replaced[0], finding.where, is_sure=False) if replaced[0] in added else None
 
     def _has_a_lookalike(self, runner: Runner, broke: FileChange, lookup: Lookup) -> bool:
         """Whether the commit that removed the task added one that has a word of its name or its recipe."""

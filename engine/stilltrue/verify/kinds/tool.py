@@ -9,6 +9,7 @@ from typing import Self
 from stilltrue.base.files import Edit
 from stilltrue.verify import shell
 from stilltrue.verify.evidence import manifests, packages
+from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.tasks import RUNNERS
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._folders import only_place
@@ -92,17 +93,23 @@ class Tool(Reference):
             return Outcome("ok")
         past = here(self.target, lookup.past)
         broke = min((change for path in past for change in lookup.changes(path)[:1]), default=None)
-        if not broke or not self.broke_since_written(broke, lookup) or lookup.hidden_by(broke):
+        if not broke or not self.broke_since_written(broke, lookup):
             return None
         folder = posixpath.dirname(broke.path)
         present = [rival for rival in rivals if folder in map(posixpath.dirname, _ours(rival, lookup.tree))]
-        if len(present) == 1 and _is_run_in_ci(self.target, lookup) and not _is_run_in_ci(present[0], lookup):
-            return None  # a stray lock file
-        if len(present) == 1:
+        present = [rival for rival in present if rival == _pinned(lookup.tree, folder)] or present
+        if len(present) == 1 and self._gave_way_to(present[0], broke, lookup):
             return Outcome("differs", f"the project now uses {present[0]}", broke.path, present[0], broke)
-        if rivals or lookup.ignores(broke.path):
+        if rivals or lookup.hidden_by(broke):
             return None
         return Outcome("missing", f"{broke.path} was deleted", broke.path, broke=broke)
+
+    def _gave_way_to(self, rival: str, removal: FileChange, lookup: Lookup) -> bool:
+        """A rival's lock file is a stray if CI does without it, or if it was there when the old one only left git."""
+        if _is_run_in_ci(self.target, lookup) and not _is_run_in_ci(rival, lookup):
+            return False
+        added = (posixpath.basename(change.path) for change in lookup.made_with(removal) if not change.old)
+        return not lookup.hidden_by(removal) or any(name in _FILES[rival] for name in added)
 
     def _installs_our_package(self, lookup: Lookup) -> bool:
         """Its users may do that with any manager."""

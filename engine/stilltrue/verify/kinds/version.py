@@ -64,6 +64,8 @@ class Version(Reference):
         key, stated = name_key(self.target), self.stated
         if re.match(r"[a-z]+ \d+ [a-z]+s\b", self.mention.onward(60)):
             return None  # "the next 3 steps"
+        if key == "rust" and re.fullmatch(r"20\d\d", stated):
+            key = "edition"
         if key in _STANDARDS and stated.count(".") < 2:
             return None
         if key.endswith("js") and not versions.declared(lookup.tree, key):

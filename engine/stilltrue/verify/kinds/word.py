@@ -18,6 +18,7 @@ _JOINT = re.compile(r"[-.:/@]{1,3}")
 _PLAIN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _ORDINARY = re.compile(r"[A-Z]+|[A-Z]?[a-z]+(?:[-/ ][A-Z]?[a-z]+)*")
 _MID_SENTENCE = re.compile(r"[\w,:]\W{0,3} \W{0,2}$")
+_OF_THE_PAST = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|archived?)/")
 _MOST_ATOMS = 5
 
 
@@ -53,10 +54,12 @@ class Word(Thinned):
         if len(holders) > loss.size or (holders and self._reads_as_prose):
             return None  # which spares reading them
         left = left_of(self.names, lookup)
-        if len(loss.places) < max(MANY_LINES, 2 * len(left)) or defines_itself(
-            self.target, self.mention.sentence.block
-        ):
+        if len(loss.places) < max(MANY_LINES, 2 * len(left)):
             return None
+        if defines_itself(
+            self.target, self.mention.sentence.block
+        ):  # it may be a copy of ours, or have a name of its own
+            return None if left or self._is_plain else self._renamed(loss, left, lookup)
         return self._renamed(loss, left, lookup) or self._dropped(loss, lookup)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
@@ -73,17 +76,23 @@ class Word(Thinned):
         if is_a_variable or (left and len(files) == 1) or (self._reads_as_prose and len(places) < ALL_OVER):
             return None
         replaced = replacement_of(self.target, loss.change, places, lookup, fewest=MANY_LINES)
-        if not replaced or not is_a_new_name(replaced[0], self.target, places):
+        if replaced and not is_a_new_name(replaced[0], self.target, places):  # the last step of a rename, at most
+            is_thorough = len(files) > 1 and not left and not self._reads_as_prose
+            replaced = (
+                replacement_of(self.target, loss.change, places, lookup, fewest=ALL_OVER) if is_thorough else None
+            )
+        if not replaced:
             return None
         found = in_its_place(*replaced, self.mention, Proof.SLIGHT, lookup)
         return found if len(left) * 4 <= len(places) else found._replace(now=None)
 
     def _dropped(self, loss: Loss, lookup: Lookup) -> Outcome | None:
         uses = (use for name in self.names for use in lookup.uses(name))
+        if self._is_plainly_a_name:
+            uses = (use for use in uses if not (is_test(use.path) or _OF_THE_PAST.search(use.path)))
         if self.mention.form == "command":  # `tsconfig-moon` does not give us `moon`
             uses = (use for use in uses if not re.search(r"\w-$", use.before))
-        is_left = any(not (is_test(use.path) and self.mention.is_marked_as_code) for use in uses)
-        if is_left or lookup.tree.ending_with(self.target) or not self._was_ours(loss, lookup):
+        if any(uses) or lookup.tree.ending_with(self.target) or not self._was_ours(loss, lookup):
             return None
         reason = f"taken out of all {len(loss.places)} lines of code that had it"
         return Outcome("missing", reason, loss.change.path, broke=loss.change, proof=Proof.SLIGHT)
@@ -93,20 +102,31 @@ class Word(Thinned):
         deleted = [change.path for change in lookup.made_with(loss.change) if not change.new and is_code(change.path)]
         if len(deleted) > ALL_OVER and len(deleted) > sum(map(is_code, lookup.tree.files)):
             return False
-        own, places = parts(self.target), [place for place in loss.places if not place.is_a_trace]
+        is_in_queries = "_" in self.target and self.mention.is_marked_as_code  # a table stands among words
+        own, places = parts(self.target), [place for place in loss.places if is_in_queries or not place.is_a_trace]
         named_a_file = any(parts(step) == own for path in deleted for step in re.split("[/.]", path))
         files = {place.path for place in places}
+        is_widespread = len(places) >= ALL_OVER and len(files) >= MANY_LINES
         if not self._is_plain and self.mention.is_marked_as_code:
-            return named_a_file or any(place.is_quoted or place.apparent_role >= Role.KEY for place in places)
-        if self._is_plain and (len(places) < ALL_OVER or len(files) < MANY_LINES or self._is_a_part):
+            is_declared = any(place.is_quoted or place.apparent_role >= Role.KEY for place in places)
+            return named_a_file or is_declared or is_widespread
+        if self._is_plain and (not is_widespread or self._is_a_part):
             return False
         if self._reads_as_prose:
             return named_a_file and f"`{self.target}`" in lookup.memory_text
-        return len(files) > 1 and (named_a_file or any(map(is_configuration, files)))
+        is_echoed = len(places) > MANY_LINES and bool(self.echoed(places))
+        return len(files) > 1 and (named_a_file or is_widespread or is_echoed or any(map(is_configuration, files)))
 
     @property
     def _is_plain(self) -> bool:
         return bool(_PLAIN.fullmatch(self.target))
+
+    @property
+    def _is_plainly_a_name(self) -> bool:
+        """Whether it is marked as code, and is neither a keyword in capitals nor an ordinary word of a sample."""
+        is_ordinary = self.target.replace(" ", "").isalpha() and (self.target.isupper() or self.target.islower())
+        is_in_a_sample = self.mention.form == "sample"
+        return self.mention.is_marked_as_code and not (is_ordinary and (is_in_a_sample or self.target.isupper()))
 
     @property
     def _is_a_part(self) -> bool:

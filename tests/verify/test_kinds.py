@@ -26,6 +26,7 @@ PAGES = "".join(f'{page} = title("Harbour Board")\n' for page in ("home", "about
 FILES = {
     "src/pages.py": PAGES,
     "src/long.py": "row()\n" * 40,
+    "README.md": "The server has 69 tools in all.\n",
     "src/billing.py": BILLING,
     "src/cli.py": SERVER,
     **{f"jobs/{name}.py": source(name) for name in ("mail", "backup", "sweep")},
@@ -51,6 +52,7 @@ SENTENCES = {
     "members": "All jobs: `mail`, `backup`, `sweep`.",
     "number": "The oldest kernel is 5.15.",
     "package": "Buttons come from `@pier/ui`.",
+    "phrase": "It serves 69 tools.",
     "pattern": "---\npaths: src/reports/*.py\n---\nKeep them short.",
     "path": "See `src/billing.py`, `src/reports/` and `src/schema.py`.",
     "port": "It listens on port 8080.",
@@ -75,6 +77,7 @@ EDITS = {
     "env": {"src/billing.py": BILLING.replace("PAY_", "BANK_")},
     "flag": {"src/cli.py": SERVER.replace("--dry-run", "--quiet")},
     "glob": {"src/reports/daily.py": None},
+    "phrase": {"README.md": "The server has 70 tools in all.\n"},
     "length": {"src/long.py": "row()\n" * 70},
     "heading": {"docs/guide.md": "## Getting started\n"},
     "literal": {"src/cli.py": SERVER.replace("admin@", "owner@")},

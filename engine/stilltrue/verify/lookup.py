@@ -5,7 +5,7 @@ keeps no answer from one memory to the next.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from stilltrue.store.instruction_files import is_instruction_file
@@ -20,6 +20,7 @@ from stilltrue.verify.evidence.moves import Fate
 from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.replacements import renamed_to
 from stilltrue.verify.evidence.snapshot import Snapshot
+from stilltrue.verify.evidence.swaps import Swap, swap_in
 from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.evidence.versions import Declared
@@ -129,9 +130,17 @@ class Lookup:
         self._reads.atoms.update(self._atoms_outside_secrets.intersection(watching))
         return not self._code.recent.fewer.isdisjoint(atoms)
 
+    def has_fewer(self, word: str) -> bool:
+        """The same for one word, which something else has to watch."""
+        return not self._code.recent.fewer.isdisjoint(word.split("-"))
+
     def loss(self, word: str) -> Loss | None:
         """The lines with a word that one of the newest commits took out."""
         return self._code.recent.loss(word)
+
+    def swap(self, phrases: Sequence[str], word: str) -> Swap | None:
+        """What one of the newest commits put for a word, in lines that had one of the phrases."""
+        return swap_in(phrases, word, self._code.recent, self._snapshot)
 
     def is_older(self, age: int, limit: int) -> bool:
         """Whether an age is past a limit. If not, any commit may change that."""

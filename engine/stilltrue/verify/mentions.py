@@ -80,6 +80,13 @@ class Mention(NamedTuple):
         """Whether a `cd` has just left the repository."""
         return any(folder.startswith(("/", "~", "../")) and folder.endswith("/") for folder in self.folders[:1])
 
+    @property
+    def leads_its_item(self) -> bool:
+        """Whether it is the first word of a list's item or a table's row, and so its subject."""
+        block = self.sentence.block
+        before = block.text[: min(self.start - block.start, 24)]
+        return block.kind in ("item", "row") and len(before) < 24 and not any(map(str.isalpha, before))
+
     def overlaps(self, other: "Mention") -> bool:
         return self.start < other.end and other.start < self.end
 

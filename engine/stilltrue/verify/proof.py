@@ -137,7 +137,9 @@ def _tells_of_the_new_root(mention: Mention, move: Outcome, lookup: Lookup) -> b
     assert move.broke
     root = (move.now or "").removesuffix(f"/{mention.text.strip('./')}")
     says_so = rf"`{re.escape(root)}/`|\bcd {re.escape(root)}/?(?![\w/.-])"
-    return root != move.now and bool(re.search(says_so, lookup.written_at(move.broke.age)))
+    written = lookup.written_at(move.broke.age)
+    spells_it_out = len(re.findall(rf"`{re.escape(root)}/\w", written)) > _MANY_SIBLINGS
+    return root != move.now and bool(re.search(says_so, written)) and not spells_it_out
 
 
 def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, lookup: Lookup) -> bool:
@@ -149,10 +151,13 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
     age = min(finding.broke.age, written) if finding.broke else written
     is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
     is_meant = lookup.is_in_an_instruction_file and _is_gone_from_a_story(mention, finding, hedge)
-    is_slight = (finding.proof == Proof.SLIGHT and not is_renamed) or _SHELVED.search(lookup.home or "")
+    is_shelved = mention.form != "link" and _SHELVED.search(lookup.home or "")
+    is_slight = (finding.proof == Proof.SLIGHT and not is_renamed) or is_shelved
     if is_meant or is_slight or _may_only_illustrate(mention, hedge, lookup):
         return lookup.is_older(age, FRESH)
-    was_kept = age < written and 0 < (lookup.reworded(mention) or 0) <= age  # its author has been over it since
+    is_the_subject = mention.form == "code" and mention.leads_its_item
+    may_be_kept = age < written and not is_the_subject and (finding.status != "moved" or "/" not in mention.text)
+    was_kept = may_be_kept and 0 < (lookup.reworded(mention) or 0) <= age  # its author has been over it since
     is_grounded = not lookup.is_in_a_guide or reference.IS_A_PLACE or mention.form in _USED_AS_IT_STANDS
     is_firm = is_renamed or (is_grounded and reference.is_firm(finding, lookup))
     return (was_kept or not is_firm) and lookup.is_older(age, RECENT)
@@ -197,6 +202,4 @@ def by_siblings(found: list[tuple[Reference, Outcome]]) -> list[Outcome]:
 def _list_of(reference: Reference) -> Hashable:
     """Names are listed together in a drawn tree, at the head of a list's items, or side by side in one sentence."""
     mention, block = reference.mention, reference.mention.sentence.block
-    before = block.text[: min(mention.start - block.start, 24)]
-    leads_its_item = block.kind in ("item", "row") and len(before) < 24 and not any(map(str.isalpha, before))
-    return reference.kind, block.group if block.kind == "code" or leads_its_item else mention.sentence
+    return reference.kind, block.group if block.kind == "code" or mention.leads_its_item else mention.sentence

@@ -1,8 +1,8 @@
-"""The lines of code that the newest commits took out, and the words that went with them."""
+"""The lines that the newest commits took out, and the words that went with them."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ from stilltrue.verify.reads import ATOM
 FRESH = 5
 """In commits: how long slight evidence counts."""
 _DOCS = re.compile(r"(?:^|/)(?:docs?|bench\w*)/")
+_PAGE = re.compile(r"\.(?:mdx?|mdc|rst|adoc)$")
+_RECORD = re.compile(r"(?i)change|release|news|history|todo|plans?\b|archive")
+"""Pages that tell of other times."""
 _MOST_FILES, _LARGEST_FILE, _LONGEST_LINE = 300, 300_000, 300
 
 
@@ -38,10 +41,19 @@ class Loss:
         )
 
 
-class _Commit(NamedTuple):
+class Lines(NamedTuple):
+    """What one commit did to some of its files."""
+
     removed: dict[str, list[tuple[FileChange, str]]]
     """The lines that it left in no file, by each of their atoms."""
-    added: dict[str, list[str]]
+    added: dict[str, list[tuple[FileChange, str]]]
+
+    def without(self, word: str) -> list[tuple[FileChange, str]]:
+        return _with(word, self.removed)
+
+    def gain(self, word: str) -> int:
+        """How many more lines have a word than before."""
+        return len(_with(word, self.added)) - len(self.without(word))
 
 
 class RecentEdits:
@@ -54,50 +66,62 @@ class RecentEdits:
         """The atoms that some commit took out of more lines than it put them in."""
         return {
             atom
-            for commit in self._commits
+            for commit in self.code
             for atom, lines in commit.removed.items()
             if len(lines) > len(commit.added.get(atom, ()))
         }
 
     def _loss(self, word: str) -> Loss | None:
         """The greatest of the word's losses. It is none if the same commit wrote the word half as often again."""
-        atom, losses = max(ATOM.findall(word), key=len), []
-        for commit in self._commits:
-            removed = [(change, line) for change, line in commit.removed.get(atom, ()) if word in line]
-            if len(removed) > 2 * sum(word in line for line in commit.added.get(atom, ())):
-                losses.append(removed)
+        losses = [commit.without(word) for commit in self.code if len(commit.without(word)) < -2 * commit.gain(word)]
         return Loss(word, max(losses, key=len), self._snapshot) if losses else None
 
     @cached_property
-    def _commits(self) -> list[_Commit]:
-        return [self._read(age) for age in range(min(FRESH + 1, len(self._snapshot.history.commits)))]
+    def code(self) -> list[Lines]:
+        """For each commit, the newest first."""
+        return [self._read(age, _is_the_program) for age in self._ages]
 
-    def _read(self, age: int) -> _Commit:
-        changes = [change for change in self._snapshot.history.made_at(age) if _is_the_program(change.path)]
+    @cached_property
+    def docs(self) -> list[Lines]:
+        return [self._read(age, _is_a_manual) for age in self._ages]
+
+    @property
+    def _ages(self) -> range:
+        return range(min(FRESH + 1, len(self._snapshot.history.commits)))
+
+    def _read(self, age: int, is_wanted: Callable[[str], bool]) -> Lines:
+        changes = [change for change in self._snapshot.history.made_at(age) if is_wanted(change.path)]
         moved = {change.old for change in changes} & {change.new for change in changes} - {""}
         changes = [change for change in changes if (change.old or change.new) not in moved][:_MOST_FILES]
-        commit = _Commit(defaultdict(list), defaultdict(list))
+        commit = Lines(defaultdict(list), defaultdict(list))
         if not any(change.old for change in changes):
             return commit
         self._snapshot.fetch((change.path, blob) for change in changes for blob in (change.old, change.new))
         removed: dict[FileChange, set[str]] = {}
-        added: set[str] = set()
+        added: dict[FileChange, set[str]] = {}
         for change in changes:
             before, after = (self._snapshot.text(change.path, blob) for blob in (change.old, change.new))
             if (after or not change.new) and max(len(before), len(after)) <= _LARGEST_FILE:
                 ours, theirs = (set(map(str.strip, text.split("\n"))) for text in (before, after))
-                removed[change] = ours - theirs
-                added |= theirs - ours
-        for change, lines in removed.items():
-            for atom, line in _by_atom(lines - added):
-                commit.removed[atom].append((change, line))
-        for atom, line in _by_atom(added.difference(*removed.values())):
-            commit.added[atom].append(line)
+                removed[change], added[change] = ours - theirs, theirs - ours
+        only_moved = set().union(*removed.values()) & set().union(*added.values())
+        for index, side in zip(commit, (removed, added), strict=True):
+            for change, lines in side.items():
+                for atom, line in _by_atom(lines - only_moved):
+                    index[atom].append((change, line))
         return commit
 
 
 def _is_the_program(path: str) -> bool:
     return is_code(path) and not (is_test(path) or holds_secrets(path) or _DOCS.search(path))
+
+
+def _is_a_manual(path: str) -> bool:
+    return bool(_PAGE.search(path)) and not (_RECORD.search(path) or is_test(path) or holds_secrets(path))
+
+
+def _with(word: str, lines: dict[str, list[tuple[FileChange, str]]]) -> list[tuple[FileChange, str]]:
+    return [one for one in lines.get(max(ATOM.findall(word), key=len, default=""), ()) if word in one[1]]
 
 
 def _by_atom(lines: set[str]) -> Iterator[tuple[str, str]]:

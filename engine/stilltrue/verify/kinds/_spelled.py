@@ -17,6 +17,12 @@ def unless_said(new: str | None, mention: Mention) -> str | None:
     return None if not new or stands_in(said, re.sub(r"(?<=\w)[-/](?=\w)", "_", new)) else new
 
 
+def goes_on_to_list(count: Mention, number: int) -> bool:
+    """Whether the things that are counted follow, so that a new count would need a new item as well."""
+    rest = count.onward(1000)[len(count.text) :]
+    return rest.rstrip("* \r\n").endswith(":") or len(re.findall(r",|、", rest)) >= number - 2 > 0
+
+
 def with_value(mention: Mention, stated: str, now: str | None) -> str | None:
     """The mention, which ends or starts with the stated value, with another in its place."""
     new = _like(stated, now) if now else None

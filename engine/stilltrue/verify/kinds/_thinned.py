@@ -13,6 +13,7 @@ from posixpath import basename
 from typing import ClassVar, Self
 
 from stilltrue.verify.evidence.heirs import parts
+from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.syntax import Occurrence, is_test
 from stilltrue.verify.lookup import Lookup
@@ -67,11 +68,15 @@ class Thinned(Reference, ABC):
     def check(self, lookup: Lookup) -> Outcome | None:
         loss = lookup.loss(self.target)
         found = self.outcome(loss, lookup) if loss else None
-        if not (loss and found and self.broke_since_written(loss.change, lookup)):
-            return None
-        reworded = lookup.reworded(self.mention)
-        is_written_since = reworded is not None and reworded <= loss.change.age
-        return None if is_written_since or lookup.hidden_by(loss.change, self.target) else found
+        return found if loss and found and is_outdated_by(loss.change, self, lookup) else None
+
+
+def is_outdated_by(change: FileChange, reference: Reference, lookup: Lookup) -> bool:
+    """Whether the whole sentence is older than a change, which did not just take the word out of our sight."""
+    if not reference.broke_since_written(change, lookup):
+        return False
+    reworded = lookup.reworded(reference.mention)
+    return (reworded is None or reworded > change.age) and not lookup.hidden_by(change, reference.target)
 
 
 def stems(text: str) -> list[str]:

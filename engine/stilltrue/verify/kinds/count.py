@@ -15,6 +15,7 @@ from stilltrue.verify.evidence.syntax import is_code
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.evidence.versions import RUNTIMES, name_key
 from stilltrue.verify.kinds._folders import NUMBERS, children, in_words, only_place, places
+from stilltrue.verify.kinds._spelled import goes_on_to_list
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome
@@ -88,9 +89,7 @@ class Count(Reference):
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         """In words if it was in words. A count of a list that the memory goes on to give needs a new item as well."""
         *_, old = _COUNT.finditer(self.mention.text + " |")
-        rest = self.mention.onward(1000)[len(self.mention.text) :]
-        is_listed = rest.rstrip("* \r\n").endswith(":") or len(re.findall(r",|、", rest)) >= int(self.stated) - 2 > 0
-        if not finding.now or finding.now == "1" or is_listed:
+        if not finding.now or finding.now == "1" or goes_on_to_list(self.mention, int(self.stated)):
             return None
         new = finding.now
         if not old["number"].isdigit():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 from stilltrue.verify import shell
@@ -64,7 +65,7 @@ class Subcommand(Reference):
         if any(self._is_declared(lookup.tree, path) for path in holders):
             return Outcome("ok")
         age = lookup.anchor(self.mention).age
-        if any(not self._is_declared(lookup.as_of(age, [path]), path) for path in filter(_OF_A_PROGRAM.search, files)):
+        if any(not self._is_declared(lookup.as_of(age, [path]), path) for path in filter(_is_of_a_program, files)):
             return Outcome("ok")  # its file's name declares it
         then = lookup.as_of(age, lookup.changed_since(age, self._sources(lookup))[:_MOST_FILES])
         declaring = [path for path in then.files if self._is_declared(then, path)]
@@ -90,7 +91,7 @@ class Subcommand(Reference):
         """The files that may have declared it, the likeliest first."""
         removal = None if lookup.find(self.target) else lookup.removal(self.target)
         paths = [self.script, *(place.path for place in (removal.places if removal else ()))]
-        paths += filter(_OF_A_PROGRAM.search, lookup.past.files)
+        paths += filter(_is_of_a_program, lookup.past.files)
         return [path for path in dict.fromkeys(paths) if path and is_code(path) and not is_test(path)]
 
     def _is_a_key(self, tree: Tree, path: str) -> bool:
@@ -99,6 +100,11 @@ class Subcommand(Reference):
 
     def _is_declared(self, tree: Tree, path: str) -> bool:
         return any(_declaration(tree, path, name) for name in self.names)
+
+
+@lru_cache(maxsize=1 << 17)
+def _is_of_a_program(path: str) -> bool:
+    return bool(_OF_A_PROGRAM.search(path))
 
 
 def _declaration(tree: Tree, path: str, name: str) -> Declaration | None:

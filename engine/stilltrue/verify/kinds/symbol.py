@@ -126,7 +126,8 @@ class Symbol(Name):
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         """Where comments go on using a name, it is mostly still the word for something."""
         is_in_a_comment = lookup.files_with(self.target) and not lookup.find(self.target)
-        return finding.proof != Proof.WEAK and self.mention.form != "sample" and not is_in_a_comment
+        is_proved = finding.proof != Proof.WEAK or self.mention.leads_its_item
+        return is_proved and self.mention.form != "sample" and not is_in_a_comment
 
     def is_vouched_for(self, in_its_list: Siblings, in_its_memory: Siblings) -> bool:
         """Libraries' names are often listed with ours, so it takes twice as many."""

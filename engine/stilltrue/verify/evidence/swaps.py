@@ -1,0 +1,55 @@
+"""Finds the word that one of the newest commits put in another's place, within a given phrase."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.recent import RecentEdits
+from stilltrue.verify.evidence.replacements import replacement
+from stilltrue.verify.evidence.snapshot import Snapshot
+
+WORD = re.compile(r"\d+(?:\.\d+)+(?!\w)|\w+(?:-\w+)*")
+_MOST_LINES, _MOST_FILES = 400, 8
+
+
+class Swap(NamedTuple):
+    phrase: str
+    new: str
+    change: FileChange
+    is_borne_out: bool
+    """The same commit left the code with fewer of the old word, and more of the new."""
+
+
+@lru_cache(maxsize=1 << 14)
+def as_phrase(text: str) -> str:
+    """Its words, each between spaces. Docs, comments and code punctuate the same words differently."""
+    return f" {' '.join(WORD.findall(text))} "
+
+
+def swap_in(phrases: Sequence[str], word: str, recent: RecentEdits, snapshot: Snapshot) -> Swap | None:
+    """For the first of the phrases that some lost lines had. None unless all that were edited agree."""
+    for code, docs in zip(recent.code, recent.docs, strict=True):
+        lost = [*code.without(word)[:_MOST_LINES], *docs.without(word)[:_MOST_LINES]]
+        phrase = next((phrase for phrase in phrases if any(phrase in as_phrase(line) for _, line in lost)), None)
+        if not phrase:
+            continue
+        by_file: dict[FileChange, list[str]] = defaultdict(list)
+        for change, line in lost:
+            by_file[change] += [line] if change.new and phrase in as_phrase(line) else []
+        edited = [change for change, lines in by_file.items() if lines][:_MOST_FILES]
+        news = {_in_its_place(word, phrase, by_file[change], change, snapshot): change for change in reversed(edited)}
+        if len(found := [(new, change) for new, change in news.items() if new]) == 1:
+            [(new, change)] = found
+            return Swap(phrase, new, change, code.gain(word) < 0 < code.gain(new))
+    return None
+
+
+def _in_its_place(word: str, phrase: str, lines: list[str], change: FileChange, snapshot: Snapshot) -> str | None:
+    """The file must still have the new phrase today, and lack the old one."""
+    before, after = (dict.fromkeys(snapshot.text(change.path, blob).split("\n")) for blob in (change.old, change.new))
+    new = replacement(word, "\n".join(lines), "\n".join(line for line in after if line not in before))
+    today = as_phrase(snapshot.tree.text(change.path)) if new else ""
+    return new if new and phrase not in today and phrase.replace(f" {word} ", as_phrase(new)) in today else None

@@ -131,7 +131,7 @@ STALE = {
         ("```\n.\n├── AGENTS.md\n└── app.py   # 100 lines\n```", GROWN, "150"),
     ],
     "glob": [
-        ("Document each `*RestApi.java`.", {"src/UserRestApi.java": GONE, "src/UserApi.java": NEW}),
+        ("Document each `*RestApi.java`.", {"src/UserRestApi.java": GONE, "src/CartRestApi.java": GONE}),
         (
             "Queries are in `data/sql/*.sql`.",
             {"data/sql/a.sql": (STEPS, None), "shop/data/sql/a.sql": (None, STEPS)},
@@ -389,6 +389,7 @@ STILL_TRUE = {
     ],
     "count": [
         ("Keep a change to 3 crates or fewer.", CRATES),
+        ("There are ſix crates in `crates/`.", CRATES),
         ("There are at least three jobs in `app/jobs/`.", JOBS),
         ("Each of `app/jobs/` gets 3 retries.", JOBS),
         ("A job in `app/jobs/` takes 3 arguments.", JOBS),
@@ -397,6 +398,8 @@ STILL_TRUE = {
     ],
     "length": [
         ("Keep `app.py` under 100 lines.", GROWN),
+        ("`app.py` (100 lines max) has the routes.", GROWN),
+        ("`route()` in `app.py` is 100 lines.", GROWN),
         ("The first 100 lines of `app.py` are imports.", GROWN),
         ("`app.py` has a router (60 lines).", GROWN),
         ("`app.py` (~100 lines) has the routes.", {"app.py": ("row()\n" * 100, "row()\n" * 125)}),
@@ -404,6 +407,7 @@ STILL_TRUE = {
     ],
     "glob": [
         ("Name tests `*.spec.ts`.", {"a.spec.ts": GONE, "a.ts": "a"}),
+        ("Scratch files are named `scratch-*.py`.", {"scratch-a.py": GONE, "a.py": "a"}),
         ("Name tests `*_test.go`.", {"a_test.go": GONE, "a.go": "a"}),
     ],
     "default": [

@@ -52,7 +52,7 @@ SENTENCES = {
     "members": "All jobs: `mail`, `backup`, `sweep`.",
     "number": "The oldest kernel is 5.15.",
     "package": "Buttons come from `@pier/ui`.",
-    "phrase": "It serves 69 tools.",
+    "phrase": "The server offers 69 tools.",
     "pattern": "---\npaths: src/reports/*.py\n---\nKeep them short.",
     "path": "See `src/billing.py`, `src/reports/` and `src/schema.py`.",
     "port": "It listens on port 8080.",

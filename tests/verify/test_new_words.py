@@ -65,11 +65,11 @@ ADD_UP = TOTAL.replace("total", "add_up")
 MODULES = "".join(f'project.in(file("ai-{name}"))\n' for name in ("core", "agent-bedrock"))
 
 
-def redirect(old, new, **others):
+def redirect(old, new, text="# Alerts\n\nA rollback is a deploy.\n", **others):
     """A file goes, and the README comes to name another."""
     return [
-        {old: source("old"), "README.md": f"For the details, see {old} first.\n", **others},
-        {old: None, new: others.get(new, source("new")), "README.md": f"For the details, see {new} first.\n"},
+        {old: "Deploy, rollback, secrets, alerts.\n", "README.md": f"For the details, see {old} first.\n", **others},
+        {old: None, new: text, "README.md": f"For the details, see {new} first.\n"},
     ]
 
 
@@ -306,6 +306,7 @@ LEFT = {
         redirect("src/feed.py", "src/stream.py", **{"src/stream.py": MAIL}),
         "`src/feed.py` parses feeds.",
     ),
+    "page about something else": (redirect("docs/deploy.md", "docs/billing.md", "Invoices."), "Read `docs/deploy.md`."),
     "page that the sentence has too": (
         redirect("docs/deploy.md", "docs/operations.md"),
         "Read `docs/deploy.md` and `docs/operations.md`.",

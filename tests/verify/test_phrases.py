@@ -15,9 +15,9 @@ def swap(repo, note, files, old, new, kept=LOCKS):
 
 
 SWAPPED = {
-    "count": ("It has {} tools.", {"README.md": "The server offers {} tools to agents.\n"}, "69", "70"),
+    "count": ("This server has {} tools.", {"README.md": "The server offers {} tools to agents.\n"}, "69", "70"),
     "small count": ("There are {} cache layers.", {"docs/a.md": "Reads pass {} cache layers in turn.\n"}, "3", "4"),
-    "version": ("| Runtime | Deno {} |", {"README.md": "It is built on Deno {} and Hono.\n"}, "2.7", "2.9"),
+    "version": ("| Runtime | Deno {} |", {"README.md": "Our runtime is Deno {} and Hono.\n"}, "2.7", "2.9"),
     "command": ("Run `quay {}`.", {"README.md": "Upload with `quay {} --all`.\n", "src/run.py": CLI}, "sync", "push"),
 }
 
@@ -36,7 +36,9 @@ LEFT_ALONE = {
     "round number": ("Locks last 5 minutes.", {"README.md": "The build takes {} minutes here.\n"}, "5", "8"),
     "step": ("3. Run the tests", {"README.md": "{}. Run the tests\n"}, "3", "4"),
     "date": ("Written 2026-03-21.", {"README.md": "Last written 2026-03-{} by the team.\n"}, "21", "22"),
-    "changelog": ("It has 69 tools.", {"CHANGELOG.md": "The server offers {} tools to agents.\n"}, "69", "70"),
+    "one caller": ("Run `compose up web`.", {"ci.yml": "run: compose up {} --wait\n"}, "web", "worker"),
+    "other subject": ("Wrap messages at 72 characters.", {"README.md": "Cut titles at {} characters.\n"}, "72", "64"),
+    "changelog": ("This server has 69 tools.", {"CHANGELOG.md": "The server offers {} tools to agents.\n"}, "69", "70"),
     "another program": ("Run `cargo check`.", {"ci.yml": "run: cargo {} --locked --all\n"}, "check", "test"),
 }
 
@@ -51,6 +53,25 @@ def test_a_phrase_that_the_code_still_has_is_no_finding(repo):
     note, files, old, new = SWAPPED["command"]
     swap(repo, note.format(old), files, old, new, {"deploy.sh": "quay sync --quick\n"})
     assert findings() == {}
+
+
+@pytest.mark.parametrize(
+    ("note", "line", "old", "new"),
+    [
+        ("Run `mongosh -u root -p example`.", "mongosh -u root -p {} --quiet", "example", "marmalade"),
+        (
+            "Run `redis-server --requirepass devpass`.",
+            "redis-server --requirepass {} --save 60",
+            "devpass",
+            "marmalade",
+        ),
+        ("## Staging password\n\nType `unlock winter`.", "door unlock {} --now", "winter", "marmalade"),
+        ("Run `seed admin winter21`.", "./seed admin {} --now", "winter21", "Zebra9Moon"),
+    ],
+)
+def test_what_may_be_a_password_is_neither_shown_nor_copied(repo, cli, note, line, old, new):
+    swap(repo, note, {"run.sh": f"{line}\n", "README.md": f"Start it with `{line}`.\n"}, old, new)
+    assert new not in cli("verify", "--json").out + cli("fix").out + repo.read("AGENTS.md")
 
 
 def test_an_edit_that_was_taken_back_is_no_finding(repo):

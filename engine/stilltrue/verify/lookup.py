@@ -5,7 +5,7 @@ keeps no answer from one memory to the next.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from stilltrue.store.instruction_files import is_instruction_file
@@ -138,9 +138,9 @@ class Lookup:
         """The lines with a word that one of the newest commits took out."""
         return self._code.recent.loss(word)
 
-    def swap(self, phrases: Sequence[str], word: str) -> Swap | None:
-        """What one of the newest commits put for a word, in lines that had one of the phrases."""
-        return swap_in(phrases, word, self._code.recent, self._snapshot)
+    def swap(self, phrase: str, word: str) -> Swap | None:
+        """What one of the newest commits put for a word, in lines that had this phrase."""
+        return swap_in(phrase, word, self._code.recent, self._snapshot)
 
     def is_older(self, age: int, limit: int) -> bool:
         """Whether an age is past a limit. If not, any commit may change that."""

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +18,8 @@ class Swap(NamedTuple):
     phrase: str
     new: str
     change: FileChange
+    lines: tuple[str, ...]
+    """A few of those that had the phrase."""
     is_borne_out: bool
     """The same commit left the code with fewer of the old word, and more of the new."""
 
@@ -29,21 +30,21 @@ def as_phrase(text: str) -> str:
     return f" {' '.join(WORD.findall(text))} "
 
 
-def swap_in(phrases: Sequence[str], word: str, recent: RecentEdits, snapshot: Snapshot) -> Swap | None:
-    """For the first of the phrases that some lost lines had. None unless all that were edited agree."""
+@lru_cache(maxsize=4096)
+def swap_in(phrase: str, word: str, recent: RecentEdits, snapshot: Snapshot) -> Swap | None:
+    """None unless all the edited lines that had the phrase agree."""
     for code, docs in zip(recent.code, recent.docs, strict=True):
-        lost = [*code.without(word)[:_MOST_LINES], *docs.without(word)[:_MOST_LINES]]
-        phrase = next((phrase for phrase in phrases if any(phrase in as_phrase(line) for _, line in lost)), None)
-        if not phrase:
-            continue
         by_file: dict[FileChange, list[str]] = defaultdict(list)
-        for change, line in lost:
-            by_file[change] += [line] if change.new and phrase in as_phrase(line) else []
-        edited = [change for change, lines in by_file.items() if lines][:_MOST_FILES]
+        for change, line in (*code.without(word)[:_MOST_LINES], *docs.without(word)[:_MOST_LINES]):
+            if change.new and phrase in as_phrase(line):
+                by_file[change].append(line)
+        edited = list(by_file)[:_MOST_FILES]
         news = {_in_its_place(word, phrase, by_file[change], change, snapshot): change for change in reversed(edited)}
         if len(found := [(new, change) for new, change in news.items() if new]) == 1:
             [(new, change)] = found
-            return Swap(phrase, new, change, code.gain(word) < 0 < code.gain(new))
+            is_more_than_one_caller = code.gain(word) + docs.gain(word) < -1
+            is_borne_out = is_more_than_one_caller and code.gain(word) < 0 < code.gain(new)
+            return Swap(phrase, new, change, tuple(by_file[change][:_MOST_FILES]), is_borne_out)
     return None
 
 

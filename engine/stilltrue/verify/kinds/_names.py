@@ -5,11 +5,10 @@ from abc import ABC
 from collections.abc import Iterable
 
 from stilltrue.store.markdown import Block
-from stilltrue.store.secrets import speaks_of_a_secret
 from stilltrue.verify.evidence.code import Removal
 from stilltrue.verify.evidence.heirs import Declaration, Heir, parts
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.replacements import MANY_LINES, is_new, lines_with, most_lines_have, stands_in
+from stilltrue.verify.evidence.replacements import MANY_LINES, is_new, most_lines_have, stands_in
 from stilltrue.verify.evidence.syntax import Occurrence, Role, holds_secrets, is_code, is_test, occurrences, strongest
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.evidence.values import is_configuration
@@ -17,8 +16,7 @@ from stilltrue.verify.is_asserted import Hedge, is_about_naming
 from stilltrue.verify.kinds._renames import Reader, matching, renamed, statement
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
-from stilltrue.verify.mentions import Mention
-from stilltrue.verify.outcome import Outcome, Owner, Proof, differs_in_secret, unchecked, unreadable
+from stilltrue.verify.outcome import Outcome, Owner, Proof, unchecked, unreadable
 from stilltrue.verify.proof import RECENT
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.statuses import Doubt
@@ -105,23 +103,6 @@ def replacement_of(
         return new, change
     now = lookup.renamed_to(word, change)
     return (now, change) if now else None
-
-
-def in_its_place(now: str, change: FileChange, mention: Mention, proof: Proof, lookup: Lookup) -> Outcome:
-    """The finding that a change put `now` where a mention's word stood. What may be a password is left out."""
-    if may_be_a_password(now, change, mention, lookup):
-        return differs_in_secret(change.path, change)._replace(proof=proof)
-    return Outcome("differs", f"{change.path} has {now} in its place", change.path, now, change, proof)
-
-
-def may_be_a_password(now: str, change: FileChange, mention: Mention, lookup: Lookup) -> bool:
-    """Whether the sentence or the new word's lines speak of a secret, and it is no address, share or version."""
-    lines = [line.replace(now, "\0") for line in lines_with(lookup.text(change.path, change.new), now)]
-    is_a_share = mention.after[:1] == "%" and re.fullmatch(r"[\d.]+", now)
-    is_a_version = lines and all(re.search(r"(?i)version[\W_]{1,8}v?\0", line) for line in lines)
-    if is_a_share or is_a_version or re.fullmatch(r".+@.+\.[a-z]+", now):
-        return False
-    return any(map(speaks_of_a_secret, (mention.sentence.text.replace(mention.text, " "), *lines)))
 
 
 def _across_a_move(change: FileChange, lookup: Lookup) -> FileChange:

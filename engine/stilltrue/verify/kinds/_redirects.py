@@ -1,6 +1,7 @@
 """Follows a path that is gone to the one that the same commit wrote in its place in other files."""
 
 import posixpath
+import re
 
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.moves import is_set_aside
@@ -12,6 +13,7 @@ from stilltrue.verify.outcome import Outcome, Proof
 from stilltrue.verify.proof import RECENT
 
 _MOST_EDITED = 100
+_OF_ITS_WORDS = 1 / 3
 
 
 def redirected(finding: Outcome, mention: Mention, lookup: Lookup) -> Outcome:
@@ -27,9 +29,16 @@ def redirected(finding: Outcome, mention: Mention, lookup: Lookup) -> Outcome:
     was_there = lookup.as_of(removal.age + 1, [new, *lookup.past.below(new)][:_MOST_EDITED]).files
     may_have_absorbed_it = old.endswith(".md") or new == finding.now  # other code that was there has a job of its own
     fits = not (is_this_memory or new in mention.sentence.text or (was_there and not may_have_absorbed_it))
+    fits = fits and (not is_a_file or _has_its_words(lookup.text(old, removal.old), lookup.tree.text(new)))
     if not fits or lookup.is_older(removal.age, RECENT):  # asked again, so that the hook sees this lapse
         return finding
     return finding._replace(status="moved", reason="moved", now=new, proof=Proof.LIKENESS)
+
+
+def _has_its_words(old: str, new: str) -> bool:
+    """One entry of an index may well give way to another that is about something else."""
+    ours, theirs = (set(re.findall(r"\w{5,}", text.lower())) for text in (old, new))
+    return len(ours & theirs) > _OF_ITS_WORDS * len(ours)
 
 
 def _written_in_its_place(old: str, removal: FileChange, fewest: int, lookup: Lookup) -> str | None:

@@ -64,7 +64,7 @@ class Count(Reference):
             is_of_each = _OF_EACH.search(line.text[: found.start()][-200:]) and f"{noun}/" not in line.text
             is_a_version = name_key("".join(before.split()[-1:])) in RUNTIMES or _NUMBERED.search(before)
             is_in_a_later_cell = "|" in before and line.text.find("|", 2) < found.start()  # the first numbers the row
-            number = NUMBERS.get(found["number"].lower()) or int(found["number"])
+            number = int(found["number"]) if found["number"].isdigit() else NUMBERS.get(found["number"].lower(), 0)
             if (
                 number >= (2 if f"{noun}/" in line.text and noun else 3)
                 and noun not in _UNITS
@@ -122,7 +122,8 @@ class Count(Reference):
             sources, lambda tree: self._counts(tree, place).get(way) == then[way], edits=sources == [place]
         )
         # Otherwise its writer may count in a way that we do not know, or the numbers agreed by chance.
-        is_exact = then[way] == stated and (way == "tests" or now[way] <= 2 * stated)
+        is_of_all = way == "tests" and not re.match(r" \w", self.mention.after)  # and not "3 tests for the parser"
+        is_exact = then[way] == stated and (is_of_all or now[way] <= 2 * stated)
         number = str(now[way]) if is_exact else None
         return Outcome("differs", f"{place} has {now[way]}", place, number, broke) if broke else None
 

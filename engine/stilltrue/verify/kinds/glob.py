@@ -41,7 +41,10 @@ class Glob(Files):
             return self._left_the_root(pattern, folder, lookup) or self._left_home(pattern, lookup) or Outcome("ok")
         if not folder:  # `*.log` is a rule about names, and claims no file
             is_specific = _NAMES_A_FAMILY.fullmatch(pattern) and self.mention.form == "code"
-            return self._emptied(list(_matching(pattern, lookup.past)), lookup) if is_specific else None
+            matched = list(_matching(pattern, lookup.past)) if is_specific else []
+            last_ages = [lookup.changes(path)[0].age for path in matched]
+            went_together = last_ages.count(min(last_ages, default=0)) > 1  # scratch files go one by one
+            return self._emptied(matched, lookup) if went_together else None
         if is_generated(pattern) or lookup.ignores(re.sub(r"[*?]+|\{.*\}", "x", pattern)):
             return unchecked(Doubt.IGNORED)
         past = list(_matching(pattern, lookup.past))
@@ -66,6 +69,8 @@ class Glob(Files):
         from_home = f"{lookup.home}/{pattern}"
         if not lookup.home or "/" not in pattern or any(_matching(from_home, lookup.tree)):
             return None
+        if any(path.startswith(f"{pattern.partition('/')[0]}/") for path in _matching(pattern, lookup.tree)):
+            return None  # it may be meant from the root
         return self._emptied(list(_matching(from_home, lookup.past)), lookup)
 
     def _emptied(self, matched: list[str], lookup: Lookup) -> Outcome | None:

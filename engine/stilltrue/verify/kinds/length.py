@@ -17,8 +17,13 @@ _NUMBER = r"(?<![\w.,:<>≤≥+–-])(?:[1-9]\d?,\d{3}|[1-9]\d{1,4})"
 _IN_WORDS = re.compile(rf"{_NUMBER}(?= ?(?:lines\b|LOC\b|行|줄))")
 _IN_A_CELL = re.compile(rf"\| *~?({_NUMBER}) *(?=\|)")
 _HEADS_A_COLUMN = re.compile(r"(?i)\W*(?:lines|loc|行数)\W*")
-_IS_ITS_LENGTH = re.compile(r"(?:[(（~≈,:：#—–-]|\b(?:is|has|at|about|around|approx\.?)|[约約]) ?$")
+_IS_ITS_LENGTH = re.compile(r"(?:[(（~≈,:：#—–-]|\b(?:is|has|about|around|approx\.?)|[约約]) ?$")
 """As opposed to "under 500 lines" and "the first 20 lines"."""
+_OF_SOMETHING_ELSE = re.compile(
+    r"(?i)\b(?:max\w*|limit\w*|budget|keep|split|when|fewer|less|default|from|was|were|target)\b"
+    r"|`\w+(?:\(\))?` in |[上制]限|以[内下]"
+)
+"""A limit, a setting, a past length or a function's."""
 _WAS_RIGHT, _IS_WRONG = 1.1, 1.3
 """As ratios of the larger number to the smaller."""
 
@@ -35,7 +40,7 @@ class Length(Reference):
         line = mention._replace(form="sentence", start=mention.sentence.start, text=mention.sentence.text)
         numbers = [line.part(*found.span()) for found in _IN_WORDS.finditer(line.text)]
         numbers = [number for number in numbers if _IS_ITS_LENGTH.search(number.before)] or list(_in_a_column(line))
-        if len(numbers) == 1:
+        if len(numbers) == 1 and not _OF_SOMETHING_ELSE.search(line.text):
             yield cls(numbers[0], "lines", mention, stated=numbers[0].text.replace(",", ""))
 
     def check(self, lookup: Lookup) -> Outcome | None:
@@ -53,6 +58,8 @@ class Length(Reference):
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         """Rounded as the old number was, to at least two figures."""
         now = finding.now or ""
+        if 3 * int(now) < int(self.stated):
+            return None  # what the sentence says of it has probably gone too
         zeros = min(len(self.stated) - len(self.stated.rstrip("0")), max(len(now) - 2, 0))
         return format(round(int(now), -zeros), "," if "," in self.mention.text else "")
 

@@ -11,7 +11,8 @@ from typing import Self
 from stilltrue.verify.evidence.code import Removal
 from stilltrue.verify.evidence.replacements import MANY_LINES, is_new, joints
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test
-from stilltrue.verify.kinds._names import defines_itself, in_its_place, replacement_of
+from stilltrue.verify.kinds._disclose import in_its_place
+from stilltrue.verify.kinds._names import defines_itself, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.syntax import Occurrence
-from stilltrue.verify.kinds._names import in_its_place, replacement_of
+from stilltrue.verify.kinds._disclose import in_its_place
+from stilltrue.verify.kinds._names import replacement_of
 from stilltrue.verify.kinds._spelled import unless_said, with_value
 from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, left_of, stems
 from stilltrue.verify.kinds.release import dates_an_event

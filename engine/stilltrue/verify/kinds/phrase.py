@@ -11,19 +11,23 @@ from itertools import islice
 from typing import Self
 
 from stilltrue.verify import shell
+from stilltrue.verify.evidence.heirs import overlap, parts
 from stilltrue.verify.evidence.swaps import WORD, Swap, as_phrase
-from stilltrue.verify.kinds._names import defines_itself, in_its_place
+from stilltrue.verify.evidence.syntax import Role
+from stilltrue.verify.kinds._disclose import in_its_place
+from stilltrue.verify.kinds._names import defines_itself
 from stilltrue.verify.kinds._spelled import goes_on_to_list, unless_said, with_value
-from stilltrue.verify.kinds._thinned import is_outdated_by
+from stilltrue.verify.kinds._thinned import is_outdated_by, stems
 from stilltrue.verify.kinds.release import dates_an_event
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof
 from stilltrue.verify.reference import Reference
 
-_NUMBER = re.compile(r"[1-9]\d*|\d+(?:\.\d+)+")
+_NUMBER = re.compile(r"[1-9]\d{0,2}|\d+(?:\.\d+)+")
+"""A longer one is a port, a year or a PIN."""
 _COINED = re.compile(r"[a-z][A-Z]|[A-Za-z]_|[A-Za-z]{2}\d")
-_SAYS_NOTHING = frozenset("a an and as at by for from in is of on or the to with".split())
+_SAYS_NOTHING = frozenset("a an and as at by for from if in is of on or the to unless when with".split())
 _MOST_USES = 2000
 
 
@@ -43,33 +47,47 @@ class Phrase(Reference):
         words = [one[0] for one in found]
         for at, word in enumerate(words):
             is_a_number = bool(_NUMBER.fullmatch(word))
-            if is_a_number or (len(word) > 2 and lookup.has_fewer(word)):
-                part = line.part(*found[at].span())
-                is_a_fact = _is_a_quantity(part) if is_a_number else _is_a_name(part)
-                swap = lookup.swap(_around(words, at), word) if is_a_fact else None
-                if swap and (_is_telling(swap, word) if is_a_number else swap.is_borne_out):
-                    yield cls(part, word, swap)
+            if not (is_a_number or (len(word) > 2 and lookup.has_fewer(word))):
+                continue
+            part = line.part(*found[at].span())
+            phrases = _around(words, at) if (_is_a_quantity if is_a_number else _is_a_name)(part) else []
+            if swap := next(filter(None, (lookup.swap(phrase, word) for phrase in phrases)), None):
+                yield cls(part, word, swap)
 
     @property
     def names(self) -> tuple[str, ...]:
         return (self.target,)
 
     def check(self, lookup: Lookup) -> Outcome | None:
-        phrase, new, change, _ = self.swap
-        if bool(_NUMBER.fullmatch(new)) != bool(_NUMBER.fullmatch(self.target)) or not is_outdated_by(
-            change, self, lookup
-        ):
+        swap = self.swap
+        is_meant = self._is_the_same_number if _NUMBER.fullmatch(self.target) else self._was_renamed(lookup)
+        if not (is_meant and is_outdated_by(swap.change, self, lookup)):
             return None
-        uses = [phrase in as_phrase(use.line) for use in islice(lookup.uses(self.target), _MOST_USES)]
+        uses = [swap.phrase in as_phrase(use.line) for use in islice(lookup.uses(self.target), _MOST_USES)]
         if any(uses) or len(uses) == _MOST_USES:
             return None
-        return in_its_place(new, change, self.mention, Proof.SLIGHT, lookup)
+        return in_its_place(swap.new, swap.change, self.mention, Proof.SLIGHT, lookup)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         if not _NUMBER.fullmatch(self.target):
             return unless_said(finding.now, self.mention)
         is_listed = self.target.isdigit() and goes_on_to_list(self.mention, int(self.target))
         return None if is_listed else with_value(self.mention, self.target, unless_said(finding.now, self.mention))
+
+    @property
+    def _is_the_same_number(self) -> bool:
+        """Many things take 5 minutes, so the lines that were edited must share two more words with the sentence."""
+        sentence = self.mention.sentence
+        said = set(stems(" ".join((sentence.text, *sentence.block.headings[-1:])))) - _SAYS_NOTHING
+        shared = max(len(said.intersection(stems(line))) for line in self.swap.lines)
+        return bool(_NUMBER.fullmatch(self.swap.new)) and shared > 1
+
+    def _was_renamed(self, lookup: Lookup) -> bool:
+        """A function that is still defined has only lost some callers, and a strange new word may be a password."""
+        new, found = self.swap.new, lookup.find(self.target)
+        is_still_defined = _COINED.search(self.target) and found and found.role == Role.DEFINITION
+        is_a_name = re.fullmatch(r"[A-Za-z][A-Za-z_-]+", new) or overlap(parts(new), parts(self.target))
+        return self.swap.is_borne_out and bool(is_a_name) and not is_still_defined
 
 
 def _around(words: list[str], at: int) -> list[str]:
@@ -82,21 +100,17 @@ def _around(words: list[str], at: int) -> list[str]:
 
 
 def _is_a_name(word: Mention) -> bool:
-    """An ordinary word is one where it is marked as code, unless it is a keyword or another program's command."""
-    is_a_programs = "".join(word.before.replace("`", " ").split()[-1:]) in shell.PROGRAMS
+    """An ordinary word is one where it is marked as code, unless it is a keyword or a task or command."""
+    is_a_programs = "".join(word.before.replace("`", " ").split()[-1:]) in (*shell.PROGRAMS, "run")
     is_ours = word.is_marked_as_code and word.form != "sample" and not is_a_programs
     is_a_name = word.text[0].isalpha() and (is_ours or bool(_COINED.search(word.text)))
     return is_a_name and not defines_itself(word.text, word.sentence.block)
 
 
 def _is_a_quantity(number: Mention) -> bool:
-    """As opposed to the number of a step, or a part of a date, a range or a longer number."""
-    is_joined = re.search(r"\d[,:/–]$|#$", number.before) or re.match(r"[,:/–]\d|[.):]\W? ", number.after)
-    return not (is_joined or dates_an_event(number))
-
-
-def _is_telling(swap: Swap, number: str) -> bool:
-    """Whether the phrase can hardly be about something else, as "5 minutes" can."""
-    words = [word for word in swap.phrase.split() if word.lower() not in _SAYS_NOTHING and not word[0].isdigit()]
-    is_unusual = "." in number or (int(number) > 10 and int(number) % 5)
-    return len(words) >= (1 if is_unusual else 2)
+    """Whether it counts something or is a version, and is no step, date, range or part of a story."""
+    is_joined = re.search(r"\d[,:/–]$|#$", number.before) or re.match(r"[,:/–]\d", number.after)
+    following = re.match(r"[*`]* [*`]*([^\W\d]+)", number.after)
+    has_a_noun = (following and following[1] not in _SAYS_NOTHING) or re.search(r"[A-Z]\S* v?$", number.before)
+    is_past = not {"had", "was", "were"}.isdisjoint(number.sentence.words)
+    return bool(has_a_noun) and not (is_joined or is_past or dates_an_event(number))

@@ -13,7 +13,7 @@ from stilltrue.verify.evidence import manifests
 from stilltrue.verify.evidence.replacements import lines_with
 from stilltrue.verify.evidence.syntax import is_code, is_test
 from stilltrue.verify.evidence.tree import Tree
-from stilltrue.verify.kinds._names import may_be_a_password
+from stilltrue.verify.kinds._disclose import may_be_a_password
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof, differs, differs_in_secret

@@ -126,7 +126,7 @@ class Symbol(Name):
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         """Where comments go on using a name, it is mostly still the word for something."""
         is_in_a_comment = lookup.files_with(self.target) and not lookup.find(self.target)
-        is_proved = finding.proof != Proof.WEAK or self.mention.leads_its_item
+        is_proved = finding.proof != Proof.WEAK or (self.mention.form == "code" and self.mention.leads_its_item)
         return is_proved and self.mention.form != "sample" and not is_in_a_comment
 
     def is_vouched_for(self, in_its_list: Siblings, in_its_memory: Siblings) -> bool:

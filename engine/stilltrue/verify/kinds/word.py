@@ -8,7 +8,8 @@ from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.replacements import MANY_LINES
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test
 from stilltrue.verify.evidence.values import is_configuration
-from stilltrue.verify.kinds._names import defines_itself, in_its_place, is_a_new_name, replacement_of
+from stilltrue.verify.kinds._disclose import in_its_place
+from stilltrue.verify.kinds._names import defines_itself, is_a_new_name, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, left_of
 from stilltrue.verify.lookup import Lookup

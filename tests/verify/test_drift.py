@@ -581,6 +581,10 @@ STILL_TRUE = {
                 "gradle.properties": "«springBootVersion=3.3.5→»\n",
             },
         ),
+        (
+            "An option in Vue v2 is the default in Vue v3.",
+            {"package.json": '{"dependencies": {"vue": "«3→4»"}}'},
+        ),
         ("It uses C# 3 partial properties in `crates/`.", CRATES),
         ("Run `bun install`.", {"package.json": '{"packageManager": "bun@1"}', "bun.lock": GONE, "yarn.lock": NEW}),
         ("Run `bun install`.", {".github/workflows/ci.yml": "run: bun install", "bun.lock": GONE, "yarn.lock": NEW}),

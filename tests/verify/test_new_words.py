@@ -80,6 +80,16 @@ REPAIRED = {
         "Rollbacks are in `docs/{deploy|operations}.md`.",
     ),
     "file rewritten under another name": (redirect("src/feed.py", "src/stream.py"), "See `src/{feed|stream}.py`."),
+    "method of many classes": (
+        [
+            {
+                f"shapes/{shape}.py": f"class {shape.title()}:\n{BODY.replace('total', name)}"
+                for shape in ("arc", "box", "dot")
+            }
+            for name in ("net_total", "gross_total")
+        ],
+        "Each shape has `{net|gross}_total()`.",
+    ),
     "task with another recipe": (
         [
             {"Makefile": TASKS},
@@ -305,6 +315,10 @@ LEFT = {
     "code that others gave up for older code": (
         redirect("src/feed.py", "src/stream.py", **{"src/stream.py": MAIL}),
         "`src/feed.py` parses feeds.",
+    ),
+    "count whose ways have parted": (
+        [{f"spec/{name}.rb": "a" for name in "abc"}, {"spec/d.rb": "a", "spec/admin/e.rb": "a"}],
+        "There are 3 specs in `spec/`.",
     ),
     "page about something else": (redirect("docs/deploy.md", "docs/billing.md", "Invoices."), "Read `docs/deploy.md`."),
     "page that the sentence has too": (

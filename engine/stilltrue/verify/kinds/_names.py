@@ -69,7 +69,9 @@ def _renamed_throughout(name: str, removal: Removal, lookup: Lookup) -> Heir | N
         return None
     new, change = replaced
     is_its_name = new.isidentifier() and is_a_new_name(new, name, removal.places)
-    return Heir(new, change.path, is_sure=False) if is_its_name else None
+    homes = (place.path for place in removal.places if place.follows_a_keyword)
+    home = next((path for path in homes if stands_in(lookup.tree.text(path), new)), change.path)
+    return Heir(new, home, is_sure=False) if is_its_name else None
 
 
 def is_a_new_name(new: str, old: str, places: Iterable[Occurrence]) -> bool:
@@ -84,7 +86,7 @@ def _is_a_local_helper(new: str, old: str, removal: Removal, lookup: Lookup) -> 
     if new.startswith("_") and not old.startswith("_") and new.lstrip("_") != old:
         return True
     had = {place.path for place in removal.places if place.definition and not is_test(place.path)}
-    return len(had) > 2 and len(had) > 2 * sum(not is_test(path) for path in lookup.files_with(new))
+    return len(had) > 2 and len(had) > 2 * sum(stands_in(lookup.tree.text(path), new) for path in had)
 
 
 def replacement_of(

@@ -124,7 +124,8 @@ class Count(Reference):
         # Otherwise its writer may count in a way that we do not know, or the numbers agreed by chance.
         is_of_all = way == "tests" and not re.match(r" \w", self.mention.after)  # and not "3 tests for the parser"
         is_exact = then[way] == stated and (is_of_all or now[way] <= 2 * stated)
-        number = str(now[way]) if is_exact else None
+        have_parted = any(now.get(other, now[way]) != now[way] for other in then if then[other] == stated)
+        number = str(now[way]) if is_exact and not have_parted else None
         return Outcome("differs", f"{place} has {now[way]}", place, number, broke) if broke else None
 
     def _counts(self, tree: Tree, place: str) -> dict[str, int]:

@@ -106,7 +106,8 @@ class Tool(Reference):
 
     def _gave_way_to(self, rival: str, removal: FileChange, lookup: Lookup) -> bool:
         """A rival's lock file is a stray if CI does without it, or if it was there when the old one only left git."""
-        if _is_run_in_ci(self.target, lookup) and not _is_run_in_ci(rival, lookup):
+        is_pinned = _pinned(lookup.tree, posixpath.dirname(removal.path)) == rival
+        if not is_pinned and _is_run_in_ci(self.target, lookup) and not _is_run_in_ci(rival, lookup):
             return False
         added = (posixpath.basename(change.path) for change in lookup.made_with(removal) if not change.old)
         return not lookup.hidden_by(removal) or any(name in _FILES[rival] for name in added)

@@ -117,6 +117,8 @@ class Version(Reference):
             rf"(?:^\W*|[,;—–(] ?)[Ii]n `?{re.escape(self.mention.text)}", sentence
         ):
             return True  # "in v1.3.0 it ignores the body"
+        if len(set(re.findall(rf"{re.escape(self.target)} v(\d+)\b", sentence))) > 1:
+            return True  # it compares two
         if self.mention.sentence.block.kind != "row" and self.mention.sentence.length > _LONGEST_STATEMENT:
             return True
         return f"({self.mention.text})" in sentence and self.stated.endswith("+") and "equire" not in sentence

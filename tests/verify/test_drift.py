@@ -585,6 +585,20 @@ STILL_TRUE = {
             "An option in Vue v2 is the default in Vue v3.",
             {"package.json": '{"dependencies": {"vue": "«3→4»"}}'},
         ),
+        (
+            "Run `cd web && bun test`.",
+            {
+                "web/package.json": '{"scripts": {"«test→check»": "bun test"}}',
+                "package.json": '{"scripts": {"test": "x"}}',
+            },
+        ),
+        (
+            "See [boxes](guide.md#boxshape-in-use).",
+            {"guide.md": "## «Boxshape in use→`Box<Shape>` in use»\n"},
+        ),
+        ("Run `make providers/build/aws`.", {"ci.yml": "run: «make providers/build/aws→true»\n", "Makefile": "all:\n"}),
+        ("`Registry` runs Phase 1 and Phase 2.", {"a.ts": "log(Registry, «2→3»)\nclass Registry {}\n"}),
+        ("**ORM:** Bun (`github.com/uptrace/bun`).", {"bun.lock": GONE, "pnpm-lock.yaml": NEW}),
         ("It uses C# 3 partial properties in `crates/`.", CRATES),
         ("Run `bun install`.", {"package.json": '{"packageManager": "bun@1"}', "bun.lock": GONE, "yarn.lock": NEW}),
         ("Run `bun install`.", {".github/workflows/ci.yml": "run: bun install", "bun.lock": GONE, "yarn.lock": NEW}),

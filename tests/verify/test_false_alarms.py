@@ -500,15 +500,31 @@ def test_a_path_that_still_leads_to_its_moved_file_is_no_finding(repo, memory, o
         ("AGENTS.md", "The registers are PORT_CONFIG and the others."),
         ("AGENTS.md", "**Do not:**\n\n- Put tasks in `src/old.py`"),
         ("legacy/AGENTS.md", "See `src/old.py`."),
+        ("app-template/AGENTS.md", "See `src/old.py`."),
+        ("AGENTS.md", "The outage (2026-05-20) came from `src/old.py`."),
     ],
 )
-def test_prose_a_ban_and_a_shelved_note_count_for_five_commits(repo, name, memory):
+def test_prose_a_ban_a_dated_sentence_and_a_shelved_note_count_for_five_commits(repo, name, memory):
     repo.commit({name: memory, "src/old.py": "PORT_CONFIG = 1\n", "src/app.py": source("app")})
     repo.commit({"src/old.py": None})
     assert len(findings(name)) == 1
     for number in range(5):
         repo.commit({f"notes{number}.txt": "Other work."})
     assert findings(name) == {}
+
+
+@pytest.mark.parametrize(("verb", "stays"), [("Write the plan to", False), ("Read the plan in", True)])
+def test_a_page_that_the_agent_is_told_to_write_lapses(repo, time_passes, verb, stays):
+    repo.commit({"AGENTS.md": f"{verb} `tasks/next.md`.", "tasks/next.md": "Ship.", "tasks/run.py": source("run")})
+    repo.commit({"tasks/next.md": None})
+    time_passes()
+    assert bool(findings()) == stays
+
+
+def test_a_real_file_after_such_as_does_not_lapse(written_then_deleted, time_passes):
+    written_then_deleted("The lane has root files such as `src/old.py`.")
+    time_passes()
+    assert list(findings()) == ["src/old.py"]
 
 
 def test_a_sentence_is_not_taken_for_reworded_because_its_name_stands_just_before_it(repo):

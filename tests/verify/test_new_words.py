@@ -93,9 +93,9 @@ REPAIRED = {
     "task with another recipe": (
         [
             {"Makefile": TASKS},
-            {"Makefile": TASKS.replace("bump-repo", "update-all").replace("./old.sh --repo", "go run .")},
+            {"Makefile": TASKS.replace("bump-repo", "update-repos").replace("./old.sh --repo", "go run .")},
         ],
-        "Run `make {bump-repo|update-all}`.",
+        "Run `make {bump-repo|update-repos}`.",
     ),
     "word among lines of one form": (edit("build.sbt", MODULES, "ai-", "uni-"), "See **{ai|uni}-agent-bedrock**."),
     "package of our own": (
@@ -320,6 +320,13 @@ LEFT = {
         [{f"spec/{name}.rb": "a" for name in "abc"}, {"spec/d.rb": "a", "spec/admin/e.rb": "a"}],
         "There are 3 specs in `spec/`.",
     ),
+    "value among several": (
+        [
+            {"a.py": "class A:\n    max_depth = 10\nclass B:\n    max_depth = 0\n"},
+            {"a.py": "class B:\n    max_depth = 0\n"},
+        ],
+        "`max_depth` is 10.",
+    ),
     "page about something else": (redirect("docs/deploy.md", "docs/billing.md", "Invoices."), "Read `docs/deploy.md`."),
     "page that the sentence has too": (
         redirect("docs/deploy.md", "docs/operations.md"),
@@ -521,6 +528,14 @@ def test_a_folder_that_was_merged_or_split_is_in_doubt(repo, moves, is_doubted):
 HALVES = {"app/setup.py": TOTAL + MAIL + SLUG, "app/actions.py": HEALTH + SYNC}
 CORE = {f"src/core/{name}.py": source(name) for name in ("chat", "embed", "rank")}
 DOUBTED = {
+    "folder that was divided in two": (
+        [
+            {f"db/meta/{name}.json": source(name) for name in "abcd"},
+            dict.fromkeys(f"db/meta/{name}.json" for name in "abcd")
+            | {f"db/{'run' if name < 'e' else 'admin'}/meta/{name}.json": source(name) for name in "abcde"},
+        ],
+        "Never edit `db/meta/`.",
+    ),
     "file that was split in two of its name": (
         [
             {"app/shop.py": "".join(HALVES.values())},

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from stilltrue.store.dates import find_date
 from stilltrue.verify import cues
 from stilltrue.verify.evidence.recent import FRESH
 from stilltrue.verify.is_asserted import Hedge
@@ -20,9 +21,10 @@ _FORBIDS_MAKING = re.compile(
     r"(?i)\W*(?:do not|don't|never) (?:write|create|add|commit|(?:.{0,120} or )?re-?(?:introduce|create))\b"
 )
 _WRITES = re.compile(r"(?i)\b(?:writes|generates|creates|emits|produces)(?: to)?\W+$")
-_SHELVED = re.compile(r"(?i)(?:^|/)[._]*(?:archived?|legacy|deprecated|attic)(?![a-z])")
-"""Nobody keeps up the notes in such a folder."""
+_SHELVED = re.compile(r"(?i)(?:^|/)[._]*(?:archived?|legacy|deprecated|attic)(?![a-z])|-template$")
+"""The notes in such a folder are not kept up, or are for the projects that are made from it."""
 _TELLING_OF_A_CHANGE = (Hedge.PAST, Hedge.RECALLED, Hedge.FOREIGN)
+_ALSO_OF_REAL_THINGS = {"like", "such", "specific", "particular"}
 _MANY_SIBLINGS = 5
 _LONGEST_DIRECTION = 15
 """In words."""
@@ -152,7 +154,8 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
     is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
     is_meant = lookup.is_in_an_instruction_file and _is_gone_from_a_story(mention, finding, hedge)
     is_shelved = mention.form != "link" and _SHELVED.search(lookup.home or "")
-    is_slight = (finding.proof == Proof.SLIGHT and not is_renamed) or is_shelved
+    is_dated = mention.form != "link" and find_date(mention.sentence.prose[:400])
+    is_slight = (finding.proof == Proof.SLIGHT and not is_renamed) or is_shelved or is_dated
     if is_meant or is_slight or _may_only_illustrate(mention, hedge, lookup):
         return lookup.is_older(age, FRESH)
     is_the_subject = mention.form == "code" and mention.leads_its_item
@@ -166,7 +169,7 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
 def _may_only_illustrate(mention: Mention, hedge: Hedge | None, lookup: Lookup) -> bool:
     """An example still serves when its subject is gone, and so does the layout that a rule or a guide draws."""
     is_a_layout = mention.form == "entry" and (lookup.is_in_a_guide or "rules" in re.split(r"\W", lookup.home or ""))
-    is_an_example = hedge == Hedge.EXAMPLE and cues.EXAMPLE.among(mention.sentence.words)
+    is_an_example = hedge == Hedge.EXAMPLE and cues.EXAMPLE.among(set(mention.sentence.words) - _ALSO_OF_REAL_THINGS)
     return is_a_layout or (is_an_example and mention.form not in ("link", "import", "command"))
 
 

@@ -10,7 +10,6 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.syntax import is_test
 
 if TYPE_CHECKING:
     from stilltrue.verify.evidence.snapshot import Snapshot
@@ -107,7 +106,7 @@ class Moves:
         )
         inside = (followed.now or "").removeprefix(f"{package}/")
         is_inside = inside != (followed.now or "")
-        if is_inside and (re.match("_[a-z]", inside) or is_test(inside) > is_test(path)):  # a part is no heir
+        if is_inside and not re.match(rf"(?:__init__|index|mod|{re.escape(posixpath.basename(package))})\.", inside):
             return Fate(first, package, True)
         is_beside = posixpath.dirname(followed.now or "/") == posixpath.dirname(path) and not followed.doubtful
         return Fate(first, package, True) if was_split and not (is_inside or is_beside) else followed

@@ -34,7 +34,7 @@ _OF_EACH = re.compile(r"(?i)(?:^\W*an?|\b(?:each|every|per)) (?!of the $)")
 """Before a number, these make it a count of what one member has: "each job takes 3 arguments"."""
 _NUMBERED = re.compile(r"(?:\b[A-Z]{2,}|[CF]#) $")
 """Before a number, these make it a name: "PEP 420"."""
-_UNITS = "lines seconds minutes hours days times steps ways bytes spaces chars characters".split()
+_UNITS = "lines seconds minutes hours days times steps hops ways bytes spaces chars characters".split()
 _TEST = re.compile(
     r"(?m)^\s*(?:@test |@Test\b|(?:async )?def test_|(?:it|test)[( ][\"'`]|#\[(?:\w+::)?test\b|func Test|\[Fact)"
 )

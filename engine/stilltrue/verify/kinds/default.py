@@ -34,6 +34,7 @@ _SETTING = re.compile(
 )
 """A line of a sample that may have been copied from the code."""
 _SAYS_DEFAULT = re.compile(r"(?i)default|défaut|defecto|padrão|standard|умолчани|既定|默认|デフォルト|기본|\|")
+_NUMBERED = re.compile(r"(?i)\b(?:phase|step|stage) $")
 _SWITCHES = ({"true", "on", "yes"}, {"false", "off", "no"})
 _MOST_FILES = 20
 
@@ -53,6 +54,8 @@ class Default(Reference):
             start, end = value.span(value.lastgroup or 0)
             named = [found for found in names if found.end() < start]
             coined = [found for found in named if not found[0].isalpha() or not found[0].islower()]
+            if value["number"] and _NUMBERED.search(mention.text[:start][-8:]):
+                continue
             if (name := (coined or named)[-1]) and extension(mention.text[start:end]) not in EXTENSIONS:
                 yield cls(mention.part(name.start(), end), name["last"] or name[0], stated=mention.text[start:end])
 

@@ -88,7 +88,8 @@ def _sections(tree: Tree, path: str) -> dict[str, Declaration]:
 
 
 def _title(heading: re.Match[str]) -> str:
-    return re.sub(r"\]\([^)]*\)|<[^>]*>", "", heading[1] or heading[2])
+    """Without tags and link targets. In a code span, `<T>` is text."""
+    return re.sub(r"(`[^`]*`)|\]\([^)]*\)|<[^>]*>", lambda found: found[1] or "", heading[1] or heading[2])
 
 
 @lru_cache(maxsize=64)

@@ -39,6 +39,7 @@ _PIECE = re.compile(
 _MEMBER = re.compile(r"(?:self|this|[a-z]\w*)(?:\.|::)[A-Za-z_]\w*")
 """`config.port` is still right when the code comes to call its variable `cfg`."""
 _COULD_BE_PROSE = re.compile(r"[A-Za-z][a-z]+|[A-Za-z]+[-/][A-Za-z]+")
+_HAS_TASKS_OF_ITS_OWN = re.compile(r"\b(?:make|rake|rails|mix|mvn|gradlew?) $")
 _LOCAL = re.compile(r"^\s+(?:const|let|var|val) $")
 _SHORTEST, _LONGEST = 4, 80
 
@@ -71,6 +72,8 @@ class Literal(Reference):
         removal = lookup.removal(word)
         if not removal or not self.broke_since_written(removal.change, lookup) or self._was_only_tested(removal):
             return self._lost_its_file(lookup)
+        if removal.role < Role.KEY and _HAS_TASKS_OF_ITS_OWN.search(self.mention.before):
+            return None  # the code only ran it
         return self._replaced(removal, lookup) or self._lost_its_file(lookup) or self._lost(removal, lookup)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:

@@ -88,8 +88,12 @@ class Path(Files):
         form, name = self.mention.form, self.target.rstrip("/")
         if form == "argument":  # data that is passed by its bare name is mostly the reader's own
             return "/" not in name.removeprefix("./") and extension(name) in EXTENSIONS - SOURCE_EXTENSIONS
-        if lookup.is_in_a_guide and form == "code" and name.endswith(".md") and "/" not in name and not finding.now:
-            return True  # the file in which a skill keeps its findings
+        is_of_a_skill = lookup.is_in_a_guide and "/" not in name
+        is_to_be_written = re.search(
+            rf"(?i)\b(?:write|save|append)\b[\w ]{{0,30}} `{re.escape(name)}`", lookup.memory_text
+        )
+        if form == "code" and name.endswith(".md") and not finding.now and (is_of_a_skill or is_to_be_written):
+            return True  # the file in which an agent keeps its plan or its findings
         uses = (use for one in self.names for use in lookup.uses(one) if use.before[-1:] != ".")
         if "/" in name or form not in ("code", "word"):
             return not finding.now and any(map(_is_in_the_program, uses))

@@ -24,7 +24,7 @@ _ANOTHER_TIME = re.compile(
     r"(?i)\b(?:since|in|from|of|before|until|after|to|than|e\.g|like|example|was|added|introduced|fixed|removed|bump"
     r"|against|tag|minimum|least|→|->)\b[\W_]{0,6}(?:\w+\W{1,3})?$"
 )
-_TELLS_OF_IT = re.compile(r"\W{0,3} ?(?:→|->|(?:add|introduc|remov|fix|br[eo]|chang|or |and |was )|以降|から)")
+_TELLS_OF_IT = re.compile(r"\W{0,3} ?(?:→|->|etc\b|(?:add|introduc|remov|fix|br[eo]|chang|or |and |was )|以降|から)")
 _BUILD_FILE = re.compile(
     r"(?i)^(?:[^/]+|\.github/workflows/[^/]+|(?:.*/)?(?:[^/]*version[^/]*|__init__\.py|[^/]+\.(?:props|gemspec|psd1)))$"
     r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|pubspec\.yaml|plugin\.json|manifest\.json|pom\.xml)$"

@@ -101,10 +101,10 @@ class Task(Reference):
     def check(self, lookup: Lookup) -> Outcome | None:
         name, (runner_name, is_closed) = self.target, _CALLS[self.call]
         runner = RUNNERS[runner_name]
+        if self.call == "bun" and name in ("test", "build"):
+            return None  # its own commands, whatever scripts there are
         if defined_in := runner.defining(lookup.tree, name):
             return self._left_its_package(runner, lookup) or Outcome("ok", f"defined in {defined_in}")
-        if self.call == "bun" and name in ("test", "build"):
-            return None
         is_closed = is_closed or (runner_name == "npm" and (":" in name or name in _NEVER_PROGRAMS))
         tasks, files = runner.tasks(lookup.tree), runner.sources(lookup.tree)
         if UNKNOWN in tasks and not tasks.keys() - {UNKNOWN}:
@@ -175,14 +175,15 @@ class Task(Reference):
         return unless_said(finding.now, self.mention)
 
     def _as_its_callers_name_it(self, runner: Runner, finding: Outcome, lookup: Lookup) -> Heir | None:
-        """The new task of the same file that took its place in several lines of the commit that removed it."""
+        """The new task of a kindred name that took its place in several lines of the commit that removed it."""
         removal = lookup.removal(self.target) if self.names and not lookup.find(self.target) else None
         replaced = removal and replacement_of(self.target, removal.change, removal.places, lookup, fewest=2)
         if not (removal and replaced and finding.where in lookup.tree):
             return None
         before = lookup.as_of(removal.change.age + 1, [finding.where])
         added = set(runner.read(lookup.tree, finding.where)).difference(runner.read(before, finding.where))
-        return Heir(replaced[0], finding.where, is_sure=False) if replaced[0] in added else None
+        ours, theirs = ({part[:4] for part in parts(name)} for name in (self.target, replaced[0]))
+        return Heir(replaced[0], finding.where, is_sure=False) if replaced[0] in added and ours & theirs else None
 
     def _has_a_lookalike(self, runner: Runner, broke: FileChange, lookup: Lookup) -> bool:
         """Whether the commit that removed the task added one that has a word of its name or its recipe."""

@@ -71,7 +71,8 @@ class Tool(Reference):
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
         if mention.form == "sentence":
-            yield from (cls(mention.part(*one.span()), one[0].lower()) for one in _IN_PROSE.finditer(mention.text))
+            named = (one for one in _IN_PROSE.finditer(mention.text) if f"/{one[0].lower()}`" not in mention.text)
+            yield from (cls(mention.part(*one.span()), one[0].lower()) for one in named)  # Bun is an ORM too
         elif not _NEEDS_NO_PROJECT.search(mention.text) and not mention.is_after_leaving:
             for tool in (tool for tool in _FILES if mention.text.startswith(f"{tool} ")):
                 yield cls(mention.part(0, len(tool)), tool, _words_after(tool, mention))

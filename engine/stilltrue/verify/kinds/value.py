@@ -96,10 +96,17 @@ class Value(Reference):
         was_true_when_written = broke and broke.age < lookup.anchor(self.mention).age
         is_wrong_constant = is_sole_value and (broke or not is_configuration(where)) and _is_plainly_stated(self)
         if is_wrong_constant or (was_true_when_written and (is_sole_value or not self.target.isalpha())):
-            return differs(self.target, now.strip("\"'"), where, broke)
+            found = differs(self.target, now.strip("\"'"), where, broke)
+            return found if not broke or self._took_its_place(now, broke, lookup) else found._replace(now=None)
         if is_sole_value and not broke and lookup.is_partial_clone:
             return unchecked(Doubt.NO_HISTORY, f"not what {where} has, and this clone lacks the history to judge it")
         return None
+
+    def _took_its_place(self, now: str, broke: FileChange, lookup: Lookup) -> bool:
+        """A file may give the name several values, and one that it had all along belongs to something else."""
+        before = lookup.as_of(broke.age + 1, [broke.path])
+        had = {value for name in self.names for value in assignments(before, broke.path, name)}
+        return now not in had or lookup.renamed_to(self.stated, broke, self.target) == now.strip("\"'")
 
 
 def _is_plainly_stated(reference: Value) -> bool:

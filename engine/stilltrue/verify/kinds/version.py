@@ -96,6 +96,8 @@ class Version(Reference):
             is_a_step_up = finding.now in changed and _numbers(finding.now or "") > _numbers(self.stated)
             return finding if is_a_step_up else finding._replace(now=None)
         now, path = changed.pop(), finding.broke.path
+        if _numbers(now) < _numbers(self.stated) < max(_numbers(entry.version) for entry in declared):
+            return finding._replace(now=None)  # it only lags behind the one that was meant
         return finding._replace(reason=f"{path} has {now}", where=path, now=now)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:

@@ -38,6 +38,13 @@ LEFT_ALONE = {
     "date": ("Written 2026-03-21.", {"README.md": "Last written 2026-03-{} by the team.\n"}, "21", "22"),
     "one caller": ("Run `compose up web`.", {"ci.yml": "run: compose up {} --wait\n"}, "web", "worker"),
     "other subject": ("Wrap messages at 72 characters.", {"README.md": "Cut titles at {} characters.\n"}, "72", "64"),
+    "another note": ("This server has 69 tools.", {"web/CLAUDE.md": "The server offers {} tools.\n"}, "69", "70"),
+    "private page": (
+        "This server has 69 tools.",
+        {"team/ann.md": "---\naudience: user:ann\n---\nThe server offers {} tools.\n"},
+        "69",
+        "70",
+    ),
     "changelog": ("This server has 69 tools.", {"CHANGELOG.md": "The server offers {} tools to agents.\n"}, "69", "70"),
     "another program": ("Run `cargo check`.", {"ci.yml": "run: cargo {} --locked --all\n"}, "check", "test"),
 }

@@ -152,18 +152,28 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
     mention, written = reference.mention, lookup.anchor(reference.mention).age
     age = min(finding.broke.age, written) if finding.broke else written
     is_renamed = finding.status == "missing" and finding.now and mention.form != "sample"
+    is_slight = finding.proof == Proof.SLIGHT and not is_renamed
     is_meant = lookup.is_in_an_instruction_file and _is_gone_from_a_story(mention, finding, hedge)
-    is_shelved = mention.form != "link" and _SHELVED.search(lookup.home or "")
-    is_dated = mention.form != "link" and find_date(mention.sentence.prose[:400])
-    is_slight = (finding.proof == Proof.SLIGHT and not is_renamed) or is_shelved or is_dated
-    if is_meant or is_slight or _may_only_illustrate(mention, hedge, lookup):
+    if is_slight or is_meant or _is_of_another_time(mention, lookup) or _may_only_illustrate(mention, hedge, lookup):
         return lookup.is_older(age, FRESH)
-    is_the_subject = mention.form == "code" and mention.leads_its_item
-    may_be_kept = age < written and not is_the_subject and (finding.status != "moved" or "/" not in mention.text)
-    was_kept = may_be_kept and 0 < (lookup.reworded(mention) or 0) <= age  # its author has been over it since
     is_grounded = not lookup.is_in_a_guide or reference.IS_A_PLACE or mention.form in _USED_AS_IT_STANDS
     is_firm = is_renamed or (is_grounded and reference.is_firm(finding, lookup))
+    was_kept = age < written and _was_kept(mention, finding, age, lookup)
     return (was_kept or not is_firm) and lookup.is_older(age, RECENT)
+
+
+def _was_kept(mention: Mention, finding: Outcome, age: int, lookup: Lookup) -> bool:
+    """Whether its author has been over the sentence since. That excuses no item's subject and no moved path."""
+    is_the_subject = mention.form == "code" and mention.leads_its_item
+    if is_the_subject or (finding.status == "moved" and "/" in mention.text):
+        return False
+    return 0 < (lookup.reworded(mention) or 0) <= age
+
+
+def _is_of_another_time(mention: Mention, lookup: Lookup) -> bool:
+    """Whether the note is shelved, or a team's sentence is dated. A link is still followed today."""
+    is_dated = lookup.is_in_an_instruction_file and find_date(mention.sentence.prose[:400])
+    return mention.form != "link" and bool(is_dated or _SHELVED.search(lookup.home or ""))
 
 
 def _may_only_illustrate(mention: Mention, hedge: Hedge | None, lookup: Lookup) -> bool:

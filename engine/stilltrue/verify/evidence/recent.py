@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from stilltrue.store.discover import PLACE
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.snapshot import Snapshot
 from stilltrue.verify.evidence.syntax import Occurrence, holds_secrets, is_code, is_test, occurrences
@@ -48,12 +49,15 @@ class Lines(NamedTuple):
     """The lines that it left in no file, by each of their atoms."""
     added: dict[str, list[tuple[FileChange, str]]]
 
-    def without(self, word: str) -> list[tuple[FileChange, str]]:
+    def lost(self, word: str) -> list[tuple[FileChange, str]]:
         return _with(word, self.removed)
 
-    def gain(self, word: str) -> int:
+    def gained(self, word: str) -> list[tuple[FileChange, str]]:
+        return _with(word, self.added)
+
+    def growth(self, word: str) -> int:
         """How many more lines have a word than before."""
-        return len(_with(word, self.added)) - len(self.without(word))
+        return len(self.gained(word)) - len(self.lost(word))
 
 
 class RecentEdits:
@@ -73,7 +77,7 @@ class RecentEdits:
 
     def _loss(self, word: str) -> Loss | None:
         """The greatest of the word's losses. It is none if the same commit wrote the word half as often again."""
-        losses = [commit.without(word) for commit in self.code if len(commit.without(word)) < -2 * commit.gain(word)]
+        losses = [lost for commit in self.code if len(lost := commit.lost(word)) > 2 * len(commit.gained(word))]
         return Loss(word, max(losses, key=len), self._snapshot) if losses else None
 
     @cached_property
@@ -117,7 +121,10 @@ def _is_the_program(path: str) -> bool:
 
 
 def _is_a_manual(path: str) -> bool:
-    return bool(_PAGE.search(path)) and not (_RECORD.search(path) or is_test(path) or holds_secrets(path))
+    """No note proves another."""
+    if not _PAGE.search(path) or re.search(PLACE, path):
+        return False
+    return not (_RECORD.search(path) or is_test(path) or holds_secrets(path))
 
 
 def _with(word: str, lines: dict[str, list[tuple[FileChange, str]]]) -> list[tuple[FileChange, str]]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
+from stilltrue.store.memory import Memory, is_memory_name
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.recent import RecentEdits
 from stilltrue.verify.evidence.replacements import replacement
@@ -35,17 +36,23 @@ def swap_in(phrase: str, word: str, recent: RecentEdits, snapshot: Snapshot) -> 
     """None unless all the edited lines that had the phrase agree."""
     for code, docs in zip(recent.code, recent.docs, strict=True):
         by_file: dict[FileChange, list[str]] = defaultdict(list)
-        for change, line in (*code.without(word)[:_MOST_LINES], *docs.without(word)[:_MOST_LINES]):
+        for change, line in (*code.lost(word)[:_MOST_LINES], *docs.lost(word)[:_MOST_LINES]):
             if change.new and phrase in as_phrase(line):
                 by_file[change].append(line)
-        edited = list(by_file)[:_MOST_FILES]
+        edited = [change for change in by_file if not _is_a_memory(change, snapshot)][:_MOST_FILES]
         news = {_in_its_place(word, phrase, by_file[change], change, snapshot): change for change in reversed(edited)}
         if len(found := [(new, change) for new, change in news.items() if new]) == 1:
             [(new, change)] = found
-            is_more_than_one_caller = code.gain(word) + docs.gain(word) < -1
-            is_borne_out = is_more_than_one_caller and code.gain(word) < 0 < code.gain(new)
+            is_more_than_one_caller = code.growth(word) + docs.growth(word) < -1
+            is_borne_out = is_more_than_one_caller and code.growth(word) < 0 < code.growth(new)
             return Swap(phrase, new, change, tuple(by_file[change][:_MOST_FILES]), is_borne_out)
     return None
+
+
+def _is_a_memory(change: FileChange, snapshot: Snapshot) -> bool:
+    """Wherever it lies, a page with an audience or a type may be for someone else."""
+    page = Memory.of(change.path, snapshot.tree.text(change.path).encode(errors="replace"))
+    return is_memory_name(change.path) and bool(page.facets.audience or page.type)
 
 
 def _in_its_place(word: str, phrase: str, lines: list[str], change: FileChange, snapshot: Snapshot) -> str | None:

@@ -105,9 +105,9 @@ class Occurrence(NamedTuple):
         return apparent == Role.USE and (self.is_quoted or is_minified)
 
     @property
-    def is_whole(self) -> bool:
-        """Whether it is more than a part of a longer number, as 21 is of 1.21.4."""
-        return not (self.name[0].isdigit() and re.search(r"\d\.\0|\0\.\d", f"{self.before[-2:]}\0{self.after[:2]}"))
+    def is_in_a_longer_number(self) -> bool:
+        """As 21 is in 1.21.4."""
+        return self.name[0].isdigit() and bool(re.search(r"\d\.$", self.before) or re.match(r"\.\d", self.after))
 
     @property
     def is_quoted(self) -> bool:

@@ -20,10 +20,9 @@ def unless_said(new: str | None, mention: Mention) -> str | None:
 def goes_on_to_list(count: Mention, number: int) -> bool:
     """Whether the things that are counted follow, so that a new count would need a new item as well."""
     rest = count.onward(1000)[len(count.text) :]
-    is_broken_down = re.match(r"[^\d.|]{0,30}[:(] ?\d", rest)
-    return (
-        bool(is_broken_down) or rest.rstrip("* \r\n").endswith(":") or len(re.findall(r",|、", rest)) >= number - 2 > 0
-    )
+    if re.match(r"[^\d.|]{0,30}[:(] ?\d", rest):  # "69 checks: 60 unit and 9 e2e"
+        return True
+    return rest.rstrip("* \r\n").endswith(":") or len(re.findall(r",|、", rest)) >= number - 2 > 0
 
 
 def with_value(mention: Mention, stated: str, now: str | None) -> str | None:

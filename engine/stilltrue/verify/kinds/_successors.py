@@ -96,7 +96,8 @@ def _is_the_same_folder(old: str, new: str, removal: FileChange, lookup: Lookup)
     """Whether a folder with a new name is the old one, and neither a part of it nor a merger with its neighbours."""
     parent, name = f"{posixpath.dirname(old)}/".lstrip("/"), posixpath.basename(old)
     if name == posixpath.basename(new):  # unless `db/meta` has become `db/a/meta` and `db/b/meta`
-        return not parent or sum(path.startswith(parent) for path in lookup.tree.ending_with(name)) < 2
+        added = (change.path for change in lookup.made_with(removal) if not change.old)
+        return len({path.rpartition(f"/{name}/")[0] for path in added if parent and path.startswith(parent)} - {""}) < 2
     removed = [change.path for change in lookup.made_with(removal) if not change.new and change.path.startswith(parent)]
 
     def arrivals(paths: list[str]) -> list[bool]:

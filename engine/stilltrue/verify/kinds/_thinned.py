@@ -87,4 +87,5 @@ def stems(text: str) -> list[str]:
 def left_of(names: tuple[str, ...], lookup: Lookup) -> list[Occurrence]:
     """The uses that are neither in a test nor kept for the sake of the past."""
     uses = (use for name in names for use in islice(lookup.uses(name), _MOST_USES) if not is_test(use.path))
-    return [use for use in uses if use.is_whole and not _KEPT_FOR_THE_PAST.search(f"{use.path} {use.line}".lower())]
+    uses = (use for use in uses if not use.is_in_a_longer_number)
+    return [use for use in uses if not _KEPT_FOR_THE_PAST.search(f"{use.path} {use.line}".lower())]

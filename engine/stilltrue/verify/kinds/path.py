@@ -88,12 +88,8 @@ class Path(Files):
         form, name = self.mention.form, self.target.rstrip("/")
         if form == "argument":  # data that is passed by its bare name is mostly the reader's own
             return "/" not in name.removeprefix("./") and extension(name) in EXTENSIONS - SOURCE_EXTENSIONS
-        is_of_a_skill = lookup.is_in_a_guide and "/" not in name
-        is_to_be_written = re.search(
-            rf"(?i)\b(?:write|save|append)\b[\w ]{{0,30}} `{re.escape(name)}`", lookup.memory_text
-        )
-        if form == "code" and name.endswith(".md") and not finding.now and (is_of_a_skill or is_to_be_written):
-            return True  # the file in which an agent keeps its plan or its findings
+        if form == "code" and not finding.now and _is_a_working_page(name, lookup):
+            return True
         uses = (use for one in self.names for use in lookup.uses(one) if use.before[-1:] != ".")
         if "/" in name or form not in ("code", "word"):
             return not finding.now and any(map(_is_in_the_program, uses))
@@ -184,6 +180,13 @@ class Path(Files):
 def _is_in_the_program(use: Occurrence) -> bool:
     """Whether source code spells out a whole path."""
     return extension(use.path) in SOURCE_EXTENSIONS and not is_test(use.path) and use.before[-1:] != "/"
+
+
+def _is_a_working_page(name: str, lookup: Lookup) -> bool:
+    """Whether it is where an agent is told to keep its plan, or a skill its findings."""
+    says_to_write = rf"(?i)\b(?:write|save|append)\b[\w ]{{0,30}} `{re.escape(name)}`"
+    is_of_a_skill = lookup.is_in_a_guide and "/" not in name
+    return name.endswith(".md") and (is_of_a_skill or bool(re.search(says_to_write, lookup.memory_text)))
 
 
 def _held_only_notes(folder: str, lookup: Lookup) -> bool:

@@ -88,9 +88,8 @@ class Release(Reference):
         block, around = sentence.block, " ".join((sentence.text, *sentence.block.headings)).replace("_", "-")
         is_dated = _MONTH.search(around) or find_date(around)
         is_long = sentence.length > 2 * _LONGEST_STATEMENT or len(set(_NUMBER.findall(sentence.text))) > 1
-        is_long |= (
-            block.kind == "paragraph" and len(block.text) > _LONGEST_PARAGRAPH and "version" not in sentence.words
-        )
+        is_in_a_story = block.kind == "paragraph" and len(block.text) > _LONGEST_PARAGRAPH
+        is_long = is_long or (is_in_a_story and "version" not in sentence.words)
         leads_an_item = block.kind == "item" and not self.mention.before.strip("-*+` v")
         return bool(is_dated) or is_long or leads_an_item or block.kind == "heading"
 

@@ -158,9 +158,8 @@ class Task(Reference):
         reader = Reader(runner.read, partial(_recipe, runner))
         if command := self._in_its_new_folder(runner, finding.where, lookup):
             return finding._replace(now=command)
-        found = renamed(self.target, [finding.where], reader, lookup) or self._as_its_callers_name_it(
-            runner, finding, lookup
-        )
+        found = renamed(self.target, [finding.where], reader, lookup)
+        found = found or self._as_its_callers_name_it(runner, finding, lookup)
         if found and posixpath.dirname(found.path) == posixpath.dirname(finding.where):
             needs_run = self.call == "npm" or (self.call in ("pnpm", "yarn", "bun") and found.name in _BUILT_IN)
             name = f"run {found.name}" if needs_run else found.name

@@ -57,9 +57,7 @@ class Word(Thinned):
         left = left_of(self.names, lookup)
         if len(loss.places) < max(MANY_LINES, 2 * len(left)):
             return None
-        if defines_itself(
-            self.target, self.mention.sentence.block
-        ):  # it may be a copy of ours, or have a name of its own
+        if defines_itself(self.target, self.mention.sentence.block):  # it may still be a copy of ours
             return None if left or self._is_plain else self._renamed(loss, left, lookup)
         return self._renamed(loss, left, lookup) or self._dropped(loss, lookup)
 
@@ -78,10 +76,9 @@ class Word(Thinned):
             return None
         replaced = replacement_of(self.target, loss.change, places, lookup, fewest=MANY_LINES)
         if replaced and not is_a_new_name(replaced[0], self.target, places):  # the last step of a rename, at most
-            is_thorough = len(files) > 1 and not left and not self._reads_as_prose
-            replaced = (
-                replacement_of(self.target, loss.change, places, lookup, fewest=ALL_OVER) if is_thorough else None
-            )
+            if left or len(files) == 1 or self._reads_as_prose:
+                return None
+            replaced = replacement_of(self.target, loss.change, places, lookup, fewest=ALL_OVER)
         if not replaced:
             return None
         found = in_its_place(*replaced, self.mention, Proof.SLIGHT, lookup)

@@ -36,6 +36,7 @@ NOTE_FOLDERS = (
     *(".claude/agent-memory", ".claude/memory", ".claude/rules", ".clinerules", ".cursor/rules"),
     *(".github/instructions", ".kiro/steering", ".serena/memories", ".windsurf/rules", "memory-bank"),
 )
+FIXES, ALARMS = (DATA / "fixes-early.jsonl", DATA / "fixes.jsonl"), (DATA / "alarms.jsonl",)
 SHARES = ("caught", "quiet", "precision", "proven_precision", "kept", "repaired", "same_edit")
 
 
@@ -245,13 +246,13 @@ def chosen_tools(options):
     return {name: tools[name] for name in options.only or tools}
 
 
-def chosen_rows(options):
-    files = [options.rows] if options.rows else [DATA / "fixes.jsonl", DATA / "alarms.jsonl"]
+def chosen_rows(options, *sets):
+    """The rows of one round: from the file that was given, or else from each of our sets."""
     rows = []
-    for file in files:
-        rounds = grouped(rows_in(file), lambda row: row.get("round", 0))
+    for files in [[options.rows]] if options.rows else sets:
+        rounds = grouped((row for file in files for row in rows_in(file)), lambda row: row.get("round", 0))
         rows += rounds[max(rounds, default=0) if options.round is None else options.round]
-    return rows or sys.exit(f"no rows of that round in {' or '.join(map(str, files))}")
+    return rows or sys.exit("no rows of that round")
 
 
 def rows_in(file):
@@ -261,15 +262,15 @@ def rows_in(file):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", type=Path)
-    parser.add_argument("rows", type=Path, nargs="?", help="default: data/fixes.jsonl and data/alarms.jsonl")
-    parser.add_argument("--round", type=int, help="default: the last of each file")
+    parser.add_argument("rows", type=Path, nargs="?", help="default: the fixes and alarms in data/")
+    parser.add_argument("--round", type=int, help="default: the last of each set")
     parser.add_argument("--other", type=Path, help="the executable of another stilltrue install")
     parser.add_argument("--ctxlint", type=Path, help="the executable from `npm install @yawlabs/ctxlint@0.14.1`")
     parser.add_argument("--driftlint", type=Path, help="the executable of @alifurkangokce/driftlint 0.9.0")
     parser.add_argument("--only", nargs="+", choices=("stilltrue", "other", "ctxlint", "driftlint"), help="run these")
     parser.add_argument("--show", action="store_true", help="list every mistake")
     options = parser.parse_args()
-    tools, rows = chosen_tools(options), chosen_rows(options)
+    tools, rows = chosen_tools(options), chosen_rows(options, FIXES, ALARMS)
     repos = grouped(rows, lambda row: row["repo"])
     summarise_sample(rows)
     summarise_edits()

@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from bench import STILLTRUE, check_out, git, move_to, record
-from bench_fixes import DATA, chosen_rows, grouped, report_of, stilltrue, store_of, undo_edits_to_notes
+from bench_fixes import FIXES, chosen_rows, grouped, report_of, stilltrue, store_of, undo_edits_to_notes
 
 FIRST = 5
 
@@ -62,11 +62,11 @@ def measure(clones, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", type=Path)
-    parser.add_argument("rows", type=Path, nargs="?", default=DATA / "fixes.jsonl")
+    parser.add_argument("rows", type=Path, nargs="?", help="default: the fixes in data/")
     parser.add_argument("--round", type=int, help="default: the last")
     parser.add_argument("--show", action="store_true", help="list every mistake")
     options = parser.parse_args()
-    repos = grouped((row for row in chosen_rows(options) if row.get("caused")), lambda row: row["repo"])
+    repos = grouped((row for row in chosen_rows(options, FIXES) if row.get("caused")), lambda row: row["repo"])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         marks = [mark for some in pool.map(partial(measure, options.clones), repos.values()) for mark in some]
     for share, some in grouped(marks, lambda mark: mark[0]).items():

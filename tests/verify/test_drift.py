@@ -41,6 +41,13 @@ FIELDS = "".join(f"  {name}: {{\n    label: '{name}',\n  }},\n" for name in "tex
 REGISTRY = {"fields.js": f"export const fields = {{\n{FIELDS}«→  url: {{}},\n»}}\n"}
 GROWN = {"app.py": ("row()\n" * 100, "row()\n" * 150)}
 SHOP_UI = {"ui/package.json": '{"name": "«@shop/ui→@mall/ui»"}'}
+SERVERS = {
+    "package.json": '{"workspaces": ["apps/*"]}',
+    "apps/feed/package.json": '{"dependencies": {"«express→hono»": "4.0.0"}}',
+    "apps/shop/package.json": '{"dependencies": {"express": "4.0.0"}}',
+    "apps/shop/main.js": 'import express from "express"\n',
+}
+PAGE = "class SalesPage extends HTMLElement {\n}\n"
 
 # A row is the note, the files, and the new value where the finding must have one.
 STALE = {
@@ -110,6 +117,8 @@ STALE = {
         ("`--limit` (default: 10)", {"a.ts": 'yargs.option("limit", {\n  type: "number",\n  default: «10→25»,\n})'}),
     ],
     "dependency": [
+        ("`apps/feed` is the indexer (Express, no DI).", SERVERS),
+        ("## apps/feed\n\nIt serves with Express.", SERVERS),
         ("State lives in Riverpod.", {"pubspec.yaml": "dependencies:\n  «flutter_riverpod→provider»: ^2.0.0\n"}),
         ("Tests run under Jest.", {"package.json": '{"devDependencies": {"«jest→vitest»": "1"}}'}),
         ("One file: `npx jest a`.", {"package.json": '{"devDependencies": {"«jest→vitest»": "1"}}'}),
@@ -131,6 +140,7 @@ STALE = {
         ("```\n.\n├── AGENTS.md\n└── app.py   # 100 lines\n```", GROWN, "150"),
     ],
     "glob": [
+        ("Reports go in `out/{daily,weekly}/`.", {"out/daily/a.py": "a", "out/weekly/b.py": GONE}),
         ("Document each `*RestApi.java`.", {"src/UserRestApi.java": GONE, "src/CartRestApi.java": GONE}),
         (
             "Queries are in `data/sql/*.sql`.",
@@ -146,6 +156,7 @@ STALE = {
         ("Begin at `docs/guide.md#local-setup`.", GUIDE),
     ],
     "literal": [
+        (f"```js\n{PAGE}```", {"sales.js": (PAGE, None), "main.js": "start()\n"}),
         ("The `scan-keys` hook runs first.", {"hooks.yaml": "hooks:\n  - id: lint\n«  - id: scan-keys\n→»"}),
         ("Log in as root@dock.test.", {"seeds.rb": 'User.create!(email: "«root→boss»@dock.test")'}, "boss@dock.test"),
         ("Mail comes from bot@dock.test.", {"a.rb": 'send(from: "«bot@dock.test→desk@quay.org»")'}, "desk@quay.org"),
@@ -185,6 +196,7 @@ STALE = {
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
+        ("```sh\ncargo fmt  # see tools/style.toml\n```", {"tools/style.toml": GONE, "tools/run.sh": "run"}),
         (
             "Start it with `go run main.go`.",
             {"main.go": (STEPS, None), "cmd/web/main.go": (None, STEPS), "cmd/job/main.go": "a"},
@@ -209,6 +221,7 @@ STALE = {
         ("Edit *.github/build.yaml*.", {".github/build.yaml": GONE, ".github/a.yaml": "a"}),
     ],
     "skill": [
+        ("Run `/triage` daily.", {"skills/triage/SKILL.md": (STEPS, None), "skills/ship/SKILL.md": "Ship."}),
         ("Ship with /release today.", {".claude/commands/release.md": GONE}),
         ("Finish with `/ship now`.", {".claude/commands/ship.md": GONE}),
         ("Ask the `db-expert` agent.", {".claude/agents/db-expert.md": GONE}),
@@ -220,6 +233,11 @@ STALE = {
         ),
     ],
     "version": [
+        (
+            "Built on Spring Boot 3.x.",
+            {"pom.xml": "<project><spring-boot.version>«3.5.1→4.0.2»</spring-boot.version></project>"},
+            "4.0.2",
+        ),
         ("It is written in Rust 2021.", {"Cargo.toml": '[package]\nedition = "«2021→2024»"\n'}, "2024"),
         ("It builds with Java 21.", {"build.gradle.kts": 'val javaVersion = "«21→25»"\n'}, "25"),
         ("Android app, minSdk 24.", {"app/build.gradle": "minSdkVersion «24→26»\n"}, "26"),
@@ -261,6 +279,8 @@ STALE = {
         ("Types are in `@shop/types`.", {"types/package.json": ('{"name": "@shop/types"}', None), "a.js": "a"}, None),
     ],
     "release": [
+        ("**Current version:** 1.4.0", QUAY | {".status": "version 1.4.0 went out"}, "1.5.0"),
+        ("Lean 4.28.0, version 1.4.0.", QUAY, "1.5.0"),
         ("Rust 2024, toolchain 1.90.0.", {"ci.yml": "toolchain: «1.90.0→1.91.0»\n"}, "1.91.0"),
         ("**Version**: 1.4.0", QUAY, "1.5.0"),
         ("The current release is `0.9.3`.", {"pyproject.toml": '[project]\nversion = "«0.9.3→1.0.0»"'}, "1.0.0"),
@@ -382,6 +402,16 @@ STALE = {
     ],
 }
 STILL_TRUE = {
+    "version": [
+        ("minSdk 33", {"app/build.gradle": "«minSdk = 33→»\n", "logic/Base.kt": (None, "minSdk = 33\n")}),
+    ],
+    "path": [
+        ("Each task is `docs/tasks/<slug>.md`.", {"docs/tasks/one.md": (STEPS, None), "docs/index.md": "Hello."}),
+        (
+            "`run/queue.json` lists the actions.",
+            {"run/queue.json": GONE, "run/all.sh": 'echo > "$ROOT/run/queue.json"'},
+        ),
+    ],
     "skill": [
         ("Use `/ship`.", {".claude/commands/ship.md": GONE, ".claude/skills/ship/SKILL.md": NEW}),
         ("Each change gets a code-review pass.", {".claude/commands/code-review.md": GONE}),
@@ -406,6 +436,7 @@ STILL_TRUE = {
         ("| File | Routes |\n|-|-|\n| `app.py` | 100 |", GROWN),
     ],
     "glob": [
+        ("Views are `web/*.{js,jsx}`.", {"web/a.js": "a", "web/b.jsx": GONE}),
         ("Name tests `*.spec.ts`.", {"a.spec.ts": GONE, "a.ts": "a"}),
         ("Scratch files are named `scratch-*.py`.", {"scratch-a.py": GONE, "a.py": "a"}),
         ("Name tests `*_test.go`.", {"a_test.go": GONE, "a.go": "a"}),
@@ -423,6 +454,13 @@ STILL_TRUE = {
         ("Set `--workers` to 4 on CI.", {"a.py": 'add("--workers", default=«4→8»)'}),
     ],
     "dependency": [
+        ("`apps/shop` serves with Express.", SERVERS),
+        ("We serve with Express.", SERVERS),
+        ("`apps/feed` must not use Express.", SERVERS),
+        (
+            "JSON goes through Jackson.",
+            {"pom.xml": "<project>\n«<jackson.version>2.1</jackson.version>\n→»<id>jackson-core</id></project>"},
+        ),
         ("Log each request once.", {"package.json": '{"dependencies": {"«request→got»": "1"}}'}),
         ("- Request a review first", {"package.json": '{"dependencies": {"«request→got»": "1"}}'}),
         ("Keep it light (no Lodash, Moment, Ramda).", {"package.json": '{"dependencies": {"«ramda→got»": "1"}}'}),
@@ -439,6 +477,7 @@ STILL_TRUE = {
         ("See [CI](README.md#ci--cd).", {"README.md": "«##→###» CI & `CD`\n"}),
     ],
     "literal": [
+        (f"```js\n{PAGE}```", {"sales.js": ("class SalesPage {\n}\n", None), "main.js": "start()\n"}),
         ("The mount is read-only.", {"a.py": 'mount(mode="«read-only→read-write»")'}),
         ("Jobs go to `mail-high`.", {"a.py": '«send("mail-high")→»', "b.py": (None, 'send("mail-high")')}),
         ("Say `hello`.", {"a.py": '«greet("hello")→»'}),
@@ -471,6 +510,7 @@ STILL_TRUE = {
         ("Docs are at https://example.org/@shop/ui.", SHOP_UI),
     ],
     "release": [
+        ("We shipped 1.3.0 and 1.4.0.", QUAY),
         ("Plugins work since version 1.4.0.", QUAY),
         ("Version 1.4.0 added plugins.", QUAY),
         ("Checked 2025-01-02 against version 1.4.0.", QUAY),

@@ -312,6 +312,10 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "value that is now computed": (
+        edit("ship.sh", 'HOME_BASE="mini"\n', "mini", "${DEVICE:-$USUAL}"),
+        'It is fixed: `HOME_BASE="mini"`.',
+    ),
     "code that others gave up for older code": (
         redirect("src/feed.py", "src/stream.py", **{"src/stream.py": MAIL}),
         "`src/feed.py` parses feeds.",

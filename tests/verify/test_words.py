@@ -54,6 +54,19 @@ def test_a_renamed_key_is_found_though_an_alias_keeps_its_old_name(repo):
     assert findings() == {"pool_config": ("differs", "likely", "link_config")}
 
 
+def test_a_rename_is_followed_though_generated_docs_keep_the_old_name(repo):
+    docs = spread("<p>pool_config #</p>", "docs/html") | spread("<p>pool_config #</p>", "docs/wiki")
+    swap(repo, "Pass `pool_config`.", spread("open_#(pool_config=settings)"), "pool_config", "link_config", docs)
+    assert findings() == {"pool_config": ("differs", "likely", "link_config")}
+
+
+def test_a_piece_of_a_longer_path_is_not_rewritten(repo, cli):
+    note = "Factories are in `api/Shop/Shop.Seed/XFactory.cs`."
+    swap(repo, note, spread('build_#("api/Shop/Shop.Web")'), "Shop/Shop", "Shop/src/Shop")
+    cli("fix")
+    assert repo.read("AGENTS.md") == f"{note}\n"
+
+
 def test_the_last_step_of_a_rename_is_followed_though_the_new_name_was_in_use(repo):
     files = {path: f'# beacon\nname("beacon")\n{text}' for path, text in spread('run_#("watchctl", now)').items()}
     swap(repo, "Start `watchctl serve`.", files, "watchctl", "beacon")

@@ -237,7 +237,11 @@ def _settles(reference: Reference, outcome: Outcome, fallback: Reference) -> boo
         return outcome.status == "ok" and (reference.IS_A_PLACE or reference.kind == "value")
     if outcome.status == "ok" and mention.text.endswith((f".{reference.target}", f"::{reference.target}")):
         return False  # only its last part was found
-    return outcome.doubt not in _LEFT_OPEN and reference.mention.end == mention.end
+    return outcome.doubt not in _LEFT_OPEN and mention.end in (reference.mention.end, _before_its_slash(reference))
+
+
+def _before_its_slash(reference: Reference) -> int:
+    return reference.mention.start + len(reference.mention.text.rstrip("/"))
 
 
 def _are_rivals(one: tuple[Reference, Outcome], other: tuple[Reference, Outcome]) -> bool:

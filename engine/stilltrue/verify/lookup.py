@@ -35,6 +35,7 @@ class Lookup:
         self._snapshot, self._code, self._written, self._reads = snapshot, code, past, reads
         self._store, self._memory = past.store, past.memory
         self._anchors: dict[str, Anchor] = {}
+        self._dropped: dict[str, Mapping[str, Declared]] = {}
         self.root = snapshot.root
         self.home = past.folder_in(snapshot.root)
         """The memory's own folder, if that lies in the scope."""
@@ -177,12 +178,18 @@ class Lookup:
         self._reads.everything |= not change.age
         return self._snapshot.history.made_at(change.age)
 
+    def former_dependencies(self, package: str) -> Mapping[str, Declared]:
+        """What a package declared at some time in the memory's life and no longer names, by `name_key`."""
+        if package not in self._dropped:
+            self._reads.files.update(versions.sources(self.past), [self._memory.path])
+            by_age = (dropped_since(self._snapshot, age, package) for age in self._written.ages(self._snapshot))
+            self._dropped[package] = {key: one for dropped in by_age for key, one in dropped.items()}
+        return self._dropped[package]
+
     @cached_property
-    def former_dependencies(self) -> Mapping[str, Declared]:
-        """What the manifests declared at some time in the memory's life and no longer name, by `name_key`."""
-        self._reads.files.update(versions.sources(self.past), [self._memory.path])
-        ages = self._written.ages(self._snapshot)
-        return {key: one for age in ages for key, one in dropped_since(self._snapshot, age).items()}
+    def packages(self) -> set[str]:
+        """The folders below the root that have a manifest, each with its slash."""
+        return {path[: path.rfind("/") + 1] for path in packages.sources(self.tree)} - {""}
 
     @cached_property
     def former_packages(self) -> Mapping[str, str]:

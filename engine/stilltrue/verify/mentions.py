@@ -230,6 +230,7 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
             sentence = Sentence(start, text, "\0" * len(code) + mark + comment, block)
             if comment:
                 yield Mention("sentence", start + len(code), mark + comment, sentence)
+                yield from _words(sentence, folders)
             if _ASSIGNMENT.fullmatch(code):
                 yield Mention("sample", start, code, sentence, folders)
             folders = yield from _in_command_line(code, start, sentence, folders)

@@ -12,23 +12,26 @@ from stilltrue.verify.evidence.versions import Declared
 
 _MOST_MANIFESTS = 40
 _JOINED = re.compile(r"[\w.-]\0|\0[\w-]")
+_OF_THE_JVM = ("pom.xml", ".gradle", ".gradle.kts", "gradle.properties", "libs.versions.toml")
 _PROGRAM_TABLES = (("bin",), ("project", "scripts"), ("tool", "poetry", "scripts"), ("executables",))
 
 
 @lru_cache(maxsize=64)
-def dropped_since(snapshot: Snapshot, age: int) -> dict[str, Declared]:
-    """What the manifests declared at `age` and no manifest names now, by `name_key`."""
+def dropped_since(snapshot: Snapshot, age: int, package: str) -> dict[str, Declared]:
+    """What a folder's manifests declared at `age`, and none in or above it names now, by `name_key`."""
     history, now = snapshot.history, snapshot.tree
-    edited = [path for path in versions.sources(history.paths) if history.last_changed(path) < age][:_MOST_MANIFESTS]
-    then = snapshot.as_of(age, edited)
+    own = (path for path in versions.sources(history.paths) if path.startswith(package))
+    then = snapshot.as_of(age, [path for path in own if history.last_changed(path) < age][:_MOST_MANIFESTS])
     lost: dict[str, Declared] = {}
     for path in then.files:
         kept = now.text(path)
         if not set(then.text(path).splitlines()) <= set(kept.splitlines()):
-            lost |= {key: one for key, one in versions.names(then, path).items() if not _names(kept, one.name)}
-    texts = [now.text(path) for path in versions.sources(now)] if lost else []
-    unnamed = (key for key, one in lost.items() if not any(_names(text, one.name) for text in texts))
-    return {key: lost[key] for key in unnamed if not versions.declared(now, key)}
+            lost |= {key: one for key, one in versions.names(then, path).items() if not _names(kept, one)}
+    texts = [now.text(path) for path in versions.sources(now) if _serves(path, package)] if lost else []
+    unnamed = (key for key, one in lost.items() if not any(_names(text, one) for text in texts))
+    return {
+        key: lost[key] for key in unnamed if not any(_serves(one.path, package) for one in versions.declared(now, key))
+    }
 
 
 @lru_cache(maxsize=64)
@@ -43,8 +46,16 @@ def is_our_program(name: str, tree: Tree) -> bool:
     return False
 
 
-def _names(text: str, name: str) -> bool:
+def _serves(manifest: str, package: str) -> bool:
+    """Whether a manifest lies in a package's folder or above it. A sibling's says nothing of it."""
+    return manifest.startswith(package) or package.startswith(manifest[: manifest.rfind("/") + 1])
+
+
+def _names(text: str, declared: Declared) -> bool:
     """Whether a manifest has the name, and not only a longer one such as a plugin's."""
+    name = declared.name
+    if declared.path.endswith(_OF_THE_JVM):  # `jackson` lives on as `jackson-databind`
+        return name.lower() in text.lower()
     around = (f"{before[-1:]}\0{after[:1]}" for before, after in pairwise(text.split(name)))
     return not all(map(_JOINED.search, around))
 

@@ -15,11 +15,16 @@ _ALIASES |= {"rubyonrails": "rails", "nextjs": "next", "vuejs": "vue", "expressj
 _ALIASES |= {"postgresql": "postgres", "laravelframework": "laravel", "exposdk": "expo"}
 _ALIASES |= {"tailwind": "tailwindcss", "sveltejskit": "sveltekit", "tanstackquery": "tanstackreactquery"}
 _ALIASES |= {"materialui": "muimaterial", "mui": "muimaterial", "mongodb": "mongo", "phoenixliveview": "liveview"}
-RUNTIMES = frozenset("node python ruby go golang rust java php dotnet elixir npm pnpm yarn bun cpp ios macos".split())
+RUNTIMES = frozenset(
+    "node python ruby go golang rust java php dotnet elixir npm pnpm yarn bun cpp ios macos "
+    "minsdk targetsdk compilesdk".split()
+)
 """A project goes on using these when it stops pinning them."""
 _MAIN_PACKAGE = re.compile(r"(?:@|^(?=([\w-]+)(?:php)?/\1$))([\w-]+)(?:/(?:core|native|client)|(?:js|php)?/\2(?:-js)?)")
 """`@angular/core`, `@biomejs/biome` and `pestphp/pest` are Angular, Biome and Pest."""
 _JAVA_PROPERTIES = ("java.version", "jdk.version", "maven.compiler.release", "maven.compiler.source")
+_VERSION_PROPERTY = re.compile(r"(?:\{.*\})?(?:version\.(?=.)|(?=.+[.-]version$))(.+?)(?:[.-]version)?")
+"""`<kotlin.version>` or `<version.kotlin>`."""
 _JAVA_IN_GRADLE = re.compile(
     r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?|\bjavaVersion ?= ?[\"']?(?=\d\d))(\d+)"
 )
@@ -136,6 +141,8 @@ def _pom(path: str, text: str) -> Iterator[Declared]:
     for element in _xml(text):
         if element.tag.rpartition("}")[2] in _JAVA_PROPERTIES:
             yield Declared("java", (element.text or "").removeprefix("1."), True)
+        elif named := _VERSION_PROPERTY.fullmatch(element.tag):
+            yield Declared(named[1], element.text or "")
         elif element.tag.endswith(("dependency", "parent", "plugin")):
             name = element.findtext("{*}artifactId", "").removesuffix("-starter-parent")
             if name_key(name) not in RUNTIMES:

@@ -14,8 +14,8 @@ from typing import ClassVar, Self
 
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.recent import Loss
-from stilltrue.verify.evidence.syntax import Occurrence, is_test
+from stilltrue.verify.evidence.recent import Loss, is_the_program
+from stilltrue.verify.evidence.syntax import Occurrence
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome
@@ -85,7 +85,7 @@ def stems(text: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def left_of(names: tuple[str, ...], lookup: Lookup) -> list[Occurrence]:
-    """The uses that are neither in a test nor kept for the sake of the past."""
-    uses = (use for name in names for use in islice(lookup.uses(name), _MOST_USES) if not is_test(use.path))
+    """The uses that are in the program, and not kept for the sake of the past."""
+    uses = (use for name in names for use in islice(lookup.uses(name), _MOST_USES) if is_the_program(use.path))
     uses = (use for use in uses if not use.is_in_a_longer_number)
     return [use for use in uses if not _KEPT_FOR_THE_PAST.search(f"{use.path} {use.line}".lower())]

@@ -19,18 +19,23 @@ from stilltrue.verify.outcome import Outcome, Proof
 from stilltrue.verify.reference import Reference
 
 _WORD = re.compile(r"(?<![\w@./-])@?[A-Za-z][\w.-]*+(?:/[\w.-]++)*+(?:(?= (?P<next>[A-Z]\w+)))?", re.A)
+_FOLDER = re.compile(r"(?<![\w./-])[\w.-]++/[\w./-]*+")
 _IMPORT = re.compile(r"""\b(?:import|require|from|use|using|include)\b|^\s*(?:\w+ )?"\S*$""")
 _USING = re.compile(r"(?i)\b(?:use[sd]?|using|via|with) $")
 _STANDS_ALONE = re.compile(r"[.,:;)]|\s*$| (?:for|and|to|[-–—(+/]|v?\d+)(?!\w)")
 """After a word, these show that it is no adjective: "with zod, and", but not "with debug output"."""
 _HAS_A_JOB = re.compile(r" (?:for|is used|runs|handles|manages|provides)\b")
 _ON_ITS_WAY_OUT = re.compile(r"(?i)\b(?:phas\w+ out|eliminat|deprecat|replac|migrat|re-?introduc)")
+_OVER_ANOTHER = re.compile(r"[`*]*(?:, (?:no|not|never)|,? (?:instead of|rather than)| \((?:no|not)) ")
+"""What is denied after this is something else: "Express, not Koa"."""
 _RUNNERS = ("npx", "bunx", "run", "exec", "-m")
 
 
 @dataclass(frozen=True, eq=False)
 class Dependency(Reference):
     declared: Declared
+    package: str
+    """The folder that dropped it, with its slash. Empty if the whole repository did."""
 
     FORMS = ("sentence", "command", "sample")
     IS_A_FALLBACK = True
@@ -39,7 +44,8 @@ class Dependency(Reference):
     def recognise(cls, mention: Mention, lookup: Lookup) -> Iterator[Self]:
         if mention.form == "sample" and "\0" in mention.prose:
             return  # it is code, and no diagram
-        former = lookup.former_dependencies
+        package, everywhere = _package_meant(mention, lookup), lookup.former_dependencies("")
+        former = {**lookup.former_dependencies(package), **everywhere} if package else everywhere
         for found in _WORD.finditer(mention.text) if former else ():
             word = found[0].rstrip(".-")
             for name in filter(None, (found["next"] and f"{word} {found['next']}", word)):
@@ -50,7 +56,7 @@ class Dependency(Reference):
                 if key not in former or key in RUNTIMES or name.partition("/")[0] in ("packages", "src", "apps", "lib"):
                     continue
                 if _is_written_as_a_name(part := mention.part(found.start(), found.start() + len(name))):
-                    yield cls(part, key, former[key])
+                    yield cls(part, key, former[key], "" if key in everywhere else package)
                     break
 
     @property
@@ -61,8 +67,10 @@ class Dependency(Reference):
     def check(self, lookup: Lookup) -> Outcome | None:
         """Code that still imports it, or a script that runs it, gets it some other way."""
         path = self.declared.path
-        uses = (use for name in self.names for use in islice(lookup.uses(name), 200))
-        if any(map(_needs_it, uses)) or lookup.tree.ending_with(self.declared.name):
+        ours = ((use for use in lookup.uses(name) if use.path.startswith(self.package)) for name in self.names)
+        if any(_needs_it(use) for uses in ours for use in islice(uses, 200)) or lookup.tree.ending_with(
+            self.declared.name
+        ):
             return Outcome("ok")
         if self._is_a_word_of_it and any(any(lookup.uses(name)) for name in self.names):
             return None
@@ -73,7 +81,8 @@ class Dependency(Reference):
         proof = Proof.HINT if self._may_be_unwanted or is_still_set_up else Proof.HISTORY
         if self._is_a_word_of_it and proof == Proof.HISTORY:
             proof = Proof.SLIGHT
-        return Outcome("missing", "no longer a dependency", path, broke=broke, proof=proof)
+        reason = f"no longer a dependency of {self.package.rstrip('/')}" if self.package else "no longer a dependency"
+        return Outcome("missing", reason, path, broke=broke, proof=proof)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
         """Another library is never put in its place."""
@@ -87,7 +96,9 @@ class Dependency(Reference):
     def _may_be_unwanted(self) -> bool:
         """Notes name a library that they steer away from about as often as one that is in use."""
         sentence = self.mention.sentence
-        return cues.DENIAL.among(sentence.words) or bool(
+        is_preferred = _OVER_ANOTHER.match(self.mention.after)
+        about_it = sentence.prose[: self.mention.end - sentence.start] if is_preferred else sentence.prose
+        return cues.DENIAL.in_text(about_it) or bool(
             _ON_ITS_WAY_OUT.search(" ".join((sentence.prose, *sentence.block.headings[-1:])))
         )
 
@@ -105,12 +116,22 @@ def perhaps_replaced(dropped: Outcome, lookup: Lookup) -> Outcome:
     return dropped._replace(proof=Proof.LIKENESS) if after.keys() - before.keys() else dropped
 
 
+def _package_meant(mention: Mention, lookup: Lookup) -> str:
+    """The one package that the sentence or its heading names, or else the one that holds the memory."""
+    sentence = mention.sentence
+    for text in (sentence.text, *sentence.block.headings[-1:]) if lookup.packages else ():
+        if named := lookup.packages.intersection(f"{path.rstrip('/')}/" for path in _FOLDER.findall(text)):
+            return named.pop() if len(named) == 1 else ""
+    return max(filter(f"{lookup.home}/".startswith, lookup.packages), key=len, default="") if lookup.home else ""
+
+
 def _by_its_own_word(name: str, lookup: Lookup) -> str:
     """The key of the dropped package that prose calls by one of its words, as Riverpod is `flutter_riverpod`."""
     if not (name.istitle() and name.isalpha() and len(name) > 4):
         return ""
     word = name.lower()
-    key = next((key for key, one in lookup.former_dependencies.items() if word in key and word in parts(one.name)), "")
+    former = lookup.former_dependencies("").items()
+    key = next((key for key, one in former if word in key and word in parts(one.name)), "")
     texts = (*lookup.tree.files, *map(lookup.tree.text, versions.sources(lookup.tree))) if key else ()
     return "" if any(word in text.lower() for text in texts) else key
 

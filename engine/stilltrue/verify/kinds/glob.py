@@ -38,7 +38,8 @@ class Glob(Files):
         pattern = lookup.spelling(self.target)
         folder = re.split(r"[*?{]", pattern)[0].rpartition("/")[0]
         if any(_matching(pattern, lookup.tree)):
-            return self._left_the_root(pattern, folder, lookup) or self._left_home(pattern, lookup) or Outcome("ok")
+            left = self._left_the_root(pattern, folder, lookup) or self._left_home(pattern, lookup)
+            return left or self._lost_a_choice(pattern, lookup) or Outcome("ok")
         if not folder:  # `*.log` is a rule about names, and claims no file
             is_specific = _NAMES_A_FAMILY.fullmatch(pattern) and self.mention.form == "code"
             matched = list(_matching(pattern, lookup.past)) if is_specific else []
@@ -63,6 +64,14 @@ class Glob(Files):
         if moved and moved.now and any(_matching(now := moved.now + pattern[len(folder) :], lookup.tree)):
             return Outcome("moved", "moved", old_folder + pattern[len(folder) :], now, last, proof_of(moved))
         return Outcome("missing", "nothing matches any more", broke=last)
+
+    def _lost_a_choice(self, pattern: str, lookup: Lookup) -> Outcome | None:
+        """The finding that one of the names in braces is gone. A choice of extensions names no file."""
+        choices = [] if ".{" in pattern or "{" not in pattern else _expand(pattern)
+        for choice in (one for one in choices if not any(_matching(one, lookup.tree))):
+            if found := self._emptied(list(_matching(choice, lookup.past)), lookup):
+                return found._replace(status="differs", reason=f"nothing matches {choice} any more")
+        return None
 
     def _left_home(self, pattern: str, lookup: Lookup) -> Outcome | None:
         """The finding that nothing matches from a nested memory's own folder any more, whatever others have."""

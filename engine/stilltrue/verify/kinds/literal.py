@@ -67,9 +67,9 @@ class Literal(Reference):
             return Outcome("ok")
         if lookup.tree.ending_with(word) or lookup.tree.with_stem(word):
             return None
-        if defines_itself(word, self.mention.sentence.block):
-            return None
         removal = lookup.removal(word)
+        if defines_itself(word, self.mention.sentence.block) and not (removal and self._is_a_copy(removal)):
+            return None
         if not removal or not self.broke_since_written(removal.change, lookup) or self._was_only_tested(removal):
             return self._lost_its_file(lookup)
         if removal.role < Role.KEY and _HAS_TASKS_OF_ITS_OWN.search(self.mention.before):
@@ -127,6 +127,11 @@ class Literal(Reference):
         if self.target.isalpha() and self.target.islower() and paths[0] in lookup.past.files:
             return None  # `utils` and `main` are words as much as files
         return Outcome("missing", f"{paths[0]} is gone", paths[0], broke=fate.removal, proof=Proof.SLIGHT)
+
+    def _is_a_copy(self, removal: Removal) -> bool:
+        """Whether the sample defines it in the very line with which the code defined a function or a type."""
+        lines = {line.strip() for line in self.mention.sentence.block.text.splitlines()}
+        return any(one.line in lines and one.definition and not one.definition.is_variable for one in removal.places)
 
     def _was_only_tested(self, removal: Removal) -> bool:
         """A helper that several tests shared is more than their data."""

@@ -32,6 +32,7 @@ _EITHER_EXTENSION = re.compile(r"(\w\.[a-z]{1,4})/(?:\.[a-z]{1,4}|[chm]|[ch]pp)$
 """`queue.c/h` and `View.mm/.h` name two files."""
 _SPECIFIC = re.compile(r"/|[a-z][A-Z]")
 _INTERPRETER = re.compile(r"\b(?:bash|sh|zsh|source|python3?|node|ruby|pwsh) $")
+_WRITES = re.compile(r"""(?:\s>>? ?|\b(?:mkdir -p|touch) )["']?(?:\$\{?\w+\}?/|\./)?$""")
 _FEW_LINES = 6
 
 
@@ -79,9 +80,17 @@ class Path(Files):
         found = locate(self if self.target.isascii() else replace(self, target=lookup.spelling(self.target)), lookup)
         if not (found and found.broke and found.proof == Proof.HISTORY):
             return found
-        if lookup.is_in_a_guide and not found.now and _held_only_notes(found.where, lookup):
-            return found._replace(proof=Proof.HINT)  # a skill makes its folder of plans or reports anew
+        if not found.now and self._is_made_anew(found, lookup):
+            return found._replace(proof=Proof.HINT)
         return found._replace(proof=Proof.SLIGHT) if self._may_still_serve(found, lookup) else found
+
+    def _is_made_anew(self, finding: Outcome, lookup: Lookup) -> bool:
+        """Whether a script writes it, or it is the emptied folder where a skill or a rule has pages put."""
+        is_filled = lookup.is_in_a_guide or re.search(rf"{re.escape(finding.where)}/[\w.-]*[<{{]", lookup.memory_text)
+        if is_filled and _held_only_notes(finding.where, lookup):
+            return True
+        uses = (use for name in self.names for use in lookup.uses(name) if not is_test(use.path))
+        return any(_WRITES.search(use.before) and use.after[:1] not in ("/", ".") for use in uses)
 
     def _may_still_serve(self, finding: Outcome, lookup: Lookup) -> bool:
         """Whether it is still in the code, or is a bare name that still leads to its file or that any might have."""

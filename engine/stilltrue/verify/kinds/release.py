@@ -29,6 +29,8 @@ _BUILD_FILE = re.compile(
     r"(?i)^(?:[^/]+|\.github/workflows/[^/]+|(?:.*/)?(?:[^/]*version[^/]*|__init__\.py|[^/]+\.(?:props|gemspec|psd1)))$"
     r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|pubspec\.yaml|plugin\.json|manifest\.json|pom\.xml)$"
 )
+_ROOT_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "VERSION")
+_CURRENT = re.compile(r"(?i)^\W*(?:current |latest )?(?:version|release)\W*v?$")
 _MONTH = re.compile(r"\b(?:(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* 20\d\d|20\d\d-\d\d)\b")
 _MOST_FILES = 80
 _LONGEST_STATEMENT = 10
@@ -52,7 +54,7 @@ class Release(Reference):
         return (self.stated,)
 
     def check(self, lookup: Lookup) -> Outcome | None:
-        files = _build_files(lookup)
+        files = self._own_manifests(lookup) or _build_files(lookup)
         if any(self._is_in(lookup.tree, path) for path in files):
             return Outcome("ok")
         if not lookup.find(self.stated) and (removal := lookup.removal(self.stated)):
@@ -81,13 +83,21 @@ class Release(Reference):
                 return finding._replace(now=None)
         return finding
 
+    def _own_manifests(self, lookup: Lookup) -> list[str]:
+        """The root's, if the sentence gave their version as the current one. Other files may lag, or keep a log."""
+        if not _CURRENT.search(self.mention.before):
+            return []
+        then = lookup.as_of(lookup.anchor(self.mention).age, _ROOT_MANIFESTS)
+        return [path for path in then.files if self._is_in(then, path)]
+
     @property
     def _is_a_record(self) -> bool:
         """Whether it tells what was so at one release: it is dated, long, a heading, or a list of releases."""
         sentence = self.mention.sentence
         block, around = sentence.block, " ".join((sentence.text, *sentence.block.headings)).replace("_", "-")
         is_dated = _MONTH.search(around) or find_date(around)
-        is_long = sentence.length > 2 * _LONGEST_STATEMENT or len(set(_NUMBER.findall(sentence.text))) > 1
+        series = {one for one in _NUMBER.findall(sentence.text) if one.split(".")[0] == self.stated.split(".")[0]}
+        is_long = sentence.length > 2 * _LONGEST_STATEMENT or len(series) > 1
         is_in_a_story = block.kind == "paragraph" and len(block.text) > _LONGEST_PARAGRAPH
         is_long = is_long or (is_in_a_story and "version" not in sentence.words)
         leads_an_item = block.kind == "item" and not self.mention.before.strip("-*+` v")
@@ -105,7 +115,7 @@ class Release(Reference):
     def _is_in(self, tree: Tree, path: str) -> bool:
         """Whether the file has the number, on a line that shares a word with the sentence or sets a version."""
         words = {*re.findall(r"[a-z]{3,}", self.mention.sentence.text.lower()), "version"}
-        lines = (line.lower() for line in lines_with(tree.text(path), self.stated))
+        lines = (line.lower() for line in lines_with(tree.text(path), self.stated) if not line.startswith("# "))
         return any(line == self.stated or any(word in line for word in words) for line in lines)
 
 

@@ -14,7 +14,10 @@ from stilltrue.verify.reference import Reference
 
 _CALL = re.compile(r"/(?P<slashed>[a-z][\w-]+)(?: .*)?|(?P<bare>[a-z\d]+(?:-[a-z\d]+)+)")
 _IN_PROSE = re.compile(r"(?<![\w./@-])[a-z]++(?:-[a-z]++)++(?![\w/-]|\.\w)")
-_PAGE = re.compile(rf"{PORTABLE.pattern}/(?:[^/]+/)*?(?P<name>[\w-]+)(?:/SKILL|\.agent|\.prompt)?\.md$", re.I)
+_PAGE = re.compile(
+    rf"(?:{PORTABLE.pattern}|(?:^|/)skills(?=/))/(?:[^/]+/)*?(?P<name>[\w-]+)(?:/SKILL|\.agent|\.prompt)?\.md$", re.I
+)
+"""A plugin keeps its skills outside the hosts' folders."""
 
 
 class Skill(Reference):
@@ -72,4 +75,4 @@ class Skill(Reference):
 def _name_of(path: str) -> str | None:
     """What the skill, command or subagent in this file is called. A skill's other pages are none."""
     found = _PAGE.search(path)
-    return found["name"] if found and ("/skill" not in path or path.endswith("/SKILL.md")) else None
+    return found["name"] if found and ("/skill" not in f"/{path}" or path.endswith("/SKILL.md")) else None

@@ -85,7 +85,8 @@ class Value(Reference):
         return not re.match(r"\w+=\S", self.mention.text)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
-        return with_value(self.mention, self.stated, finding.now)
+        is_computed = "$" in (finding.now or "") and "$" not in self.stated
+        return None if is_computed else with_value(self.mention, self.stated, finding.now)
 
     def _difference(self, assigned: list[tuple[str, str]], broke: FileChange | None, lookup: Lookup) -> Outcome | None:
         """The finding, if the number in the text was surely meant as the value. `assigned` has files and values."""

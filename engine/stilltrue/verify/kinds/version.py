@@ -147,7 +147,7 @@ class Version(Reference):
     def _dropped(self, key: str, lookup: Lookup) -> Outcome | None:
         """A dependency that the project had, at this version, when the memory was written."""
         then = versions.declared(_manifests_at(lookup, lookup.anchor(self.mention).age), key)
-        if not (then and _agrees(self.stated, then)) or then[0].name in RUNTIMES:
+        if not (then and _agrees(self.stated, then)) or key in RUNTIMES:
             return None
         broke = lookup.broke({entry.path for entry in then}, lambda tree: bool(versions.declared(tree, key)))
         if not broke or any(then[0].name in lookup.tree.text(path) for path in versions.sources(lookup.tree)):

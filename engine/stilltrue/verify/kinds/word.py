@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from stilltrue.verify.evidence.heirs import overlap, parts
-from stilltrue.verify.evidence.recent import Loss
+from stilltrue.verify.evidence.recent import Loss, is_the_program
 from stilltrue.verify.evidence.replacements import MANY_LINES
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test
 from stilltrue.verify.evidence.values import is_configuration
@@ -50,7 +51,9 @@ class Word(Thinned):
 
     def outcome(self, loss: Loss, lookup: Lookup) -> Outcome | None:
         holders = {
-            path for name in self.names for path in lookup.files_with(name)[: loss.size + 1] if not is_test(path)
+            path
+            for name in self.names
+            for path in islice(filter(is_the_program, lookup.files_with(name)), loss.size + 1)
         }
         if len(holders) > loss.size or (holders and self._reads_as_prose):
             return None  # which spares reading them
@@ -62,7 +65,9 @@ class Word(Thinned):
         return self._renamed(loss, left, lookup) or self._dropped(loss, lookup)
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
-        """Another function takes other arguments."""
+        """Another function takes other arguments, and the rest of a longer path may have gone elsewhere."""
+        if "/" in self.target and self._is_a_part:
+            return None
         is_another_call = re.match(r"\([^)]", self.mention.after) and not overlap(
             *map(parts, (self.target, finding.now or ""))
         )

@@ -406,6 +406,9 @@ STILL_TRUE = {
         ("minSdk 33", {"app/build.gradle": "«minSdk = 33→»\n", "logic/Base.kt": (None, "minSdk = 33\n")}),
     ],
     "path": [
+        ("Like so:\n\n```markdown\n# Page\n\n```sh\nls\n```\n\nSee [more](./related.md).\n```", JOBS),
+        ("See [the memory](../../C:/Users/me/notes.md).", JOBS),
+        ("Import from `src/index.js`.", {"src/index.js": GONE, "src/index.ts": NEW}),
         ("Each task is `docs/tasks/<slug>.md`.", {"docs/tasks/one.md": (STEPS, None), "docs/index.md": "Hello."}),
         (
             "`run/queue.json` lists the actions.",
@@ -418,6 +421,7 @@ STILL_TRUE = {
         ("Use `/ship`.", {".claude/skills/ship/SKILL.md": GONE, "apm.yml": (None, "skills: [acme/ship]")}),
     ],
     "count": [
+        ("There are three main crates in `crates/`.", CRATES),
         ("Keep a change to 3 crates or fewer.", CRATES),
         ("There are ſix crates in `crates/`.", CRATES),
         ("There are at least three jobs in `app/jobs/`.", JOBS),
@@ -477,6 +481,7 @@ STILL_TRUE = {
         ("See [CI](README.md#ci--cd).", {"README.md": "«##→###» CI & `CD`\n"}),
     ],
     "literal": [
+        ("```sh\nmake build/aws\n```", {"Makefile": "«build/aws→build/%»:\n\tgo build\n"}),
         (f"```js\n{PAGE}```", {"sales.js": ("class SalesPage {\n}\n", None), "main.js": "start()\n"}),
         ("The mount is read-only.", {"a.py": 'mount(mode="«read-only→read-write»")'}),
         ("Jobs go to `mail-high`.", {"a.py": '«send("mail-high")→»', "b.py": (None, 'send("mail-high")')}),
@@ -782,3 +787,15 @@ def test_a_plain_note_is_no_plan_for_a_word_in_its_name(repo, name):
 )
 def test_what_left_a_nested_memorys_folder_is_not_rescued_by_another_folder(repo, note, files):
     assert len(findings_after(repo, note, files, "lib/AGENTS.md")) == 1
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "The fixtures are in @tests/shared.py.",
+        "Like so:\n\n```markdown\n```sh\nls\n```\n```\n\nSee [the fixtures](tests/shared.py).",
+        "Like so:\n\n```markdown\n```sh\nls\n```\n\nSee [the fixtures](tests/shared.py).",
+    ],
+)
+def test_an_import_or_a_link_after_a_template_is_checked(repo, note):
+    assert [found.text for found in findings_after(repo, note, JOBS | {"tests/a.py": "a"})] == ["tests/shared.py"]

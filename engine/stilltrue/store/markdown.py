@@ -27,6 +27,7 @@ _LEAVES: dict[str, BlockKind] = {
     "html_block": "html",
 }
 _MOST_UNCLOSED = 10
+_FENCE = re.compile(r"```(\w*)\s*")
 _CONTAINERS = ("bullet_list", "ordered_list", "table", "tbody")
 _INLINE = re.compile(
     r"""\[\[(?P<wikilink>[^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]
@@ -130,7 +131,7 @@ def _parser() -> "MarkdownIt":
 
 def _tokens(body: str) -> list["Token"]:
     """A fence or a comment that is never closed would hide all that follows, so it ends at the first blank line."""
-    lines = body.split("\n")
+    lines = _with_templates_whole(body.split("\n"))
     for _ in range(_MOST_UNCLOSED):
         tokens = _parser().parse("\n".join(lines))
         unclosed = next((token for token in tokens if token.map and _is_unclosed(token, lines)), None)
@@ -146,6 +147,21 @@ def _tokens(body: str) -> list["Token"]:
         else:
             break
     return tokens
+
+
+def _with_templates_whole(lines: list[str]) -> list[str]:
+    """People put fences inside a ```markdown one, which the first would close. It gets a fence of the other sort."""
+    opened: list[int] = []
+    for number, line in enumerate(lines):
+        if not (fence := _FENCE.fullmatch(line)):
+            continue
+        if fence[1] in ("markdown", "md") or (opened and fence[1]):
+            opened.append(number)
+        elif opened:
+            first = opened.pop()
+            if not opened and any(map(_FENCE.fullmatch, lines[first + 1 : number])):
+                lines[first], lines[number] = (lines[at].replace("```", "~~~~~~") for at in (first, number))
+    return lines
 
 
 def _is_unclosed(token: "Token", lines: list[str]) -> bool:

@@ -32,6 +32,7 @@ _A_LIMIT = re.compile(
 )
 _OF_EACH = re.compile(r"(?i)(?:^\W*an?|\b(?:each|every|per)) (?!of the $)")
 """Before a number, these make it a count of what one member has: "each job takes 3 arguments"."""
+_ONLY_SOME = re.compile(r"(?i) (?:main|key|primary|major|important) ")
 _NUMBERED = re.compile(r"(?:\b[A-Z]{2,}|[CF]#) $")
 """Before a number, these make it a name: "PEP 420"."""
 _UNITS = "lines seconds minutes hours days times steps hops ways bytes spaces chars characters".split()
@@ -68,7 +69,7 @@ class Count(Reference):
             if (
                 number >= (2 if f"{noun}/" in line.text and noun else 3)
                 and noun not in _UNITS
-                and not (is_a_limit or is_of_each or is_a_version)
+                and not (is_a_limit or is_of_each or is_a_version or _ONLY_SOME.search(found[0]))
                 and (noun or is_in_a_later_cell or not found[0].isdigit())
             ):
                 part = line.part(found.start() if noun else 0, found.end())

@@ -72,8 +72,8 @@ class Literal(Reference):
             return None
         if not removal or not self.broke_since_written(removal.change, lookup) or self._was_only_tested(removal):
             return self._lost_its_file(lookup)
-        if removal.role < Role.KEY and _HAS_TASKS_OF_ITS_OWN.search(self.mention.before):
-            return None  # the code only ran it
+        if (removal.role < Role.KEY or "/" in word) and _HAS_TASKS_OF_ITS_OWN.search(self.mention.before):
+            return None  # the code only ran it, or a pattern makes it
         return self._replaced(removal, lookup) or self._lost_its_file(lookup) or self._lost(removal, lookup)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:

@@ -30,6 +30,8 @@ _SITE = re.compile(r"[\w.-]+\.(?:com|org|io|net|dev|ai|app)")
 """A folder may be named after a website, but without a slash the website is meant."""
 _EITHER_EXTENSION = re.compile(r"(\w\.[a-z]{1,4})/(?:\.[a-z]{1,4}|[chm]|[ch]pp)$")
 """`queue.c/h` and `View.mm/.h` name two files."""
+_NO_FILE_OF_OURS = re.compile(r"\\\\|[./]*[A-Z]:/|\w+::")
+"""A share and a drive are on somebody's own machine, and rustdoc links to `module::name`."""
 _SPECIFIC = re.compile(r"/|[a-z][A-Z]")
 _INTERPRETER = re.compile(r"\b(?:bash|sh|zsh|source|python3?|node|ruby|pwsh) $")
 _WRITES = re.compile(r"""(?:\s>>? ?|\b(?:mkdir -p|touch) )["']?(?:\$\{?\w+\}?/|\./)?$""")
@@ -47,8 +49,7 @@ class Path(Files):
     @classmethod
     def extract(cls, mention: Mention) -> Iterator[Self]:
         if mention.form == "link":
-            # `\\host\share` is on somebody's own machine, and rustdoc links to `module::name`.
-            if not (mention.text.startswith("\\\\") or re.match(r"\w+::", mention.text)):
+            if not _NO_FILE_OF_OURS.match(mention.text):
                 yield cls(mention, Span("link", 0, mention.text).target)
         elif spelled := read_path(mention.text):
             if "\\" in spelled.path and not extension(spelled.path):
@@ -113,7 +114,7 @@ class Path(Files):
         is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and above not in ("", lookup.home)
         if finding.now and f"[`{self.mention.text}`]({finding.now}" in self.mention.sentence.text:
             return "the short label of a link that is right"
-        if "import" in self.mention.sentence.words and finding.now == re.sub(r"\.js$", ".ts", finding.where):
+        if "import" in self.mention.sentence.words and _is_now_typescript(finding.where, lookup):
             return "how TypeScript spells an import"
         if form == "word" and name in ("AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
             return "the name of a kind of file"
@@ -127,10 +128,12 @@ class Path(Files):
         return super().excuse(finding, hedge, lookup)
 
     def is_plainly_wrong(self, finding: Outcome) -> bool:
-        """A link is, and a quoted path into the source. Docs, tools' folders and arguments are often yet to be made."""
+        """A link or an import is, and a quoted path into the source. Docs and arguments are often yet to be made."""
         if self.mention.form == "link":  # unless its label gives the right path
             return finding.broke is not None or f"[`{finding.now}" not in self.mention.sentence.text
         path = self.target.removeprefix("./")
+        if self.mention.form == "import":
+            return "/" in path and extension(path) in EXTENSIONS
         is_specific = "/" in path.strip("/") and bool(extension(path) or path.endswith("/"))
         if self.mention.form != "code" or not is_specific or finding.proof == Proof.HINT:
             return False
@@ -184,6 +187,10 @@ class Path(Files):
         if finding.status == "missing" and (alike := files.namesake(old)) and not is_set_aside(old, alike):
             return f"{self.mention.text} is gone, but it may have become {alike}"
         return super().caution(finding, files)
+
+
+def _is_now_typescript(path: str, lookup: Lookup) -> bool:
+    return path.endswith(".js") and f"{path.removesuffix('.js')}.ts" in lookup.tree
 
 
 def _is_in_the_program(use: Occurrence) -> bool:

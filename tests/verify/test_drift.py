@@ -47,6 +47,8 @@ SERVERS = {
     "apps/shop/package.json": '{"dependencies": {"express": "4.0.0"}}',
     "apps/shop/main.js": 'import express from "express"\n',
 }
+BOOT = """<project><properties>{}</properties>
+<dependency><artifactId>spring-boot-dependencies</artifactId><version>${{boot.version}}</version></dependency></project>"""
 PAGE = "class SalesPage extends HTMLElement {\n}\n"
 
 # A row is the note, the files, and the new value where the finding must have one.
@@ -235,7 +237,7 @@ STALE = {
     "version": [
         (
             "Built on Spring Boot 3.x.",
-            {"pom.xml": "<project><spring-boot.version>«3.5.1→4.0.2»</spring-boot.version></project>"},
+            {"pom.xml": BOOT.format("<boot.version>«3.5.1→4.0.2»</boot.version>")},
             "4.0.2",
         ),
         ("It is written in Rust 2021.", {"Cargo.toml": '[package]\nedition = "«2021→2024»"\n'}, "2024"),
@@ -408,6 +410,7 @@ STILL_TRUE = {
     "path": [
         ("Like so:\n\n```markdown\n# Page\n\n```sh\nls\n```\n\nSee [more](./related.md).\n```", JOBS),
         ("See [the memory](../../C:/Users/me/notes.md).", JOBS),
+        ("Fonts come from @fontsource/inter/index.css.", JOBS),
         ("Import from `src/index.js`.", {"src/index.js": GONE, "src/index.ts": NEW}),
         ("Each task is `docs/tasks/<slug>.md`.", {"docs/tasks/one.md": (STEPS, None), "docs/index.md": "Hello."}),
         (
@@ -461,10 +464,9 @@ STILL_TRUE = {
         ("`apps/shop` serves with Express.", SERVERS),
         ("We serve with Express.", SERVERS),
         ("`apps/feed` must not use Express.", SERVERS),
-        (
-            "JSON goes through Jackson.",
-            {"pom.xml": "<project>\n«<jackson.version>2.1</jackson.version>\n→»<id>jackson-core</id></project>"},
-        ),
+        ("JSON goes through Jackson.", {"build.gradle": "«jacksonVersion = '2.1'\n→»api 'x:jackson-core'\n"}),
+        ("- **Tomcat** serves it.", {"pom.xml": BOOT.format("«<tomcat.version>9.0</tomcat.version>→»")}),
+        ("- `express` (not allowed in new code)", {"package.json": SERVERS["apps/feed/package.json"]}),
         ("Log each request once.", {"package.json": '{"dependencies": {"«request→got»": "1"}}'}),
         ("- Request a review first", {"package.json": '{"dependencies": {"«request→got»": "1"}}'}),
         ("Keep it light (no Lodash, Moment, Ramda).", {"package.json": '{"dependencies": {"«ramda→got»": "1"}}'}),
@@ -516,6 +518,7 @@ STILL_TRUE = {
     ],
     "release": [
         ("We shipped 1.3.0 and 1.4.0.", QUAY),
+        ("Files of 0.9.0 and 1.4.0 differ.", QUAY),
         ("Plugins work since version 1.4.0.", QUAY),
         ("Version 1.4.0 added plugins.", QUAY),
         ("Checked 2025-01-02 against version 1.4.0.", QUAY),
@@ -793,6 +796,7 @@ def test_what_left_a_nested_memorys_folder_is_not_rescued_by_another_folder(repo
     "note",
     [
         "The fixtures are in @tests/shared.py.",
+        "So:\n```markdown\n```sh\nls\n```\n\nSee [the fixtures](tests/shared.py).\n\n```\nls\n```",
         "Like so:\n\n```markdown\n```sh\nls\n```\n```\n\nSee [the fixtures](tests/shared.py).",
         "Like so:\n\n```markdown\n```sh\nls\n```\n\nSee [the fixtures](tests/shared.py).",
     ],

@@ -55,7 +55,7 @@ def test_a_renamed_key_is_found_though_an_alias_keeps_its_old_name(repo):
 
 
 def test_a_rename_is_followed_though_generated_docs_keep_the_old_name(repo):
-    docs = spread("<p>pool_config #</p>", "docs/html") | spread("<p>pool_config #</p>", "docs/wiki")
+    docs = {f"docs/{number}.html": lines("<p>pool_config #</p>") for number in range(12)}
     swap(repo, "Pass `pool_config`.", spread("open_#(pool_config=settings)"), "pool_config", "link_config", docs)
     assert findings() == {"pool_config": ("differs", "likely", "link_config")}
 

@@ -85,9 +85,9 @@ def auto_memory(project: Path, warnings: list[str]) -> Path | None:
 def candidates(root: Path, repo: Repo | None, roam: bool) -> Iterator[Path]:
     folders = {root}
     if repo:
-        specs = [f":(icase,glob)**/{place}{tail}" for place in _PLACES for tail in ("", "/**")]
-        listed = repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *specs)
-        parents = {path[: found.start()] for path in listed.split("\0") if (found := re.search(PLACE, path))}
+        listed = repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")  # pathspecs are slower
+        places = filter(None, map(re.compile(PLACE).search, listed.split("\0")))
+        parents = {found.string[: found.start()] for found in places}
         ours = (parent for parent in parents if NOT_OURS.isdisjoint(parent.split("/")))
         folders |= {root / parent for parent in ours if not _INSTALLED_SKILL.search(parent)}
     elif roam:

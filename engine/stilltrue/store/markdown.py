@@ -158,8 +158,8 @@ def _with_templates_whole(lines: list[str]) -> list[str]:
         if fence[1] in ("markdown", "md") or (opened and fence[1]):
             opened.append(number)
         elif opened:
-            first = opened.pop()
-            if not opened and any(map(_FENCE.fullmatch, lines[first + 1 : number])):
+            first, opens_another = opened.pop(), "".join(lines[number + 1 : number + 2]).strip()
+            if not (opened or opens_another) and any(map(_FENCE.fullmatch, lines[first + 1 : number])):
                 lines[first], lines[number] = (lines[at].replace("```", "~~~~~~") for at in (first, number))
     return lines
 

@@ -14,7 +14,7 @@ from stilltrue.verify.reads import ATOM
 
 FRESH = 5
 """In commits: how long slight evidence counts."""
-_DOCS = re.compile(r"(?:^|/)(?:docs?|bench\w*|archived?)/")
+_DOCS = re.compile(r"(?:^|/)(?:docs?|bench\w*)/")
 _PAGE = re.compile(r"\.(?:mdx?|mdc|rst|adoc)$")
 _RECORD = re.compile(r"(?i)change|release|news|history|todo|plans?\b|archive")
 """Pages that tell of other times."""
@@ -83,7 +83,7 @@ class RecentEdits:
     @cached_property
     def code(self) -> list[Lines]:
         """For each commit, the newest first."""
-        return [self._read(age, is_the_program) for age in self._ages]
+        return [self._read(age, _is_the_program) for age in self._ages]
 
     @cached_property
     def docs(self) -> list[Lines]:
@@ -116,7 +116,7 @@ class RecentEdits:
         return commit
 
 
-def is_the_program(path: str) -> bool:
+def _is_the_program(path: str) -> bool:
     return is_code(path) and not (is_test(path) or holds_secrets(path) or _DOCS.search(path))
 
 

@@ -23,8 +23,7 @@ RUNTIMES = frozenset(
 _MAIN_PACKAGE = re.compile(r"(?:@|^(?=([\w-]+)(?:php)?/\1$))([\w-]+)(?:/(?:core|native|client)|(?:js|php)?/\2(?:-js)?)")
 """`@angular/core`, `@biomejs/biome` and `pestphp/pest` are Angular, Biome and Pest."""
 _JAVA_PROPERTIES = ("java.version", "jdk.version", "maven.compiler.release", "maven.compiler.source")
-_VERSION_PROPERTY = re.compile(r"(?:\{.*\})?(?:version\.(?=.)|(?=.+[.-]version$))(.+?)(?:[.-]version)?")
-"""`<kotlin.version>` or `<version.kotlin>`."""
+_STANDS_FOR_ITS_FAMILY = re.compile(r"-(?:starter-parent|dependencies|bom)$")
 _JAVA_IN_GRADLE = re.compile(
     r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_(?:1_)?|\bjavaVersion ?= ?[\"']?(?=\d\d))(\d+)"
 )
@@ -138,15 +137,16 @@ def _msbuild(path: str, text: str) -> Iterator[Declared]:
 
 
 def _pom(path: str, text: str) -> Iterator[Declared]:
-    for element in _xml(text):
-        if element.tag.rpartition("}")[2] in _JAVA_PROPERTIES:
+    elements = [(element.tag.rpartition("}")[2], element) for element in _xml(text)]
+    properties = {f"${{{tag}}}": element.text or "" for tag, element in elements}
+    for tag, element in elements:
+        if tag in _JAVA_PROPERTIES:
             yield Declared("java", (element.text or "").removeprefix("1."), True)
-        elif named := _VERSION_PROPERTY.fullmatch(element.tag):
-            yield Declared(named[1], element.text or "")
-        elif element.tag.endswith(("dependency", "parent", "plugin")):
-            name = element.findtext("{*}artifactId", "").removesuffix("-starter-parent")
+        elif tag in ("dependency", "parent", "plugin"):
+            name = _STANDS_FOR_ITS_FAMILY.sub("", element.findtext("{*}artifactId", ""))
+            version = element.findtext("{*}version", "")
             if name_key(name) not in RUNTIMES:
-                yield Declared(name, element.findtext("{*}version", ""))
+                yield Declared(name, properties.get(version, version))
 
 
 def _gradle(path: str, text: str) -> Iterator[Declared]:

@@ -3,6 +3,7 @@
 import re
 from abc import ABC
 from collections.abc import Iterable
+from functools import lru_cache
 
 from stilltrue.store.markdown import Block
 from stilltrue.verify.evidence.code import Removal
@@ -116,7 +117,12 @@ def _across_a_move(change: FileChange, lookup: Lookup) -> FileChange:
 
 def defines_itself(name: str, block: Block) -> bool:
     """Whether a sample of code makes the name up."""
-    return block.kind == "code" and name in _DEFINED_IN_A_SAMPLE.findall(block.text)
+    return block.kind == "code" and name in _defined_in(block)
+
+
+@lru_cache(maxsize=8)
+def _defined_in(block: Block) -> set[str]:
+    return set(_DEFINED_IN_A_SAMPLE.findall(block.text))
 
 
 def standing_as(role: Role, pattern: str) -> Reader:

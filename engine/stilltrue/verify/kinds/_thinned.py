@@ -14,8 +14,8 @@ from typing import ClassVar, Self
 
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.recent import Loss, is_the_program
-from stilltrue.verify.evidence.syntax import Occurrence
+from stilltrue.verify.evidence.recent import Loss
+from stilltrue.verify.evidence.syntax import Occurrence, is_test
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome
@@ -83,9 +83,14 @@ def stems(text: str) -> list[str]:
     return [part.rstrip("s0123456789") for part in parts(text) if len(part) > 2 and not part.isdigit()]
 
 
+def is_kept_up(path: str) -> bool:
+    """A test's data and a generated manual may keep a word that the program gave up."""
+    return not (is_test(path) or (path.startswith(("doc/", "docs/")) and path.endswith((".html", ".xml"))))
+
+
 @lru_cache(maxsize=256)
 def left_of(names: tuple[str, ...], lookup: Lookup) -> list[Occurrence]:
-    """The uses that are in the program, and not kept for the sake of the past."""
-    uses = (use for name in names for use in islice(lookup.uses(name), _MOST_USES) if is_the_program(use.path))
+    """The uses that are neither left behind nor kept for the sake of the past."""
+    uses = (use for name in names for use in islice(lookup.uses(name), _MOST_USES) if is_kept_up(use.path))
     uses = (use for use in uses if not use.is_in_a_longer_number)
     return [use for use in uses if not _KEPT_FOR_THE_PAST.search(f"{use.path} {use.line}".lower())]

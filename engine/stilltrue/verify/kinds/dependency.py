@@ -26,7 +26,9 @@ _STANDS_ALONE = re.compile(r"[.,:;)]|\s*$| (?:for|and|to|[-–—(+/]|v?\d+)(?!\
 """After a word, these show that it is no adjective: "with zod, and", but not "with debug output"."""
 _HAS_A_JOB = re.compile(r" (?:for|is used|runs|handles|manages|provides)\b")
 _ON_ITS_WAY_OUT = re.compile(r"(?i)\b(?:phas\w+ out|eliminat|deprecat|replac|migrat|re-?introduc)")
-_OVER_ANOTHER = re.compile(r"[`*]*(?:, (?:no|not|never)|,? (?:instead of|rather than)| \((?:no|not)) ")
+_OVER_ANOTHER = re.compile(
+    r"[`*]*(?:, (?:no|not|never)|,? (?:instead of|rather than)| \((?:no|not)) [`A-Z][\w`]*(?:[).,]|$)"
+)
 """What is denied after this is something else: "Express, not Koa"."""
 _RUNNERS = ("npx", "bunx", "run", "exec", "-m")
 

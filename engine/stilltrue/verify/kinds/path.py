@@ -118,6 +118,8 @@ class Path(Files):
             return "how TypeScript spells an import"
         if form == "word" and name in ("AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
             return "the name of a kind of file"
+        if form == "import" and not finding.broke and _is_a_packages(name, lookup):
+            return "a file of a scoped package"
         if self.target.endswith("/") and not finding.broke and "empty" in self.mention.sentence.words:
             return "git holds no empty folder"
         if is_some_folder and hedge in (Hedge.EXAMPLE, Hedge.PLAN):
@@ -187,6 +189,12 @@ class Path(Files):
         if finding.status == "missing" and (alike := files.namesake(old)) and not is_set_aside(old, alike):
             return f"{self.mention.text} is gone, but it may have become {alike}"
         return super().caution(finding, files)
+
+
+def _is_a_packages(path: str, lookup: Lookup) -> bool:
+    """`@fontsource/inter/index.css` starts with no folder of ours."""
+    scope, _, rest = path.partition("/")
+    return bool(rest) and scope not in lookup.past and not path.endswith(".md")
 
 
 def _is_now_typescript(path: str, lookup: Lookup) -> bool:

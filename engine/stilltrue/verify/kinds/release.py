@@ -96,7 +96,7 @@ class Release(Reference):
         sentence = self.mention.sentence
         block, around = sentence.block, " ".join((sentence.text, *sentence.block.headings)).replace("_", "-")
         is_dated = _MONTH.search(around) or find_date(around)
-        series = {one for one in _NUMBER.findall(sentence.text) if one.split(".")[0] == self.stated.split(".")[0]}
+        series = {one for one in _NUMBER.findall(sentence.text) if abs(_major(one) - _major(self.stated)) < 2}
         is_long = sentence.length > 2 * _LONGEST_STATEMENT or len(series) > 1
         is_in_a_story = block.kind == "paragraph" and len(block.text) > _LONGEST_PARAGRAPH
         is_long = is_long or (is_in_a_story and "version" not in sentence.words)
@@ -122,6 +122,10 @@ class Release(Reference):
 def dates_an_event(number: Mention) -> bool:
     """As in "since 2.1.0" and "1.4 added it", which stay true after the next release."""
     return bool(_ANOTHER_TIME.search(number.before) or _TELLS_OF_IT.match(number.after))
+
+
+def _major(number: str) -> int:
+    return int(number.partition(".")[0])
 
 
 @lru_cache(maxsize=1)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from stilltrue.verify.evidence.heirs import overlap, parts
-from stilltrue.verify.evidence.recent import Loss, is_the_program
+from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.replacements import MANY_LINES
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.kinds._disclose import in_its_place
 from stilltrue.verify.kinds._names import defines_itself, is_a_new_name, replacement_of
 from stilltrue.verify.kinds._spelled import unless_said
-from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, left_of
+from stilltrue.verify.kinds._thinned import ALL_OVER, Thinned, is_kept_up, left_of
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.outcome import Outcome, Proof
 
@@ -51,9 +51,7 @@ class Word(Thinned):
 
     def outcome(self, loss: Loss, lookup: Lookup) -> Outcome | None:
         holders = {
-            path
-            for name in self.names
-            for path in islice(filter(is_the_program, lookup.files_with(name)), loss.size + 1)
+            path for name in self.names for path in islice(filter(is_kept_up, lookup.files_with(name)), loss.size + 1)
         }
         if len(holders) > loss.size or (holders and self._reads_as_prose):
             return None  # which spares reading them

@@ -803,3 +803,9 @@ def test_what_left_a_nested_memorys_folder_is_not_rescued_by_another_folder(repo
 )
 def test_an_import_or_a_link_after_a_template_is_checked(repo, note):
     assert [found.text for found in findings_after(repo, note, JOBS | {"tests/a.py": "a"})] == ["tests/shared.py"]
+
+
+def test_a_packages_notes_mean_its_own_version(repo):
+    files = {"admin/package.json": '{"dependencies": {"vue": "2.7.0"}}'}
+    files["shop/package.json"] = '{"dependencies": {"vue": "«2.7.0→3.4.0»"}}'
+    assert [found.now for found in findings_after(repo, "Built with Vue 2.", files, "shop/AGENTS.md")] == ["3.4.0"]

@@ -70,7 +70,7 @@ class Version(Reference):
             return None
         if key.endswith("js") and not versions.declared(lookup.tree, key):
             key = key.removesuffix("js")  # InversifyJS, D3.js
-        if not (declared := versions.declared(lookup.tree, key)):
+        if not (declared := _nearest(key, lookup)):
             return self._dropped(key, lookup)
         if _agrees(stated, declared):
             return self._unpinned(key, declared, lookup) or Outcome(
@@ -88,7 +88,7 @@ class Version(Reference):
         """Where manifests disagree, the sentence meant the one whose change made it false."""
         if finding.status == "missing":
             return perhaps_replaced(finding, lookup)
-        declared = versions.declared(lookup.tree, name_key(self.target))
+        declared = _nearest(name_key(self.target), lookup)
         if len({_numbers(entry.version) for entry in declared}) < 2 or re.search(r"[>≥+]|or ", self.stated):
             return finding
         changed = {entry.version for entry in declared if finding.broke and entry.path == finding.broke.path}
@@ -155,6 +155,13 @@ class Version(Reference):
         if hidden := lookup.hidden_by(broke):
             return unreadable(hidden)
         return Outcome("missing", "no longer a dependency", then[0].path, broke=broke)
+
+
+def _nearest(key: str, lookup: Lookup) -> list[Declared]:
+    """What the manifests declare. Where the note's own package does, its siblings do not count."""
+    declared = versions.declared(lookup.tree, key)
+    is_declared_here = lookup.home and any(entry.path.startswith(f"{lookup.home}/") for entry in declared)
+    return [entry for entry in declared if not (is_declared_here and _is_a_siblings(entry.path, lookup))]
 
 
 def _is_a_siblings(manifest: str, lookup: Lookup) -> bool:

@@ -807,7 +807,7 @@ claims:
           | ctxlint 0.14.1 | {ctxlint.caught} | {ctxlint.quiet} | | | | |
           | driftlint 0.9.0 | {driftlint.caught} | {driftlint.quiet} |
         - |
-          Of {first-sight.edits_rows} edits by `fix`, at most ten a repository, {first-sight.edits} were
+          Of {first-sight.edits_rows} edits by `fix`, at most twelve a repository, {first-sight.edits} were
           right, and {first-sight.unattended} of the {first-sight.unattended_rows} that merged
       tools/data/README.md: has {stilltrue.caught_rows} stale lines and {stilltrue.quiet_rows} true ones
     benchmark: fixes

@@ -37,6 +37,7 @@ def written_then_deleted(repo):
         "We used to parse with `src/old.py`.",
         "We no longer use `src/old.py`.",
         "There is no `src/old.py`.",
+        "Import by alias, never deep paths like `src/old.py`.",
         "~~It is simple. Look in `src/old.py`.~~",
         "Removed files:\n\n- `src/old.py`",
         "## 2025-01-01\n\n`src/old.py` holds the parser.",

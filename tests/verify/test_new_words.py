@@ -75,6 +75,10 @@ def redirect(old, new, text="# Alerts\n\nA rollback is a deploy.\n", **others):
 
 TASKS = ".PHONY: all bump-repo\nall: bump-repo\nbump-repo:\n\t./old.sh --repo\n"
 REPAIRED = {
+    "file that went whole into a folder of its name": (
+        move("src/mail.py", "src/mail/send.py"),
+        "See `src/{mail|mail/send}.py`.",
+    ),
     "page that others point away from": (
         redirect("docs/deploy.md", "docs/operations.md", **{"docs/operations.md": GUIDE}),
         "Rollbacks are in `docs/{deploy|operations}.md`.",
@@ -312,6 +316,7 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "feature of a replaced manager": (manager("bun.lock", "pnpm-lock.yaml"), "Tests use Bun's own runner."),
     "value that is now computed": (
         edit("ship.sh", 'HOME_BASE="mini"\n', "mini", "${DEVICE:-$USUAL}"),
         'It is fixed: `HOME_BASE="mini"`.',
@@ -606,6 +611,17 @@ def test_an_old_move_to_a_wholly_new_name_is_not_made(repo, new, is_repaired):
     for _ in range(20):
         repo.git("commit", "-q", "--allow-empty", "-m", "Other work")
     assert bool(planned("AGENTS.md").made) == is_repaired
+
+
+@pytest.mark.parametrize("later", [0, 21])
+def test_an_old_move_of_a_globs_folder_waits_for_a_person(repo, later):
+    first, second = move("jobs/mail.py", "tasks/mail.py")
+    others = [{f"notes{number}.txt": "Other work."} for number in range(later)]
+    repo.commit(first | {"AGENTS.md": "Keep `jobs/*.py` short."})
+    for files in (second, *others):
+        repo.commit(files)
+    [made] = planned("AGENTS.md").made
+    assert bool(made.caution) == bool(later)
 
 
 def test_a_name_is_not_followed_out_of_the_package_that_qualifies_it(repo):

@@ -60,6 +60,14 @@ def test_a_rename_is_followed_though_generated_docs_keep_the_old_name(repo):
     assert findings() == {"pool_config": ("differs", "likely", "link_config")}
 
 
+def test_a_word_that_is_still_all_over_the_code_is_in_use_whatever_it_lost(repo):
+    def files(folder, many):
+        return {f"{folder}/{n}.py": lines(f'show_{n}_#("Harbour", {folder})', 30) for n in range(many)}
+
+    swap(repo, "The app is called Harbour.", files("fork", 25), "Harbour", "Ghost", files("app", 12))
+    assert findings() == {}
+
+
 def test_a_piece_of_a_longer_path_is_not_rewritten(repo, cli):
     note = "Factories are in `api/Shop/Shop.Seed/XFactory.cs`."
     swap(repo, note, spread('build_#("api/Shop/Shop.Web")'), "Shop/Shop", "Shop/src/Shop")

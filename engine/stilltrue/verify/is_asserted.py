@@ -29,7 +29,7 @@ _HABIT = re.compile(r"(?:(?<!\bis )(?<!\bare )(?<!\bbe )(?<=\w )used to|no longe
 _ALL_GONE = re.compile(r"[\0`\s,]*(?:and|or) [^,;]{0,50}(?:no longer exist\b|(?:were|have been) (?:removed|deleted))")
 _RULED_OUT = re.compile(
     r"(?i)(?:[,(] ?no|\bno (?!longer|one|more)[\w-]+|(?:don't|do not|never|avoid) us(?:e|ing) [\w\0` ,]{1,60}(?:,| or)"
-    r"|(?:instead of|rather than) \w+ing(?: an?| the)?"
+    r"|(?:instead of|rather than) \w+ing(?: an?| the)?|[,;—] never [\w -]{1,40} (?:like|such as)"
     r"|^\W*(?:avoid|(?:don't|do not|never) (?:use|create|add)) [^.;:,]* (?:like|such as)(?:[\s`\0,]|\bor\b|\band\b)*"
     r"|^\W*(?:don't|do not|never) [^.;]*\(e\.g\.,?)[\s`*\0]*$"
 )

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _ALIKE = 0.5
 """The share of their text that two files must have in common, as in git."""
-_ALIKE_IF_SAME_NAME = 0.25
+_ALIKE_IF_SAME_NAME, _NEARLY_ALL = 0.25, 0.9
 _CANDIDATE_LIMIT = 40
 _SAMPLE = 12
 _BOILERPLATE = r"(?:#|//|/?\*|--|<[!?]|import\b|from\b|use\b|using\b|package\b|require\b|\W*$)"
@@ -106,10 +106,15 @@ class Moves:
         )
         inside = (followed.now or "").removeprefix(f"{package}/")
         is_inside = inside != (followed.now or "")
-        if is_inside and not re.match(rf"(?:__init__|index|mod|{re.escape(posixpath.basename(package))})\.", inside):
+        is_its_head = re.match(rf"(?:__init__|index|mod|{re.escape(posixpath.basename(package))})\.", inside)
+        if is_inside and not (is_its_head or self._went_whole(first, f"{package}/{inside}")):
             return Fate(first, package, True)
         is_beside = posixpath.dirname(followed.now or "/") == posixpath.dirname(path) and not followed.doubtful
         return Fate(first, package, True) if was_split and not (is_inside or is_beside) else followed
+
+    def _went_whole(self, removal: FileChange, new: str) -> bool:
+        arrived = _Version(new, self._snapshot.history.blob_at(new, removal.age))
+        return self._likeness(_Version(removal.path, removal.old), arrived) >= _NEARLY_ALL
 
     def _follow(self, first: FileChange) -> Fate:
         removal: FileChange | None = first

@@ -11,6 +11,7 @@ from stilltrue.verify.kinds._files import Files, proof_of
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import COMES_AND_GOES, Outcome, Proof, unchecked, unreadable
+from stilltrue.verify.proof import RECENT
 from stilltrue.verify.spelling import EXTENSIONS, extension, is_generated
 from stilltrue.verify.statuses import Doubt
 
@@ -64,6 +65,12 @@ class Glob(Files):
         if moved and moved.now and any(_matching(now := moved.now + pattern[len(folder) :], lookup.tree)):
             return Outcome("moved", "moved", old_folder + pattern[len(folder) :], now, last, proof_of(moved))
         return Outcome("missing", "nothing matches any more", broke=last)
+
+    def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
+        """Its folder may have taken on another job since an old move."""
+        is_a_move = finding.status == "moved" and finding.proof == Proof.HISTORY
+        is_old = is_a_move and finding.broke and lookup.is_older(finding.broke.age, RECENT)
+        return finding._replace(proof=Proof.LIKENESS) if is_old else finding
 
     def _lost_a_choice(self, pattern: str, lookup: Lookup) -> Outcome | None:
         """The finding that one of the names in braces is gone. A choice of extensions names no file."""

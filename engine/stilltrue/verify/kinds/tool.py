@@ -53,7 +53,9 @@ _IN_PROSE = re.compile(
     r"|(?:(?<=[Uu]se )|(?<=uses )|(?<=[Mm]anager: )|(?<=\*: )|(?<=:\*\* )|(?<=\*\*))(?:npm|[Bb]un|uv))(?![\w/-]|\.\w)",
     re.A,
 )
-_OF_THAT_TOOL = re.compile(r"(?i)[\W_]{0,6}(?:v?\d|version|berry|classic|pnp|catalog|store|shell|install|run|add)")
+_OF_THAT_TOOL = re.compile(
+    r"(?i)['’]s |[\W_]{0,6}(?:v?\d|version|berry|classic|pnp|catalog|store|shell|install|run|add)"
+)
 """What is said of one tool only, and is not true of the next under its name."""
 _NEEDS_NO_PROJECT = re.compile(
     r" (?:-f|-g|--global|publish|view|pack|login|version|link|tool|init|create)\b|^go install|^cargo install"

@@ -22,6 +22,8 @@ _ORDINARY = re.compile(r"[A-Z]+|[A-Z]?[a-z]+(?:[-/ ][A-Z]?[a-z]+)*")
 _MID_SENTENCE = re.compile(r"[\w,:]\W{0,3} \W{0,2}$")
 _OF_THE_PAST = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|archived?)/")
 _MOST_ATOMS = 5
+_MOST_LEFT = 150
+"""In lines. A word on more is in use, however many it lost."""
 
 
 class Word(Thinned):
@@ -56,7 +58,7 @@ class Word(Thinned):
         if len(holders) > loss.size or (holders and self._reads_as_prose):
             return None  # which spares reading them
         left = left_of(self.names, lookup)
-        if len(loss.places) < max(MANY_LINES, 2 * len(left)):
+        if len(left) > _MOST_LEFT or len(loss.places) < max(MANY_LINES, 2 * len(left)):
             return None
         if defines_itself(self.target, self.mention.sentence.block):  # it may still be a copy of ours
             return None if left or self._is_plain else self._renamed(loss, left, lookup)

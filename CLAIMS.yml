@@ -392,7 +392,7 @@ claims:
   unfinished-work-is-left-alone:
     says:
       docs/repairs.md:
-        - It touches neither your files nor your index.
+        - It leaves your files and index alone.
         - no git hook runs
         - Once you commit to the branch it is yours
     tests:
@@ -872,7 +872,7 @@ claims:
 
   extraction-is-linear:
     says:
-      docs/benchmarks.md: looks for text that makes a regular expression slow
+      docs/benchmarks.md: looks for slow regular expressions
     benchmark: extraction
     bounds:
       steepest.growth: "<= 24"

@@ -120,6 +120,7 @@ STALE = {
     ],
     "dependency": [
         ("`apps/feed` is the indexer (Express, no DI).", SERVERS),
+        ("`apps/feed` serves with\xa0Express.", SERVERS),
         ("## apps/feed\n\nIt serves with Express.", SERVERS),
         ("State lives in Riverpod.", {"pubspec.yaml": "dependencies:\n  «flutter_riverpod→provider»: ^2.0.0\n"}),
         ("Tests run under Jest.", {"package.json": '{"devDependencies": {"«jest→vitest»": "1"}}'}),

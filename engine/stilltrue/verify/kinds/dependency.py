@@ -1,4 +1,4 @@
-"""Checks libraries said to be in use: one that a manifest declared when the sentence was written, and none does now."""
+"""Checks libraries said to be in use: one that its package declared when the sentence was written, and has dropped."""
 
 import re
 from collections.abc import Iterator
@@ -70,9 +70,8 @@ class Dependency(Reference):
         """Code that still imports it, or a script that runs it, gets it some other way."""
         path = self.declared.path
         ours = ((use for use in lookup.uses(name) if use.path.startswith(self.package)) for name in self.names)
-        if any(_needs_it(use) for uses in ours for use in islice(uses, 200)) or lookup.tree.ending_with(
-            self.declared.name
-        ):
+        is_needed = any(_needs_it(use) for uses in ours for use in islice(uses, 200))
+        if is_needed or lookup.tree.ending_with(self.declared.name):
             return Outcome("ok")
         if self._is_a_word_of_it and any(any(lookup.uses(name)) for name in self.names):
             return None
@@ -158,7 +157,9 @@ def _is_written_as_a_name(mention: Mention) -> bool:
     if mention.form == "command":
         return before.rpartition("`")[2].split()[-1:] in ([], *([runner] for runner in _RUNNERS))
     is_marked = before.endswith(("`", "**", "[")) and mention.onward(len(text) + 1)[-1] in "`*] @="
-    is_capitalised = text[0].isupper() and bool(re.search(r"[\w,:/+(][* ]*$", before))  # and starts no sentence or cell
+    is_capitalised = text[0].isupper() and bool(
+        re.search(r"[\w,:/+(][* \xa0]*$", before)
+    )  # and starts no sentence or cell
     is_coined = " " not in text and not (text.isalpha() and (text.islower() or text.istitle()))
     after = mention.onward(len(text) + 12)[len(text) :]
     is_in_use = (_USING.search(before[-8:]) and _STANDS_ALONE.match(after)) or (

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from stilltrue.verify.evidence import manifests, versions
-from stilltrue.verify.evidence.manifests import table
+from stilltrue.verify.evidence.manifests import serves, table
 from stilltrue.verify.evidence.snapshot import Snapshot
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.evidence.versions import Declared
@@ -27,10 +27,10 @@ def dropped_since(snapshot: Snapshot, age: int, package: str) -> dict[str, Decla
         kept = now.text(path)
         if not set(then.text(path).splitlines()) <= set(kept.splitlines()):
             lost |= {key: one for key, one in versions.names(then, path).items() if not _names(kept, one)}
-    texts = [now.text(path) for path in versions.sources(now) if _serves(path, package)] if lost else []
+    texts = [now.text(path) for path in versions.sources(now) if serves(path, package)] if lost else []
     unnamed = (key for key, one in lost.items() if not any(_names(text, one) for text in texts))
     return {
-        key: lost[key] for key in unnamed if not any(_serves(one.path, package) for one in versions.declared(now, key))
+        key: lost[key] for key in unnamed if not any(serves(one.path, package) for one in versions.declared(now, key))
     }
 
 
@@ -44,11 +44,6 @@ def is_our_program(name: str, tree: Tree) -> bool:
         if manifests.is_ours(path) and name in (text := tree.text(path)) and name in _programs(path, text):
             return True
     return False
-
-
-def _serves(manifest: str, package: str) -> bool:
-    """Whether a manifest lies in a package's folder or above it. A sibling's says nothing of it."""
-    return manifest.startswith(package) or package.startswith(manifest[: manifest.rfind("/") + 1])
 
 
 def _names(text: str, declared: Declared) -> bool:

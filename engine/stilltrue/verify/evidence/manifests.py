@@ -15,6 +15,11 @@ def is_ours(path: str) -> bool:
     return not _VENDORED.search(path)
 
 
+def serves(manifest: str, package: str) -> bool:
+    """Whether a manifest lies in a package's folder, which ends in a slash, or above it. A sibling's does not."""
+    return manifest.startswith(package) or package.startswith(manifest[: manifest.rfind("/") + 1])
+
+
 def parse(path: str, text: str) -> Any:
     """JSON, TOML or YAML, by the file's extension."""
     return _parse(path.rpartition(".")[2].lower(), text) if len(text) <= _SIZE_LIMIT else None

@@ -11,6 +11,7 @@ from stilltrue.verify.evidence.tree import Paths
 from stilltrue.verify.is_asserted import Hedge, is_about_naming
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.outcome import Outcome, Proof
+from stilltrue.verify.proof import RECENT
 from stilltrue.verify.reference import ANOTHER_BEARER, Reference
 
 _LABEL = re.compile(r"\[`?(?P<path>[^\[\]`]+)(?P<between>`?\]\((?:<|mdc:)?)$")
@@ -74,6 +75,12 @@ class Files(Reference, ABC):
 
 def proof_of(fate: Fate) -> Proof:
     return Proof.WEAK if fate.doubtful else Proof.HISTORY
+
+
+def doubted_if_old(move: Outcome, lookup: Lookup) -> Outcome:
+    """A folder's move. If it is old, what a note says to put there may since have been given other places."""
+    is_old = move.proof == Proof.HISTORY and move.broke and lookup.is_older(move.broke.age, RECENT)
+    return move._replace(proof=Proof.LIKENESS) if is_old else move
 
 
 def _slash(text: str) -> str:

@@ -21,6 +21,8 @@ from stilltrue.verify.reference import Reference
 _WORD = re.compile(r"(?<![\w@./-])@?[A-Za-z][\w.-]*+(?:/[\w.-]++)*+(?:(?= (?P<next>[A-Z]\w+)))?", re.A)
 _FOLDER = re.compile(r"(?<![\w./-])[\w.-]++/[\w./-]*+")
 _IMPORT = re.compile(r"""\b(?:import|require|from|use|using|include)\b|^\s*(?:\w+ )?"\S*$""")
+_MID_SENTENCE = re.compile(r"[\w,:/+(][* \xa0]*$")
+"""What stands before a word that starts no sentence or cell."""
 _USING = re.compile(r"(?i)\b(?:use[sd]?|using|via|with) $")
 _STANDS_ALONE = re.compile(r"[.,:;)]|\s*$| (?:for|and|to|[-–—(+/]|v?\d+)(?!\w)")
 """After a word, these show that it is no adjective: "with zod, and", but not "with debug output"."""
@@ -157,9 +159,7 @@ def _is_written_as_a_name(mention: Mention) -> bool:
     if mention.form == "command":
         return before.rpartition("`")[2].split()[-1:] in ([], *([runner] for runner in _RUNNERS))
     is_marked = before.endswith(("`", "**", "[")) and mention.onward(len(text) + 1)[-1] in "`*] @="
-    is_capitalised = text[0].isupper() and bool(
-        re.search(r"[\w,:/+(][* \xa0]*$", before)
-    )  # and starts no sentence or cell
+    is_capitalised = text[0].isupper() and bool(_MID_SENTENCE.search(before))
     is_coined = " " not in text and not (text.isalpha() and (text.islower() or text.istitle()))
     after = mention.onward(len(text) + 12)[len(text) :]
     is_in_use = (_USING.search(before[-8:]) and _STANDS_ALONE.match(after)) or (

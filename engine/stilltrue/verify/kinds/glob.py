@@ -7,11 +7,10 @@ from typing import Self
 
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.tree import Paths
-from stilltrue.verify.kinds._files import Files, proof_of
+from stilltrue.verify.kinds._files import Files, doubted_if_old, proof_of
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import COMES_AND_GOES, Outcome, Proof, unchecked, unreadable
-from stilltrue.verify.proof import RECENT
 from stilltrue.verify.spelling import EXTENSIONS, extension, is_generated
 from stilltrue.verify.statuses import Doubt
 
@@ -67,10 +66,7 @@ class Glob(Files):
         return Outcome("missing", "nothing matches any more", broke=last)
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
-        """Its folder may have taken on another job since an old move."""
-        is_a_move = finding.status == "moved" and finding.proof == Proof.HISTORY
-        is_old = is_a_move and finding.broke and lookup.is_older(finding.broke.age, RECENT)
-        return finding._replace(proof=Proof.LIKENESS) if is_old else finding
+        return doubted_if_old(finding, lookup) if finding.status == "moved" else finding
 
     def _lost_a_choice(self, pattern: str, lookup: Lookup) -> Outcome | None:
         """The finding that one of the names in braces is gone. A choice of extensions names no file."""

@@ -12,7 +12,7 @@ from stilltrue.verify.evidence.moves import is_set_aside
 from stilltrue.verify.evidence.syntax import Occurrence, is_test
 from stilltrue.verify.evidence.tree import Paths
 from stilltrue.verify.is_asserted import Hedge
-from stilltrue.verify.kinds._files import Files
+from stilltrue.verify.kinds._files import Files, doubted_if_old
 from stilltrue.verify.kinds._locate import locate
 from stilltrue.verify.kinds._places import names_in
 from stilltrue.verify.kinds._redirects import redirected
@@ -181,7 +181,7 @@ class Path(Files):
             _is_a_strangers(self, found.where, lookup) or _left_its_list(self, found, lookup) or _grew_apart(found)
         ):
             return found._replace(proof=Proof.WEAK)
-        return found._replace(proof=Proof.LIKENESS) if _may_have_been_divided(found, lookup) else found
+        return doubted_if_old(found, lookup) if found.now in lookup.tree.folders else found
 
     def caution(self, finding: Outcome, files: Paths) -> str:
         """git cannot follow a file that is rewritten as it moves."""
@@ -232,12 +232,6 @@ def _grew_apart(move: Outcome) -> bool:
     old = {word[:3] for word in parts(posixpath.splitext(posixpath.basename(move.where))[0])}
     new = {word[:3] for word in parts("/".join(posixpath.splitext(move.now or "")[0].split("/")[-2:]))}
     return bool(move.broke and move.broke.age > RECENT and old) and old.isdisjoint(new)
-
-
-def _may_have_been_divided(move: Outcome, lookup: Lookup) -> bool:
-    """Whether a folder moved long ago. What a note says to put there may since have been given other places."""
-    is_a_folder = move.proof == Proof.HISTORY and move.now in lookup.tree.folders
-    return bool(is_a_folder and move.broke and lookup.is_older(move.broke.age, RECENT))
 
 
 def _left_its_list(reference: Path, finding: Outcome, lookup: Lookup) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Self
 
 from stilltrue.verify.evidence import versions
+from stilltrue.verify.evidence.manifests import serves
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.evidence.versions import RUNTIMES, Declared, name_key
 from stilltrue.verify.kinds.dependency import perhaps_replaced
@@ -166,9 +167,9 @@ def _nearest(key: str, lookup: Lookup) -> list[Declared]:
 
 def _is_a_siblings(manifest: str, lookup: Lookup) -> bool:
     """Whether a note lies in one package, and the manifest in another."""
-    home, folder = f"{lookup.home}/", f"{manifest.rpartition('/')[0]}/"
+    home = f"{lookup.home}/"
     is_in_a_package = any(path.startswith(home) for path in versions.sources(lookup.tree))
-    return is_in_a_package and folder != "/" and not (home.startswith(folder) or folder.startswith(home))
+    return is_in_a_package and not serves(manifest, home)
 
 
 @lru_cache(maxsize=16)

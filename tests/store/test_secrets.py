@@ -56,6 +56,9 @@ RANDOM = "Kx9*mTq2" + "Lp7vZr4w"
         ('env:\n  - name: DB_PASSWORD\n    value: "{}"', "marmalade"),
         ("postgres://app:{}@db.internal/app", "Wq7/kLm2/9xPz"),
         ("redis://:{}@cache.internal:6379/0", "/q7kLm29+xPz="),
+        ("| Setting | Value |\n|--|--|\n| Password | `{}` |", "hunter2"),
+        ("| User | Password | Role |\r\n|--|--|--|\r\n| ann | {} | owner |\r\n", "swordfish"),
+        ("| **API key** | {} |", "ab12cd34ef"),
         ("Cookie: lang=en; sessionid={}", "8f7e6d5c4b3a" * 2),
     ],
 )
@@ -93,6 +96,9 @@ def test_a_secret_is_known_by_shape_or_name(text, secret):
         "http://shop:8080/users/ann@example.com, http://shop:$PORT/a/b@c and ssh://git@example.com:acme/shop@v1",
         "jdbc:oracle:thin:@//db:1521/orcl, sqlplus user/password@orcl and actions/checkout@v4",
         "Make the password `required`. Hide the password `field`. The password `validator` runs first.",
+        "| Field | Type |\n|--|--|\n| password | string |\n| Password hashing | bcrypt12 |\n| Auth | Auth.js@5 |",
+        "| Token | Value |\n|--|--|\n| `text-2xl` | 24px |\n| primary500 | #ff00aa |",
+        "| User | Password |\n|--|--|\n| ann | (none) |\n| bob | $BOB_PASSWORD |\n| eve | required |",
         "The cache key is `user:42:profile`.",
     ],
 )

@@ -5,6 +5,7 @@ The hook imports this, so no pattern is compiled until a text has a word that ca
 
 import re
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from stilltrue.base.to_json import to_plain
@@ -244,7 +245,8 @@ def find_secrets(text: str) -> Iterator[Secret]:
     """Yield each secret once, in the order of the text."""
     found = [*_cards(text)]
     if re.search(_ANY_TELL, text.lower()):
-        found += [*_by_shape(text), *_by_name(text), *_below_a_name(text), *_told_keys(text), *_near_a_cue(text)]
+        for search in (_by_shape, _by_name, _below_a_name, _in_tables, _told_keys, _near_a_cue):
+            found += search(text)
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, not secret.is_sure)):
         if merged and secret.start < (last := merged[-1]).end:
@@ -351,6 +353,33 @@ def _below_a_name(text: str) -> Iterator[Secret]:
             continue
         if kind == "password" or (len(value) >= 8 and _is_mixed(value)):
             yield Secret("credential", *found.span("secret"), is_sure=False)
+
+
+def _in_tables(text: str) -> Iterator[Secret]:
+    """Take a cell for the secret that heads its column, or that the cell before it names."""
+    for table in re.finditer(r"(?m)(?:^[ \t>]*+\|.*\n?)+", text) if "|" in text else ():
+        heads: list[str] = []
+        for row in re.compile(".+").finditer(text, *table.span()) if _tells(_NAME_TELLS, table[0].lower()) else ():
+            cells = list(re.compile(r"\|[ \t*`]*+([^|]*+)").finditer(text, *row.span()))
+            words = [cell[1].rstrip(" \t\r*`") for cell in cells]
+            for cell, value, before, head in zip(cells, words, ["", *words], chain(heads, repeat("")), strict=False):
+                if _is_a_secret_cell(value, before, head):
+                    yield Secret("credential", cell.start(1), cell.start(1) + len(value), is_sure=False)
+            heads = heads or words
+
+
+def _is_a_secret_cell(value: str, before: str, head: str) -> bool:
+    """Under "Password", any word will do. Beside it, a plain word is a type or a purpose."""
+    if not re.fullmatch(r"(?=.*\w)[!-'*-~][!-~]{3,400}", value):
+        return False
+    if re.search(_PLACEHOLDER, value) or re.fullmatch(_ELSEWHERE, value):
+        return False
+    label = rf"(?i)(?:[a-z]{{1,20}}[ _]){{0,2}}(?:{_PASSWORD}):?"
+    if re.fullmatch(label, head):
+        return not re.fullmatch(_SAID_OF_A_PASSWORD, value.lower())
+    if re.fullmatch(label, before):
+        return len(value) >= _SHORTEST and _is_mixed(value)
+    return len(value) >= 10 and _is_random(value) and any(_kind_of(name) for name in (head, before) if len(name) < 40)
 
 
 def _bound(found: re.Match[str], kind: str) -> Secret | None:

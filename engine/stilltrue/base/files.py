@@ -50,7 +50,7 @@ class TextFile:
         text = raw.decode(encoding, "surrogateescape").removeprefix(_BOM)
         if "\0" in text or (encoding != "utf_8" and _CONTROL.search(text)):
             raise FileError(path, "is binary, or has NUL bytes; move it out of the way or save it as plain UTF-8")
-        text = re.sub("[\udc80-\udcff]", "\ufffd", text) if not text.isascii() else text
+        text = re.sub("[\udc80-\udcff]", "\ufffd", text) if not found.encoding else text
         return cls(raw, re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text, encoding)
 
     @classmethod

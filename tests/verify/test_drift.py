@@ -52,6 +52,8 @@ BOOT = """<project><properties>{}</properties>
 PAGE = "class SalesPage extends HTMLElement {\n}\n"
 
 # A row is the note, the files, and the new value where the finding must have one.
+VERBS = {f"cli/{name}.py": name for name in ("login", "push", "status")} | {"cli/pull.py": GONE}
+
 STALE = {
     "count": [
         ("`fields.js` describes all 6 field types.", REGISTRY, "7"),
@@ -199,6 +201,13 @@ STALE = {
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
+        ("```sh\npytest -q \\\n  tests/test_tax.py\n```", {"tests/test_tax.py": GONE, "tests/test_a.py": "a"}),
+        (
+            "Builds are set up in `turbo.json`.",
+            {"turbo.json": GONE, "turbo.jsonc": NEW, "a/turbo.json": "1", "b/turbo.json": "2"},
+            "turbo.jsonc",
+        ),
+        ("Never add tests to an entry point (`src/web.js`, `src/cms.js`).", {"src/web.js": "a", "src/cms.js": GONE}),
         ("```sh\ncargo fmt  # see tools/style.toml\n```", {"tools/style.toml": GONE, "tools/run.sh": "run"}),
         (
             "Start it with `go run main.go`.",
@@ -237,6 +246,11 @@ STALE = {
     ],
     "version": [
         (
+            "- **dayjs** (version 1.2.0) for dates",
+            {"package.json": '{"dependencies": {"dayjs": "«1.2.0→2.0.1»"}}'},
+            "2.0.1",
+        ),
+        (
             "Built on Spring Boot 3.x.",
             {"pom.xml": BOOT.format("<boot.version>«3.5.1→4.0.2»</boot.version>")},
             "4.0.2",
@@ -259,6 +273,7 @@ STALE = {
         ("Written in Swift 5.9.", {"Package.swift": "// swift-tools-version: «5.9→6.0»\n"}, "6.0"),
     ],
     "members": [
+        ("There are 3 chores: Mail, Backup, Sweep. They run nightly.", JOBS),
         ("- **Work**: 3 workers (mail, backup and sweep) run at night.", JOBS),
         ("All jobs: `mail`, `backup`, `sweep`.", JOBS),
         ("All crates:\n\n- `core` models\n- `cli` commands\n- `web` pages", CRATES),
@@ -282,6 +297,8 @@ STALE = {
         ("Types are in `@shop/types`.", {"types/package.json": ('{"name": "@shop/types"}', None), "a.js": "a"}, None),
     ],
     "release": [
+        ("The version is currently 2.0.0rc1.", {"pyproject.toml": '[project]\nversion = "2.0.0rc«1→2»"\n'}, "2.0.0rc2"),
+        ("**Status:** stable (v1.4.0)", QUAY | {"release.sh": "previous_version=1.4.0\n"}, "1.5.0"),
         ("**Current version:** 1.4.0", QUAY | {".status": "version 1.4.0 went out"}, "1.5.0"),
         ("Lean 4.28.0, version 1.4.0.", QUAY, "1.5.0"),
         ("Rust 2024, toolchain 1.90.0.", {"ci.yml": "toolchain: «1.90.0→1.91.0»\n"}, "1.91.0"),
@@ -351,6 +368,13 @@ STALE = {
         ("Use `pier sync`.", PIER | {"pier/tool.py": '@cli.command("«sync→push»")\ndef f(): ...'}),
     ],
     "symbol": [
+        (
+            "Call `send_digest()`.",
+            {
+                "a.py": "def «send_digest→other»():\n    «pass→return 1»\n",
+                ".vscode/launch.json": '{"run": "send_digest"}',
+            },
+        ),
         ("`slugify()` is in `utils.py`.", SLUGS | {"web/utils.py": "def pad(x):\n    pass\n"}, "app/text.py"),
         ("`slugify()` lives in `app/utils.py`.", SLUGS),
         ("```csharp\nclass Mine : ShopFixture {}\n```", {"test/ShopFixture.cs": ("class ShopFixture {}", None)}),
@@ -394,6 +418,7 @@ STALE = {
         ("Run `make test`.", {"Makefile": ("test:\n\ttrue\n", None), "justfile": (None, "test:\n  true\n")}),
     ],
     "tool": [
+        ("Run `yarn build version`.", TO_PNPM, "pnpm"),
         ("Build with `yarn build`.", TO_PNPM, "pnpm"),
         ("Wir nutzen Yarn.", TO_PNPM, "pnpm"),
         ("```sh\npoetry install\n```", {"poetry.lock": GONE, "uv.lock": NEW}, "uv"),
@@ -403,12 +428,25 @@ STALE = {
         ("Package manager: npm", {"package-lock.json": GONE, "pnpm-lock.yaml": NEW}),
         ("Build with `yarn build`.", TO_PNPM | {".gitignore": (None, "yarn.lock\n")}, "pnpm"),
     ],
+    "listed": [
+        ("The commands are login, pull, push and status.", VERBS),
+        ("```\n.\n├── AGENTS.md\n└── cli/   # Login, Pull, Push\n```", VERBS),
+    ],
+    "flag": [
+        ("Bind with `--server.address`.", {"a.cc": 'add("--«server.address→listen»", where);\n'}),
+        ("```sh\n./serve.py --quiet \\\n  --warm-cache\n```", {"serve.py": 'add("--quiet")\n«add("--warm-cache")→»\n'}),
+    ],
 }
 STILL_TRUE = {
     "version": [
+        (
+            "| Pages | Panels |\n|-|-|\n| Mail, Dayjs | 6 |",
+            {"package.json": '{"dependencies": {"dayjs": "«6→7».0.0"}}'},
+        ),
         ("minSdk 33", {"app/build.gradle": "«minSdk = 33→»\n", "logic/Base.kt": (None, "minSdk = 33\n")}),
     ],
     "path": [
+        ("```sh\npython report.py \\\n  --out docs/report.md\n```", {"report.py": "a", "docs/report.md": GONE}),
         ("Like so:\n\n```markdown\n# Page\n\n```sh\nls\n```\n\nSee [more](./related.md).\n```", JOBS),
         ("See [the memory](../../C:/Users/me/notes.md).", JOBS),
         ("Fonts come from @fontsource/inter/index.css.", JOBS),
@@ -496,6 +534,7 @@ STILL_TRUE = {
         ("Files are in utf-8.", {"tests/test_a.py": 'read(encoding="«utf-8→ascii»")'}),
     ],
     "members": [
+        ("All logging goes through `log.go`:\n\n- `debug`\n- `info`\n- `warn`", LEVELS),
         ("Jobs include `mail`, `backup`, `sweep`.", JOBS),
         (
             "All settings: `DB_HOST`, `DB_PORT`, `DB_NAME`.",
@@ -581,6 +620,7 @@ STILL_TRUE = {
         ("Run `yarn workspace @shop/web lint`.", WORKSPACES),
     ],
     "tool": [
+        ("Compile with `mvn compile`.", {"examples/maven/pom.xml": GONE, "a.kt": "a"}),
         ("Never use `yarn install`.", TO_PNPM),
         ("Get it with `npm install -g pnpm`.", {"package-lock.json": GONE, "pnpm-lock.yaml": NEW}),
         ("It is published to npm.", {"package-lock.json": GONE, "pnpm-lock.yaml": NEW}),
@@ -703,6 +743,11 @@ STILL_TRUE = {
         ("The app has `src/tax.py` too, in the acme/app repository.", {"src/tax.py": GONE, "src/a.py": "a"}),
         ("```\ncore/\n├── lib.rs\n└── run.rs\n```", {"core/src/lib.rs": "«a→b»", "core/src/run.rs": "a"}),
     ],
+    "listed": [
+        ("Always fetch, pull and push before you start.", VERBS),
+        ("The commands are login, pull, push and status.", VERBS | {"cli/remote/pull.py": NEW}),
+        ("The commands are login, push and status.", VERBS),
+    ],
 }
 
 
@@ -810,3 +855,29 @@ def test_a_packages_notes_mean_its_own_version(repo):
     files = {"admin/package.json": '{"dependencies": {"vue": "2.7.0"}}'}
     files["shop/package.json"] = '{"dependencies": {"vue": "«2.7.0→3.4.0»"}}'
     assert [found.now for found in findings_after(repo, "Built with Vue 2.", files, "shop/AGENTS.md")] == ["3.4.0"]
+
+
+def test_a_nul_far_down_a_source_file_hides_none_of_its_names(repo):
+    code = "def send_digest():\n    pass\n" + "row()\n" * 900 + '«→END = "\0"\n»'
+    assert findings_after(repo, "Call `send_digest()`.", {"a.py": code}) == []
+
+
+def test_a_sentence_that_is_older_than_a_removal_does_not_tell_of_it(repo):
+    note = "Old `src/tax.py` rates are in cents.\n\nTax is worked out in `src/tax.py`."
+    repo.commit({"AGENTS.md": note, "src/tax.py": "x = 1\n"})
+    repo.commit({"src/a.py": "y = 2\n"})
+    repo.commit({"src/tax.py": None})
+    (memory,) = stilltrue.open("AGENTS.md").verify().memories
+    assert [finding.line for finding in memory.findings] == [3]
+
+
+def test_a_dead_import_is_a_finding_whatever_its_sentence_plans(repo):
+    repo.commit({"AGENTS.md": "To add types, follow @guides/typing.md\n", "guides/types.md": "Hints.\n"})
+    (memory,) = stilltrue.open("AGENTS.md").verify().memories
+    assert [finding.text for finding in memory.findings] == ["guides/typing.md"]
+
+
+def test_a_quoted_row_does_not_show_the_password_in_its_column(repo):
+    note = "| Seeded by | Password |\n|--|--|\n| `src/seed.py` | swordfish |"
+    (finding,) = findings_after(repo, note, {"src/seed.py": GONE, "src/a.py": "a"})
+    assert finding.sentence == "| `src/seed.py` | [redacted] |"

@@ -75,6 +75,22 @@ def redirect(old, new, text="# Alerts\n\nA rollback is a deploy.\n", **others):
 
 TASKS = ".PHONY: all bump-repo\nall: bump-repo\nbump-repo:\n\t./old.sh --repo\n"
 REPAIRED = {
+    "rule for a file that became a package": (
+        move("src/git.rs", "src/git/mod.rs"),
+        "---\npaths: src/git{.rs|/**}\n---\nNever force a push.",
+    ),
+    "link that gave only the file's name": (
+        move("docs/TESTING.md", "docs/checks.md"),
+        "See [how we test]({TESTING.md|docs/checks.md}).",
+    ),
+    "version of one module among several": (
+        [
+            {"agent/go.mod": "go 1.24.4\n", "info/go.mod": "go 1.18\n"},
+            {"agent/go.mod": "go 1.26.0\n"},
+            {"info/go.mod": "go 1.26.4\n"},
+        ],
+        "The agent needs Go {1.24.4|1.26.0}.",
+    ),
     "file that went whole into a folder of its name": (
         move("src/mail.py", "src/mail/send.py"),
         "See `src/{mail|mail/send}.py`.",
@@ -316,6 +332,13 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "method that its renamed type has lost": (
+        [
+            {"net.py": f"class TlsGate:\n{BODY}    def spawn(self):\n        pass\n"},
+            {"net.py": f"class RoleGate:\n{BODY}\ndef spawn():\n    pass\n"},
+        ],
+        "Start it with `TlsGate.spawn`.",
+    ),
     "feature of a replaced manager": (manager("bun.lock", "pnpm-lock.yaml"), "Tests use Bun's own runner."),
     "value that is now computed": (
         edit("ship.sh", 'HOME_BASE="mini"\n', "mini", "${DEVICE:-$USUAL}"),
@@ -537,6 +560,18 @@ def test_a_folder_that_was_merged_or_split_is_in_doubt(repo, moves, is_doubted):
 HALVES = {"app/setup.py": TOTAL + MAIL + SLUG, "app/actions.py": HEALTH + SYNC}
 CORE = {f"src/core/{name}.py": source(name) for name in ("chat", "embed", "rank")}
 DOUBTED = {
+    "folder that modules have shared out": (
+        [*move("src/jobs/a.py", "game/src/jobs/a.py"), {"core/src/jobs/b.py": source("b")}],
+        "Put jobs in `src/jobs/`.",
+    ),
+    "file that only imports what it used to define": (
+        [
+            {"lab/train.py": source("train") + TOTAL},
+            {"lab/train.py": None, "core/train.py": source("train") + TOTAL},
+            {"core/train.py": "from sums import total\n" + source("train"), "core/sums.py": TOTAL},
+        ],
+        "`lab/train.py` defines `total`.",
+    ),
     "folder that was divided in two": (
         [
             {f"db/meta/{name}.json": source(name) for name in "abcd"},

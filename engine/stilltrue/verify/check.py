@@ -10,6 +10,7 @@ from stilltrue.base.progress import counted
 from stilltrue.verify import advice, cited, work_logs
 from stilltrue.verify.anchors import Past
 from stilltrue.verify.evidence.code import CodeSearch
+from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.snapshot import Snapshot
 from stilltrue.verify.extract import Extractor
 from stilltrue.verify.is_asserted import Stance, stance
@@ -96,7 +97,7 @@ class _Check:
         checked = []
         for (reference, _), outcome in zip(found, by_siblings(found), strict=True):
             weighed = self._weigh(reference, outcome, self._stance(reference))
-            if weighed.outcome.status == "missing" and self._tells_of_its_end(reference.target):
+            if weighed.outcome.status == "missing" and self._tells_of_its_end(reference.target, outcome.broke):
                 weighed = weighed._replace(silent="the memory says elsewhere that it is gone")
             if weighed.silent:
                 silent.append(self._unasserted(reference, weighed.silent))
@@ -121,8 +122,13 @@ class _Check:
     def _is_asserted(self, reference: Reference) -> bool:
         return not self._stance(reference).silent
 
-    def _tells_of_its_end(self, target: str) -> bool:
-        return any(self._stance(one).is_past for one in (*self._references, *self._fallbacks) if one.target == target)
+    def _tells_of_its_end(self, target: str, removal: FileChange | None) -> bool:
+        """A sentence that was written while the name was still there only seems to."""
+        namesakes = (one for one in (*self._references, *self._fallbacks) if one.target == target)
+        past = [one.mention for one in namesakes if self._stance(one).is_past]
+        if not (past and removal and self._lookup):
+            return bool(past)
+        return any((self._lookup.reworded(mention) or 0) <= removal.age + 1 for mention in past)
 
     def _verdict(self, results: tuple[Result, ...]) -> tuple[str | None, str]:
         """Code judges first."""

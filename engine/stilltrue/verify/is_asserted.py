@@ -94,8 +94,9 @@ def stance(mention: Mention, memory: Memory) -> Stance:
 
 def is_about_naming(mention: Mention) -> bool:
     """Whether a name is there for its form, which stays right when its bearer goes."""
-    sentence = mention.sentence
-    return bool(_NAMING.search(" ".join((sentence.prose, *sentence.block.headings[-1:], *sentence.block.leads[-1:]))))
+    sentence, at = mention.sentence, mention.start - mention.sentence.start
+    near = sentence.prose[max(0, at - _REACH) : at + _REACH]
+    return bool(_NAMING.search(" ".join((near, *sentence.block.headings[-1:], *sentence.block.leads[-1:]))))
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,7 @@ from stilltrue.store.instruction_files import is_instruction_file
 from stilltrue.store.memory import is_memory_name
 from stilltrue.store.secrets import redact
 from stilltrue.verify.anchors import Anchor, Past
-from stilltrue.verify.evidence import packages, versions
+from stilltrue.verify.evidence import manifests, packages, versions
 from stilltrue.verify.evidence.code import CodeSearch, Removal, Sighting
 from stilltrue.verify.evidence.dependencies import dropped_since
 from stilltrue.verify.evidence.history import COMMIT_LIMIT, OPAQUE, SUBMODULE, FileChange, History
@@ -139,6 +139,11 @@ class Lookup:
         """The lines with a word that one of the newest commits took out."""
         return self._code.recent.loss(word)
 
+    def deleted(self, name: str) -> Mapping[str, FileChange]:
+        """The files and folders with this bare name that one of the newest commits did away with."""
+        self._reads.seek(name)
+        return self._code.recent.deleted.get(name.lower(), {})
+
     def swap(self, phrase: str, word: str) -> Swap | None:
         """What one of the newest commits put for a word, in lines that had this phrase."""
         return swap_in(phrase, word, self._code.recent, self._snapshot)
@@ -217,6 +222,13 @@ class Lookup:
         self._reads.files.update(sources)
         return self._snapshot.broke(sources, held, edits=edits)
 
+    def broke_since(
+        self, mention: Mention, sources: Collection[str], held: Callable[[Tree], bool], *, edits: bool = True
+    ) -> FileChange | None:
+        """The same among the changes that were made since the memory came to say this."""
+        self._reads.files.update(sources)
+        return self._snapshot.broke(sources, held, edits=edits, since=self.anchor(mention).age)
+
     def fate(self, path: str) -> Fate | None:
         """What became of a file or folder that is gone."""
         self._reads.sought.add(ANY)
@@ -249,7 +261,7 @@ class Lookup:
             return change.path  # it only left git
         suffix = os.path.splitext(change.path)[1] or os.path.basename(change.path)
         for other in self._snapshot.history.made_at(change.age):
-            is_submodule = other.new.startswith(SUBMODULE) and other.path in self.tree
+            is_submodule = other.new.startswith(SUBMODULE) and other.path in self.tree and manifests.is_ours(other.path)
             is_alike = other.path.endswith(suffix)
             if is_submodule or (is_alike and other.new and not self.tree.can_read(other.path)):
                 return other.path

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from stilltrue.base.text import one_line
 from stilltrue.store.markdown import Block, Span, blank_out, blocks
 from stilltrue.store.memory import Memory
-from stilltrue.store.secrets import redact
+from stilltrue.store.secrets import REDACTED, redact, secrets_in
 from stilltrue.store.sentences import SENTENCE_LIMIT, keyed_spans
 from stilltrue.verify import shell
 from stilltrue.verify.drawn_trees import tree_entries
@@ -40,6 +40,7 @@ _WORD = re.compile(
     re.A,
 )
 _ASSIGNMENT = re.compile(r"\s*+\w++=\S*+\s*+")
+_CONTINUED = re.compile(r"(?:[^\r\n]{1,200}(?<= \\)\r?\n){1,20}[^\r\n]{0,200}(?!.)")
 _UNUSUAL = re.compile(r"[._]\.?\w|[a-z][A-Z]|/|--\w|\(\)")
 
 
@@ -105,8 +106,11 @@ class Mention(NamedTuple):
     def quoted(self, reach: int = 110) -> str:
         """The sentence on one line, without secrets, cut to the part around the mention."""
         at, end = self.start - self.sentence.start, reach + len(self.text)
-        before = redact(self.sentence.text[max(0, at - 3000) : at])
-        after = redact(self.sentence.text[at : at + 3000])
+        before, after = self.sentence.text[max(0, at - 3000) : at], self.sentence.text[at : at + 3000]
+        block = self.sentence.block
+        for secret in secrets_in(f"{block.leads[-1]}\n{block.text}") if block.kind == "row" and block.leads else ():
+            before, after = before.replace(secret, REDACTED), after.replace(secret, REDACTED)  # its column may say so
+        before, after = redact(before), redact(after)
         before = f"…{before[-reach:]}" if len(before) > reach else re.sub(r"^[\s>]*(?:[-*+]|\d+\.|#+) ", "", before)
         after = f"{after[:end]}…" if len(after.rstrip()) > end else after
         return one_line(before + after)
@@ -233,11 +237,20 @@ def _in_fence(block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
                 yield from _words(sentence, folders)
             if _ASSIGNMENT.fullmatch(code):
                 yield Mention("sample", start, code, sentence, folders)
+            if continued := _CONTINUED.match(block.text, line.start()):
+                yield from _in_later_lines(continued[0], start, block, folders)
             folders = yield from _in_command_line(code, start, sentence, folders)
         else:
             sentence = Sentence(start, text, text, block)
             yield Mention("sample", start, text, sentence, folders)
             yield from _words(sentence, folders)
+
+
+def _in_later_lines(command: str, start: int, block: Block, folders: tuple[str, ...]) -> Iterator[Mention]:
+    """The arguments that a command has after a backslash has ended its first line."""
+    sentence, second = Sentence(start, command, "\0" * len(command), block), start + command.index("\n")
+    found = _in_command_line(re.sub(r"\\(?=\r?\n)", " ", command), start, sentence, folders)
+    return (mention for mention in found if mention.form == "argument" and mention.start > second)
 
 
 def _in_command_line(

@@ -57,7 +57,8 @@ def weigh(reference: Reference, outcome: Outcome, hedge: Hedge | None, lookup: L
     is_plain = outcome.proof in (Proof.CLOSED_LIST, Proof.SIBLINGS) or reference.is_plainly_wrong(outcome)
     if not broke and (hedge or not is_plain) and (lacking := lookup.missing_history(mention)):
         return WeighedOutcome(unchecked(Doubt.NO_HISTORY, f"not found, and {lacking}"))
-    if hedge and not ((broke or outcome.now) and hedge in _HARMLESS_IF_ONCE_TRUE):
+    is_loaded = mention.form == "import" and mention.text.endswith(".md")  # whatever its sentence says
+    if hedge and not ((broke or outcome.now or is_loaded) and hedge in _HARMLESS_IF_ONCE_TRUE):
         return WeighedOutcome(outcome, silent=f"reads as {hedge}")
     may_be_since = broke and not anchor.exact and outcome.proof != Proof.HINT  # a file's time may be far too late
     if not (is_plain or may_be_since):
@@ -111,7 +112,7 @@ def _may_be_meant_so(mention: Mention, outcome: Outcome, hedge: Hedge | None, lo
         return True
     if outcome.status == "moved" and _tells_of_the_new_root(mention, outcome, lookup):
         return True
-    if _FORBIDS_MAKING.match(mention.sentence.prose[: mention.start - mention.sentence.start].rpartition(";")[2]):
+    if _is_not_to_be_made(mention, lookup):
         return True
     if hedge == Hedge.GENERATED and _WRITES.search(mention.before):
         return True
@@ -120,6 +121,14 @@ def _may_be_meant_so(mention: Mention, outcome: Outcome, hedge: Hedge | None, lo
     if lookup.is_in_a_guide and hedge in (Hedge.EXAMPLE, Hedge.PLAN) and mention.sentence.block.kind != "code":
         return True
     return outcome.status == "missing" and bool(_KEPT_ELSEWHERE.search(lookup.written_at(outcome.broke.age)))
+
+
+def _is_not_to_be_made(mention: Mention, lookup: Lookup) -> bool:
+    """Whether its sentence forbids making it. One that is listed with a path that exists is only a place."""
+    sentence = mention.sentence
+    beside = re.search(r"`([^`]+)`, `$", mention.before)
+    is_forbidden = _FORBIDS_MAKING.match(sentence.prose[: mention.start - sentence.start].rpartition(";")[2])
+    return bool(is_forbidden) and not (beside and beside[1].rstrip("/") in lookup.tree)
 
 
 def _names_both(mention: Mention, now: str, lookup: Lookup) -> bool:
@@ -165,7 +174,7 @@ def has_lapsed(reference: Reference, finding: Outcome, hedge: Hedge | None, look
 def _was_kept(mention: Mention, finding: Outcome, age: int, lookup: Lookup) -> bool:
     """Whether its author has been over the sentence since. That excuses no item's subject and no moved path."""
     is_the_subject = mention.form == "code" and mention.leads_its_item
-    if is_the_subject or (finding.status == "moved" and "/" in mention.text):
+    if is_the_subject or (finding.status == "moved" and "/" in mention.text.strip("/")):
         return False
     return 0 < (lookup.reworded(mention) or 0) <= age
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain, groupby, islice
+from operator import itemgetter
 from os.path import splitext
 from typing import NamedTuple
 
@@ -214,6 +215,7 @@ class CodeSearch:
         implementation = Implementation.DFA if len(names) <= _MOST_FOR_A_TABLE else None
         spelled = [name.encode() for name in names]
         patterns = [b" %b " % name.translate(_ONLY_WORDS) for name in spelled]
+        punctuated = {number for number, name in enumerate(spelled) if name != name.translate(_ONLY_WORDS)}
         matcher = BytesAhoCorasick(patterns, implementation=implementation)
         for (path, blob), data in zip(counted(doing, versions), self._snapshot.read_all(versions), strict=True):
             if data is None:
@@ -222,8 +224,11 @@ class CodeSearch:
             if b"\0" in data[:4096]:  # UTF-16, or binary
                 data = self._snapshot.text(path, blob).encode() if data[:2] in (b"\xff\xfe", b"\xfe\xff") else b""
             matches = matcher.find_matches_as_indexes(b" %b " % data.translate(_ONLY_WORDS), overlapping=True)
-            found = (names[number] for number, start, end in matches if data[start : end - 2] == spelled[number])
-            yield _Scanned(path, blob, len(data), set(found))
+            found = set(map(itemgetter(0), matches))
+            for number in found & punctuated:  # `a-b` has matched `a.b` too
+                if spelled[number] not in data:
+                    found.remove(number)
+            yield _Scanned(path, blob, len(data), [names[number] for number in found])
 
 
 def _ending_a_version(changes: list[FileChange], ages: list[int]) -> list[FileChange]:

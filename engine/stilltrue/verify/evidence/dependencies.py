@@ -23,7 +23,7 @@ def dropped_since(snapshot: Snapshot, age: int, package: str) -> dict[str, Decla
     own = (path for path in versions.sources(history.paths) if path.startswith(package))
     then = snapshot.as_of(age, [path for path in own if history.last_changed(path) < age][:_MOST_MANIFESTS])
     lost: dict[str, Declared] = {}
-    for path in then.files:
+    for path in sorted(then.files, key=history.last_changed, reverse=True):  # the last to drop one counts
         kept = now.text(path)
         if not set(then.text(path).splitlines()) <= set(kept.splitlines()):
             lost |= {key: one for key, one in versions.names(then, path).items() if not _names(kept, one)}

@@ -50,9 +50,10 @@ def _like(places: list[Occurrence]) -> set[str]:
 def _block_around(places: list[Occurrence]) -> tuple[int, int]:
     """From the nearest line above them that is less indented, to the nearest below."""
     text, depth, offsets = places[0].text, _indent(places[0].before), [place.offset for place in places]
-    outer = [found.start() for found in re.finditer(rf"(?m)^[ \t]{{0,{depth - 1}}}\S", text)]
-    start = max((at for at in outer if at < min(offsets)), default=0)
-    return start, min((at for at in outer if at > max(offsets)), default=len(text))
+    outer = rf"(?<=\n)(?=[ \t]{{0,{depth - 1}}}\S)"
+    above = re.compile(rf"(?s:.*){outer}").match(text, 0, min(offsets))
+    below = re.compile(outer).search(text, max(offsets))
+    return above.end() if above else 0, below.start() if below else len(text)
 
 
 def _entries(text: str) -> Iterator[tuple[tuple[int, str], str]]:

@@ -81,6 +81,18 @@ class RecentEdits:
         return Loss(word, max(losses, key=len), self._snapshot) if losses else None
 
     @cached_property
+    def deleted(self) -> dict[str, dict[str, FileChange]]:
+        """The files and folders that went, by `bare_name`, unless the same commit made one of that name."""
+        found: dict[str, dict[str, FileChange]] = defaultdict(dict)
+        for changes in map(self._snapshot.history.made_at, self._ages):
+            added = {bare_name(path) for change in changes if not change.old for path in _and_above(change.path)}
+            for change in (change for change in changes if not change.new and not is_test(change.path)):
+                for path in _and_above(change.path):
+                    if path not in self._snapshot.tree and bare_name(path) not in added:
+                        found[bare_name(path)].setdefault(path, change)
+        return found
+
+    @cached_property
     def code(self) -> list[Lines]:
         """For each commit, the newest first."""
         return [self._read(age, _is_the_program) for age in self._ages]
@@ -114,6 +126,17 @@ class RecentEdits:
                 for atom, line in _by_atom(lines - only_moved):
                     index[atom].append((change, line))
         return commit
+
+
+def bare_name(path: str) -> str:
+    """What prose calls a file or a folder: its name in lower case, without extensions."""
+    return path.rstrip("/").rpartition("/")[2].partition(".")[0].lower()
+
+
+def _and_above(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
 
 
 def _is_the_program(path: str) -> bool:

@@ -1,5 +1,6 @@
 """One scope at one moment: its worktree as it is now, or a commit."""
 
+import math
 import os
 import stat
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -168,10 +169,12 @@ class Snapshot:
     def ignores(self, path: str) -> bool:
         return bool(self.repo) and (self._ignores.covers(path) or self._ignores.covers(f"{path}/"))
 
-    def broke(self, sources: Collection[str], held: Callable[[Tree], bool], *, edits: bool = True) -> FileChange | None:
+    def broke(
+        self, sources: Collection[str], held: Callable[[Tree], bool], *, edits: bool = True, since: float = math.inf
+    ) -> FileChange | None:
         """Undo the changes to `sources`, newest first, until `held` is true of them. The last one undone broke it."""
         tree = Tree({path: self.tree.blobs[path] for path in sources if path in self.tree.blobs}, self._decoded)
-        every = (change for path in sources for change in self.history.of(path))
+        every = (change for path in sources for change in self.history.of(path) if change.age < since)
         changes = sorted(change for change in every if edits or not (change.old and change.new))[:REWIND_LIMIT]
         rewound = self._rewound(tuple(sources), edits)
         for step, (age, group) in enumerate(groupby(changes, key=lambda change: change.age)):
@@ -192,6 +195,8 @@ class Snapshot:
         data = self.read(path, blob)
         if data is None or data.startswith(LFS_POINTER):
             return None
+        if b"\0" not in data[:4096]:  # it is searched as text, though some string in it may hold a NUL
+            data = data.replace(b"\0", b" ")
         try:
             return TextFile.decode(data, path).text.replace("\r\n", "\n")
         except FileError:

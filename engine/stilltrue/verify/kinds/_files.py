@@ -51,7 +51,7 @@ class Files(Reference, ABC):
         if re.search(r"[`|\n]", new) or (form != "link" and not re.fullmatch(r"[\w./@+*{},\[\]()$-]+", new)):
             return None
         if form == "link":
-            return re.sub(r"[\s()<>%#?]", lambda char: quote(char[0]), respell(self.target, old, new, home))
+            return re.sub(r"[\s()<>%#?]", lambda char: quote(char[0]), _relinked(self.target, old, new, home))
         spelled = respell(text.replace("\\", "/"), old, new, home)
         return spelled.replace("/", "\\") if "\\" in text else spelled
 
@@ -85,6 +85,14 @@ def doubted_if_old(move: Outcome, lookup: Lookup) -> Outcome:
 
 def _slash(text: str) -> str:
     return "/" if text.endswith("/") else ""
+
+
+def _relinked(link: str, old: str, new: str, home: str | None) -> str:
+    """A link is followed as it stands, so one that gave only the end of its path now gives all of it."""
+    is_short = old.endswith(f"/{link}") and posixpath.join(home or "", link) != old
+    if is_short and home is not None:
+        return posixpath.relpath(f"/{new}", f"/{home}")
+    return respell(link, old, new, home)
 
 
 def respell(text: str, old: str, new: str, home: str | None) -> str:

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.moves import Fate
 from stilltrue.verify.evidence.recent import FRESH
+from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._files import proof_of
 from stilltrue.verify.lookup import Lookup
@@ -43,8 +44,7 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
         return Outcome("ok")
     if gone := _left_its_place(reference, places, tail, [] if form == "link" else alike, lookup):
         return _unless_ignored(*gone, lookup)
-    is_a_convention = len(alike) > 1 and form != "entry"
-    if alike and not is_a_convention and (vacated := _vacated(reference, places, lookup)):
+    if alike and (vacated := _vacated(reference, places, alike, lookup)):
         return vacated
     if alike and (form != "link" or "/" not in tail):
         return Outcome("ok", where=alike[0] if len(alike) == 1 else "")
@@ -149,11 +149,16 @@ def _left_its_place(
     return None
 
 
-def _vacated(reference: Reference, places: list[str], lookup: Lookup) -> Outcome | None:
-    """The finding that a folder has just left the very place that was meant, though others bear its name."""
-    place = next((place for place in places if place in lookup.past), None) if reference.target[-1] == "/" else None
+def _vacated(reference: Reference, places: list[str], alike: list[str], lookup: Lookup) -> Outcome | None:
+    """The finding that the very folder that was meant has just gone, or the file been renamed, unlike its namesakes."""
+    place = next((place for place in places if place in lookup.past), None)
     fate = lookup.fate(place) if place else None
     if not (place and fate and reference.broke_since_written(fate.removal, lookup)):
+        return None
+    is_a_convention = len(alike) > 1 and reference.mention.form != "entry"
+    heirs = [fate.now] if fate.now else lookup.tree.with_stem(posixpath.splitext(place)[0])
+    is_renamed = bool(extension(place)) and posixpath.dirname(place) in map(posixpath.dirname, heirs)
+    if not (is_renamed or (reference.target.endswith("/") and not is_a_convention)):
         return None
     found = None if lookup.is_older(fate.removal.age, FRESH) else _unless_ignored(place, fate, lookup)
     return found._replace(proof=Proof.WEAK if fate.doubtful else Proof.SLIGHT) if found and found.broke else None
@@ -187,6 +192,8 @@ def _last_namesake(reference: Reference, tail: str, lookup: Lookup) -> tuple[str
     )
     if len(past) >= 4 and "/" not in tail:
         return None  # so many bore the name that it is a convention, like `index.ts`
+    if "/" not in tail and lookup.is_in_a_guide:  # the `pom.xml` of its reader, and not that of an old example
+        past = [path for path in past if not is_test(posixpath.dirname(path) + "/") or is_test(f"/{tail}")]
     fates = [(path, found) for path in past[:20] if (found := lookup.fate(path))]
     if len({posixpath.basename(fate.now or "") for _, fate in fates}) > 1:  # it may mean any of them
         fates = [(path, fate._replace(doubtful=True) if fate.now else fate) for path, fate in fates]

@@ -79,10 +79,11 @@ def _left_its_type(symbol: Reference, owner: str, lookup: Lookup) -> Outcome | N
     def held(tree: Tree) -> bool:
         return any(member(owner, tree, path, name) for path in holders)
 
-    if held(lookup.tree) or not (home := lookup.find(owner)) or home.role != Role.DEFINITION:
-        return None
     age = lookup.anchor(symbol.mention).age
-    broke = lookup.broke(holders, held) if held(lookup.as_of(age, lookup.changed_since(age, holders))) else None
+    changed = lookup.changed_since(age, holders)
+    if not changed or held(lookup.tree) or not (home := lookup.find(owner)) or home.role != Role.DEFINITION:
+        return None
+    broke = lookup.broke(holders, held) if held(lookup.as_of(age, changed)) else None
     if not broke or lookup.hidden_by(broke, name):
         return None
     edited = {change.path for change in lookup.made_with(broke)} & {broke.path, *lookup.files_with(name)}
@@ -112,9 +113,8 @@ def _enclosing(place: Occurrence) -> list[str]:
     indent = len(place.before) - len(place.before.lstrip())
     if not indent:
         return re.findall(r"\w+", place.before)
-    above = reversed(place.text[: place.offset].split("\n"))
-    openers = (line for line in above if line[:indent].strip() and re.match(r"\s*\w+ ", line))
-    return re.findall(r"\w+", next(openers, ""))
+    last_opener = re.compile(rf"(?s:.*)^([ \t]{{0,{indent - 1}}}\w+ .*)", re.M).match(place.text, 0, place.offset)
+    return re.findall(r"\w+", last_opener[1]) if last_opener else []
 
 
 def _places(symbol: Reference, qualifier: str, lookup: Lookup) -> Iterator[tuple[str, list[str], bool]]:

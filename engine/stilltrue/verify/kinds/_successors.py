@@ -53,7 +53,7 @@ def with_successor(finding: Outcome, names: Collection[str], lookup: Lookup) -> 
     shares = {change.path: _share(text, lookup.text(change.path, change.new)) for change in added}
     heirs = [path for path in shares if shares[path] >= _A_GOOD_PART]
     if held := [name for name in names if stands_in(text, name)]:
-        kept = [name for name in held if finding.now and stands_in(lookup.tree.text(finding.now), name)]
+        kept = [name for name in held if finding.now and _kept(name, removal, finding.now, lookup)]
         if kept == held:
             return finding
         homes = [path for path in shares if shares[path] and all(_defines(path, name, lookup) for name in held)]
@@ -125,6 +125,12 @@ def _added_with(removal: FileChange, lookup: Lookup) -> list[FileChange]:
     nearest = sorted(added, key=lambda change: -len(words.intersection(_path_parts(change.path))))
     in_use = (one for one in nearest if is_test(one.path) == is_test(old) and not is_set_aside(old, one.path))
     return list(islice(in_use, _MOST_FILES))
+
+
+def _kept(name: str, removal: FileChange, new: str, lookup: Lookup) -> bool:
+    """Whether the new file has a name as the old one had it. Importing what it used to define is not enough."""
+    was_defined = defines(lookup.as_of(removal.age + 1, [removal.path]), removal.path, name)
+    return _defines(new, name, lookup) if was_defined else stands_in(lookup.tree.text(new), name)
 
 
 def _defines(path: str, name: str, lookup: Lookup) -> bool:

@@ -15,7 +15,7 @@ from typing import ClassVar, Self
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.recent import Loss
-from stilltrue.verify.evidence.syntax import Occurrence, is_test
+from stilltrue.verify.evidence.syntax import Occurrence, is_of_a_desk, is_test
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome
@@ -84,8 +84,9 @@ def stems(text: str) -> list[str]:
 
 
 def is_kept_up(path: str) -> bool:
-    """A test's data and a generated manual may keep a word that the program gave up."""
-    return not (is_test(path) or (path.startswith(("doc/", "docs/")) and path.endswith((".html", ".xml"))))
+    """A test's data, an ignore file and a generated manual may keep a word that the program gave up."""
+    is_a_manual = path.startswith(("doc/", "docs/")) and path.endswith((".html", ".xml"))
+    return not (is_test(path) or is_of_a_desk(path) or is_a_manual)
 
 
 @lru_cache(maxsize=256)

@@ -75,13 +75,14 @@ class Default(Reference):
         holders = [(name, path) for name in self.names for path in lookup.files_with(name) if not is_test(path)]
         if not holders or len(holders) > _MOST_FILES:
             return None
-        if any(self._is_given(lookup.tree, name, path) for name, path in holders):
+        age = lookup.anchor(self.mention).age
+        changed = lookup.changed_since(age, {path for _, path in holders})
+        if not changed or any(self._is_given(lookup.tree, name, path) for name, path in holders):
             return Outcome("ok")
         if self._is_a_choice(lookup.tree, [path for _, path in holders]) or self._is_only_listed:
             return None
-        age = lookup.anchor(self.mention).age
         for name, path in holders:
-            if lookup.changed_since(age, [path]) and (found := self._replaced(name, path, age, lookup)):
+            if path in changed and (found := self._replaced(name, path, age, lookup)):
                 return found
         return None
 

@@ -10,7 +10,7 @@ from stilltrue.verify import cues
 from stilltrue.verify.evidence import versions
 from stilltrue.verify.evidence.heirs import parts
 from stilltrue.verify.evidence.packages import is_only_a_packages
-from stilltrue.verify.evidence.syntax import Occurrence
+from stilltrue.verify.evidence.syntax import Occurrence, is_of_a_desk
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.evidence.versions import RUNTIMES, Declared, name_key
 from stilltrue.verify.lookup import Lookup
@@ -49,7 +49,7 @@ class Dependency(Reference):
         if mention.form == "sample" and "\0" in mention.prose:
             return  # it is code, and no diagram
         package, everywhere = _package_meant(mention, lookup), lookup.former_dependencies("")
-        former = {**lookup.former_dependencies(package), **everywhere} if package else everywhere
+        former = {**everywhere, **lookup.former_dependencies(package)} if package else everywhere
         for found in _WORD.finditer(mention.text) if former else ():
             word = found[0].rstrip(".-")
             for name in filter(None, (found["next"] and f"{word} {found['next']}", word)):
@@ -77,8 +77,8 @@ class Dependency(Reference):
             return Outcome("ok")
         if self._is_a_word_of_it and any(any(lookup.uses(name)) for name in self.names):
             return None
-        broke = lookup.broke([path], lambda tree: path in tree and self.target in versions.names(tree, path))
-        if not broke or not self.broke_since_written(broke, lookup) or lookup.hidden_by(broke):
+        broke = lookup.broke_since(self.mention, [path], lambda tree: self.target in versions.names(tree, path))
+        if not broke or lookup.hidden_by(broke):
             return None
         is_still_set_up = any(lookup.tree.with_stem(stem + self.target) for stem in ("", "."))  # `phpstan.neon`
         proof = Proof.HINT if self._may_be_unwanted or is_still_set_up else Proof.HISTORY
@@ -147,7 +147,7 @@ def _is_left_to_package(name: str, declared: Declared, lookup: Lookup) -> bool:
 
 def _needs_it(use: Occurrence) -> bool:
     is_run = is_configuration(use.path) or "." not in use.path.rpartition("/")[2] or use.path.endswith(".json")
-    is_whole = use.before[-1:] not in ("-", ".") and use.after[:1] != "-"
+    is_whole = use.before[-1:] not in ("-", ".") and use.after[:1] != "-" and not is_of_a_desk(use.path)
     return is_whole and (
         bool(_IMPORT.search(use.before)) or use.after.startswith("::") or (is_run and use.before.strip() != "")
     )

@@ -16,7 +16,7 @@ from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Owner, unchecked
 from stilltrue.verify.statuses import Doubt
 
-_FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w*{-])")
+_FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*+(?:[-_.][a-z0-9]++)*+(?![\w*{-])")
 _PASSING_ON = (".json", ".yml", ".yaml", ".toml", "Makefile", "Dockerfile")
 _DECLARING = re.compile(r"""(?:["'|]|-\w[,|] ?)--|--[:)]""")
 _OF_AN_OPTION = re.compile(r"(?i)flag|option|arg|long")

@@ -27,7 +27,7 @@ _OPEN = re.compile(r"(?i)\b(?:e\.g|etc|such as|includ\w+|like|some|key|main|exam
 _NAME = re.compile(r"`([\w.@/-]+)(?:\([^`]*)?`")
 _COUNTED = re.compile(
     rf"(?i)(?P<lead>(?<![\w.,~-])(?P<count>\d\d?|{'|'.join(NUMBERS)})(?: [\w-]+){{1,3}})\**(?::\** | \(| [—–] )"
-    r"(?P<names>(?:`?[\w.@/-]++`?(?:,? (?:and|or) |, )){2,40}+`?[\w.@/-]++`?)(?=[).;]|\s*$|\s*\|)"
+    r"(?P<names>(?:`?[\w.@/-]++`?(?:,? (?:and|or) |, )){2,40}+`?[\w.@/-]++`?)(?:(?<=\.)|(?=[).;]|\s*$|\s*\|))"
 )
 _HEADS_A_ROW = re.compile(r"\| *\**([\w.-]+)\** *\|")
 _FEWEST, _MOST_FILES = 3, 6
@@ -61,7 +61,7 @@ class Members(Reference):
         if len(names) < _FEWEST or not mention.text or _OPEN.search(lead + whole.sentence.text[-40:]):
             return
         counts = {NUMBERS.get(word) or word for word in re.findall(r"\w+", lead.lower())}
-        is_complete = _COMPLETE.search(lead) or counts & {len(names), str(len(names))}
+        is_complete = _says_all(lead) or counts & {len(names), str(len(names))}
         # The names that were sought are stored.
         if is_complete and not (
             speaks_of_a_secret(re.sub(r"s\b", "", lead)) or any(find_secrets(f"{lead}\n{whole.text}"))
@@ -86,14 +86,20 @@ class Members(Reference):
         for path in files:
             longer = (one for one in siblings(lookup.tree.text(path), path, listed) if one > listed)
             now = min(longer, key=len, default=None)
-            broke = now and lookup.broke([path], partial(_has_exactly, listed, path))
-            if now and broke and self.broke_since_written(broke, lookup):
+            held = partial(_has_exactly, listed, path)
+            was_whole = now and any(held(lookup.as_of(age, [path])) for age in self._last_extended(lookup))
+            if now and was_whole and (broke := lookup.broke_since(self.mention, [path], held)):
                 return _outgrown(path, f"{len(now - listed)} more", broke)._replace(proof=Proof.SLIGHT)
         return None
 
+    def _last_extended(self, lookup: Lookup) -> tuple[int, int]:
+        """The age at which the newest name was listed, and the next, in case the code followed the note."""
+        age = min(lookup.anchor(self.mention._replace(text=name)).age for name in (self.mention.text, *self.listed))
+        return age, max(age - 1, 0)
+
     def _in_a_folder(self, lookup: Lookup) -> Outcome | None:
-        listed = set(map(_stem, self.listed))
-        first = [*lookup.tree.ending_with(self.target), *lookup.tree.with_stem(self.target)]
+        listed, names = set(map(_stem, self.listed)), dict.fromkeys([self.target, self.target.lower()])
+        first = [path for name in names for path in (*lookup.tree.ending_with(name), *lookup.tree.with_stem(name))]
         for place in first[:3]:
             folder, kind = posixpath.dirname(place), extension(place)
             now = _members(lookup.tree, folder, kind)
@@ -101,10 +107,14 @@ class Members(Reference):
                 return Outcome("ok", f"as in {folder}")
             if folder and now > listed:
                 held = partial(_holds_exactly, listed, folder, kind)
-                broke = lookup.broke(lookup.past.below(folder), held, edits=False)
-                if broke and self.broke_since_written(broke, lookup):
+                if broke := lookup.broke_since(self.mention, lookup.past.below(folder), held, edits=False):
                     return _outgrown(folder, ", ".join(sorted(now - listed)[:5]), broke)
         return None
+
+
+def _says_all(lead: str) -> bool:
+    """In "All writes go through `db/`:", the word is about something other than the list."""
+    return bool(_COMPLETE.search(lead)) and not re.match(r"(?i)\W*(?:all|every)\b.* (?:in|through|via|to) `", lead)
 
 
 def _counted_and_listed(sentence: Mention) -> tuple[Mention, list[str]] | None:
@@ -138,4 +148,4 @@ def _members(paths: Paths, folder: str, kind: str) -> set[str]:
 
 
 def _stem(name: str) -> str:
-    return posixpath.basename(name.rstrip("/")).partition(".")[0]
+    return posixpath.basename(name.rstrip("/")).partition(".")[0].lower()

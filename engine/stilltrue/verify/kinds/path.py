@@ -122,7 +122,7 @@ class Path(Files):
             return "a file of a scoped package"
         if self.target.endswith("/") and not finding.broke and "empty" in self.mention.sentence.words:
             return "git holds no empty folder"
-        if is_some_folder and hedge in (Hedge.EXAMPLE, Hedge.PLAN):
+        if is_some_folder and hedge in (Hedge.EXAMPLE, Hedge.PLAN) and finding.where not in lookup.memory_text:
             return f"reads as {hedge}"
         is_bare = (form == "word" and "." not in name) or (form in ("code", "word") and not _SPECIFIC.search(name))
         if (is_bare or is_some_folder) and self.was_gone_when_written(finding, lookup):
@@ -181,7 +181,10 @@ class Path(Files):
             _is_a_strangers(self, found.where, lookup) or _left_its_list(self, found, lookup) or _grew_apart(found)
         ):
             return found._replace(proof=Proof.WEAK)
-        return doubted_if_old(found, lookup) if found.now in lookup.tree.folders else found
+        if found.now not in lookup.tree.folders:
+            return found
+        was_shared_out = len(lookup.tree.ending_with(found.where)) > 1  # among the modules that it was split into
+        return found._replace(proof=Proof.WEAK) if was_shared_out else doubted_if_old(found, lookup)
 
     def caution(self, finding: Outcome, files: Paths) -> str:
         """git cannot follow a file that is rewritten as it moves."""

@@ -1,5 +1,6 @@
 """Checks the globs in a rule's frontmatter. A rule whose files have all moved away is never loaded again."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Self
@@ -59,6 +60,8 @@ def _lost(pattern: str, lookup: Lookup) -> Outcome | None:
         return unchecked(Doubt.IGNORED)
     old = _fixed_part(pattern)
     fate = lookup.fate(old) if old and old not in lookup.tree else None
+    if fate and fate.now and posixpath.dirname(fate.now) == posixpath.splitext(old)[0]:  # `git.rs`, now `git/mod.rs`
+        return Outcome("moved", "moved", pattern, f"{posixpath.dirname(fate.now)}/**", last, Proof.LIKENESS)
     if fate and fate.now and any(_matching(now := fate.now + pattern[len(old) :], lookup.tree)):
         return Outcome("moved", "moved", pattern, now, last, Proof.WEAK if fate.doubtful else Proof.HISTORY)
     return Outcome("missing", "the rule applies to no file any more", broke=last)

@@ -19,7 +19,8 @@ from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof, differs, differs_in_secret
 from stilltrue.verify.reference import Reference
 
-_NUMBER = re.compile(r"(?:(?<![\w./-])v?|(?<=\w-v))(\d{1,4}\.\d{1,4}\.\d{1,5}(?:-[a-z]+\.?\d*)?)(?![\w+]|\.\d)", re.A)
+_STAGE = r"-(?:[a-z]+|SNAPSHOT|RC)\.?\d*|(?:a|b|rc|\.dev|\.post)\d+"
+_NUMBER = re.compile(rf"(?:(?<![\w./-])v?|(?<=\w-v))(\d{{1,4}}\.\d{{1,4}}\.\d{{1,5}}(?:{_STAGE})?)(?![\w+]|\.\d)", re.A)
 _ANOTHER_TIME = re.compile(
     r"(?i)\b(?:since|in|from|of|before|until|after|to|than|e\.g|like|example|was|added|introduced|fixed|removed|bump"
     r"|against|tag|minimum|least|→|->)\b[\W_]{0,6}(?:\w+\W{1,3})?$"
@@ -30,7 +31,7 @@ _BUILD_FILE = re.compile(
     r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|pubspec\.yaml|plugin\.json|manifest\.json|pom\.xml)$"
 )
 _ROOT_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "VERSION")
-_CURRENT = re.compile(r"(?i)^\W*(?:current |latest )?(?:version|release)\W*v?$")
+_CURRENT = re.compile(r"(?i)^\W*(?:(?:current |latest )?(?:version|release)|status\W+[\w ]*)\W*v?$")
 _MONTH = re.compile(r"\b(?:(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* 20\d\d|20\d\d-\d\d)\b")
 _MOST_FILES = 80
 _LONGEST_STATEMENT = 10
@@ -54,14 +55,15 @@ class Release(Reference):
         return (self.stated,)
 
     def check(self, lookup: Lookup) -> Outcome | None:
-        files = self._own_manifests(lookup) or _build_files(lookup)
+        own = self._own_manifests(lookup)
+        files = own or _build_files(lookup)
         if any(self._is_in(lookup.tree, path) for path in files):
             return Outcome("ok")
         if not lookup.find(self.stated) and (removal := lookup.removal(self.stated)):
             files = list({place.path for place in removal.places if not is_test(place.path)})  # any script may pin one
         age = lookup.anchor(self.mention).age
         then = lookup.as_of(age, lookup.changed_since(age, files))
-        had_it = [path for path in then.files if self._is_in(then, path)]
+        had_it = own or [path for path in then.files if self._is_in(then, path)]
         broke = lookup.broke(had_it, lambda tree: any(self._is_in(tree, path) for path in had_it))
         now = lookup.renamed_to(self.stated, broke) if broke else None
         if not (broke and now and _NUMBER.fullmatch(now)):
@@ -87,8 +89,12 @@ class Release(Reference):
         """The root's, if the sentence gave their version as the current one. Other files may lag, or keep a log."""
         if not _CURRENT.search(self.mention.before):
             return []
-        then = lookup.as_of(lookup.anchor(self.mention).age, _ROOT_MANIFESTS)
-        return [path for path in then.files if self._is_in(then, path)]
+
+        def has_had_it(path: str) -> bool:
+            held = partial(self._is_in, path=path)
+            return held(lookup.tree) or bool(lookup.broke_since(self.mention, [path], held))
+
+        return [path for path in _ROOT_MANIFESTS if path in lookup.tree and has_had_it(path)]
 
     @property
     def _is_a_record(self) -> bool:
@@ -128,9 +134,14 @@ def _major(number: str) -> int:
     return int(number.partition(".")[0])
 
 
+@lru_cache(maxsize=1 << 16)
+def _is_a_build_file(path: str) -> bool:
+    return bool(_BUILD_FILE.search(path)) and manifests.is_ours(path)
+
+
 @lru_cache(maxsize=1)
 def _build_files(lookup: Lookup) -> list[str]:
     """The files at the root, manifests, workflows and version files, the shallowest first."""
-    files = (path for path in lookup.tree.files if _BUILD_FILE.search(path) and manifests.is_ours(path))
+    files = (path for path in lookup.tree.files if _is_a_build_file(path))
     ours = (path for path in files if (is_code(path) or path == "version.txt") and not is_test(path))
     return sorted(ours, key=lambda path: path.count("/"))[:_MOST_FILES]

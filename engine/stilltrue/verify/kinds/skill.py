@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from stilltrue.store.guides import PORTABLE
+from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.evidence.tree import Paths
 from stilltrue.verify.kinds._spelled import unless_said
 from stilltrue.verify.lookup import Lookup
@@ -69,7 +70,8 @@ class Skill(Reference):
 
     def _is_installed(self, lookup: Lookup) -> bool:
         """Whether a manifest or a script still has the name, and so may get it from elsewhere."""
-        return any(use.path.endswith((".json", ".yml", ".yaml", ".toml", ".sh")) for use in lookup.uses(self.target))
+        holders = (use.path for use in lookup.uses(self.target) if not is_test(use.path))
+        return any(path.endswith((".json", ".yml", ".yaml", ".toml", ".sh")) for path in holders)
 
 
 def _name_of(path: str) -> str | None:

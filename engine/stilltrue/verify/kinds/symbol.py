@@ -9,12 +9,13 @@ from typing import Self
 from stilltrue.base.files import Edit
 from stilltrue.store.markdown import Block
 from stilltrue.verify.cues import Cue
+from stilltrue.verify.evidence.heirs import Heir
 from stilltrue.verify.evidence.replacements import stands_in
 from stilltrue.verify.evidence.syntax import Role, block_at, is_code, is_test, occurrences, strongest
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.is_asserted import Hedge
 from stilltrue.verify.kinds._names import Name, defines_itself, heir_of, look_for, standing_as
-from stilltrue.verify.kinds._places import left_its_place, member, to_its_new_file
+from stilltrue.verify.kinds._places import defines, left_its_place, member, to_its_new_file
 from stilltrue.verify.kinds._renames import Reader, matching, renamed, with_heir
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
@@ -152,6 +153,8 @@ class Symbol(Name):
                 else standing_as(Role.DEFINITION, _WORD)
             )
             heirs = {self.target: renamed(self.target, [finding.where], reader, lookup)}
+        if (new_type := heirs.get(self.qualifier)) and not self._went_with(new_type, heirs, lookup):
+            return finding
         spelled = self.mention.text
         for part, found in heirs.items():
             if not found or not self._is_within_its_qualifier(found.path, heirs, lookup):
@@ -171,6 +174,12 @@ class Symbol(Name):
         """Whether another type there is named after it, or it after that. Renaming one alone garbles the example."""
         types = set(re.findall(r"\b[A-Z][a-z]\w+", self.mention.sentence.block.text)) - {self.target}
         return self.target[0].isupper() and any(self.target in name or name in self.target for name in types)
+
+    def _went_with(self, new_type: Heir, renamed_too: Container[str], lookup: Lookup) -> bool:
+        """Whether its renamed type still has it, and not just some function of the same name."""
+        if self.target in renamed_too or not defines(lookup.tree, new_type.path, self.target):
+            return True
+        return bool(member(new_type.name, lookup.tree, new_type.path, self.target))
 
     def _is_within_its_qualifier(self, path: str, renamed_too: Container[str], lookup: Lookup) -> bool:
         """Whether a file can be that of the type or module before the name. A variable there may be anything."""

@@ -10,6 +10,7 @@ from stilltrue.base.files import Edit
 from stilltrue.verify import shell
 from stilltrue.verify.evidence import manifests, packages
 from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.evidence.tasks import RUNNERS
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._folders import only_place
@@ -58,7 +59,8 @@ _OF_THAT_TOOL = re.compile(
 )
 """What is said of one tool only, and is not true of the next under its name."""
 _NEEDS_NO_PROJECT = re.compile(
-    r" (?:-f|-g|--global|publish|view|pack|login|version|link|tool|init|create)\b|^go install|^cargo install"
+    r" (?:-f|-g|--global)\b|^\S+ (?:publish|view|pack|login|version|link|tool|init|create)\b|^(?:go|cargo) install"
+    r"|^(?:go mod|git submodule|docker compose) (?:init|version)"
 )
 
 
@@ -103,7 +105,7 @@ class Tool(Reference):
         present = [rival for rival in present if rival == _pinned(lookup.tree, folder)] or present
         if len(present) == 1 and self._gave_way_to(present[0], broke, lookup):
             return Outcome("differs", f"the project now uses {present[0]}", broke.path, present[0], broke)
-        if rivals or lookup.hidden_by(broke):
+        if rivals or lookup.hidden_by(broke) or (is_test(broke.path) and not self.mention.folders):
             return None
         return Outcome("missing", f"{broke.path} was deleted", broke.path, broke=broke)
 
@@ -126,10 +128,8 @@ class Tool(Reference):
         path = "package.json"
         if (now := _pinned(lookup.tree)) == self.target or now not in _RIVALS[0] or _ours(self.target, lookup.tree):
             return None
-        broke = lookup.broke([path], lambda tree: _pinned(tree) == self.target)
-        if not self.broke_since_written(broke, lookup):
-            return None
-        return Outcome("differs", f"the project now uses {now}", path, now, broke)
+        broke = lookup.broke_since(self.mention, [path], lambda tree: _pinned(tree) == self.target)
+        return Outcome("differs", f"the project now uses {now}", path, now, broke) if broke else None
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         return True

@@ -25,7 +25,7 @@ _NUMBER = re.compile(
 _NAME = re.compile(
     r"(?<![\w./@-])((?:[\w.@/-]+ ){0,2}?[\w.@/-]*(?:[A-Za-z]\d?|C\+\+))[*`]{0,3}(?: \([\w ]{1,20}\))?"
     r"(?: version(?: is)?| is (?:pinned (?:to|at)|at)(?: version)?|:|@|==| =|(?P<dash> [-–—]))?"
-    r"[*`]{0,3} *[(|]? *[*`\"]{0,3}$",
+    r"[*`]{0,3} *(?:\(version |(?P<cell>\|)|\()? *[*`\"]{0,3}$",
     re.A,
 )
 _DIGITS = re.compile(r"\d+(?:\.\d+)*")
@@ -51,7 +51,7 @@ class Version(Reference):
         for number in _NUMBER.finditer(mention.text):
             start = max(0, number.start() - 70)
             named = _NAME.search(mention.text[start : number.start()])
-            if named and (not named["dash"] or re.search(r"v|\.", number[0])):  # "redis - 3 nodes" is a count
+            if named and not (number[0].strip().isdigit() and _may_be_a_count(named)):
                 words = re.sub(r"(?i) version$", "", named[1]).split(" ")
                 if not _NOT_NOW.isdisjoint(mention.text[start : start + named.end(1)].lower().split()[-3:]):
                     continue
@@ -92,6 +92,13 @@ class Version(Reference):
         declared = _nearest(name_key(self.target), lookup)
         if len({_numbers(entry.version) for entry in declared}) < 2 or re.search(r"[>≥+]|or ", self.stated):
             return finding
+        quoted = self._quoted_from(lookup)
+        if finding.broke and quoted and finding.broke.path not in quoted:  # its range only allowed the number
+            meant = {entry.version: entry.path for entry in declared if entry.path in quoted}
+            if len(meant) != 1:
+                return finding._replace(now=None)
+            [(now, path)] = meant.items()
+            return finding._replace(reason=f"{path} has {now}", where=path, now=now)
         changed = {entry.version for entry in declared if finding.broke and entry.path == finding.broke.path}
         if len(changed) != 1 or not finding.broke:
             is_a_step_up = finding.now in changed and _numbers(finding.now or "") > _numbers(self.stated)
@@ -126,20 +133,27 @@ class Version(Reference):
             return True
         return f"({self.mention.text})" in sentence and self.stated.endswith("+") and "equire" not in sentence
 
+    def _quoted_from(self, lookup: Lookup) -> set[str]:
+        """The manifests that had this very number when the sentence was written."""
+        then = versions.declared(_manifests_at(lookup, lookup.anchor(self.mention).age), name_key(self.target))
+        return {entry.path for entry in then if self._quotes(entry)}
+
+    def _quotes(self, entry: Declared) -> bool:
+        stated = _numbers(self.stated)
+        return _numbers(entry.version)[: len(stated)] == stated
+
     def _unpinned(self, key: str, declared: list[Declared], lookup: Lookup) -> Outcome | None:
         """The finding that the pin which it quoted has moved on, though some other manifest's range still allows it."""
-        stated = _numbers(self.stated)
-
-        def quoted(entries: list[Declared]) -> bool:
-            return any(_numbers(entry.version)[: len(stated)] == stated for entry in entries)
-
-        is_a_bound = bool(re.search(r"[>≥+]|or ", self.stated))
-        if quoted(declared) or (is_a_bound if key in RUNTIMES else len(stated) < 2):
+        stated, is_a_bound = _numbers(self.stated), bool(re.search(r"[>≥+]|or ", self.stated))
+        if any(map(self._quotes, declared)) or (is_a_bound if key in RUNTIMES else len(stated) < 2):
             return None
-        broke = lookup.broke({entry.path for entry in declared}, lambda tree: quoted(versions.declared(tree, key)))
+        sources = {entry.path for entry in declared}
+        broke = lookup.broke_since(
+            self.mention, sources, lambda tree: any(map(self._quotes, versions.declared(tree, key)))
+        )
         now = next((entry for entry in declared if broke and entry.path == broke.path), None)
         is_ruled_out = now and (_numbers(now.version) > stated or not (is_a_bound or _agrees(self.stated, [now])))
-        if now and is_ruled_out and self.broke_since_written(broke, lookup):
+        if now and is_ruled_out:
             proof = Proof.SLIGHT if is_a_bound else Proof.HISTORY  # the new version still satisfies it
             proof = Proof.HINT if self._dates_a_feature else proof
             return Outcome("differs", f"{now.path} has {now.version}", now.path, now.version, broke, proof)
@@ -156,6 +170,11 @@ class Version(Reference):
         if hidden := lookup.hidden_by(broke):
             return unreadable(hidden)
         return Outcome("missing", "no longer a dependency", then[0].path, broke=broke)
+
+
+def _may_be_a_count(named: re.Match[str]) -> bool:
+    """As in "redis - 3 nodes", and in the cell after one that lists several names."""
+    return bool(named["dash"] or (named["cell"] and "," in named.string[: named.start()].rpartition("|")[2]))
 
 
 def _nearest(key: str, lookup: Lookup) -> list[Declared]:

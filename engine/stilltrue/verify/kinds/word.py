@@ -7,7 +7,7 @@ from itertools import islice
 from stilltrue.verify.evidence.heirs import overlap, parts
 from stilltrue.verify.evidence.recent import Loss
 from stilltrue.verify.evidence.replacements import MANY_LINES
-from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test
+from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_of_a_desk, is_test
 from stilltrue.verify.evidence.values import is_configuration
 from stilltrue.verify.kinds._disclose import in_its_place
 from stilltrue.verify.kinds._names import defines_itself, is_a_new_name, replacement_of
@@ -90,7 +90,8 @@ class Word(Thinned):
         return found if len(left) * 4 <= len(places) else found._replace(now=None)
 
     def _dropped(self, loss: Loss, lookup: Lookup) -> Outcome | None:
-        uses = (use for name in self.names for use in lookup.uses(name))
+        uses = (use for name in self.names for use in lookup.uses(name) if not is_of_a_desk(use.path))
+        uses = (use for use in uses if not (is_test(use.path) and use.is_quoted))
         if self._is_plainly_a_name:
             uses = (use for use in uses if not (is_test(use.path) or _OF_THE_PAST.search(use.path)))
         if self.mention.form == "command":  # `tsconfig-moon` does not give us `moon`
@@ -141,5 +142,6 @@ class Word(Thinned):
         """Whether it is ordinary words that are not marked as code, part of a path, or capitalised as a name."""
         before = self.mention.before
         is_capitalised = self.target[0].isupper() and self.mention.sentence.block.kind != "heading"
-        is_a_name = before.endswith(("/", "/.")) or (is_capitalised and _MID_SENTENCE.search(before))
+        is_a_label = is_capitalised and before.endswith("**") and self.mention.after.startswith(("**", ":**"))
+        is_a_name = before.endswith(("/", "/.")) or is_a_label or (is_capitalised and _MID_SENTENCE.search(before))
         return bool(_ORDINARY.fullmatch(self.target)) and not (self.mention.is_marked_as_code or is_a_name)

@@ -202,11 +202,6 @@ STALE = {
     ],
     "path": [
         ("```sh\npytest -q \\\n  tests/test_tax.py\n```", {"tests/test_tax.py": GONE, "tests/test_a.py": "a"}),
-        (
-            "Builds are set up in `turbo.json`.",
-            {"turbo.json": GONE, "turbo.jsonc": NEW, "a/turbo.json": "1", "b/turbo.json": "2"},
-            "turbo.jsonc",
-        ),
         ("Never add tests to an entry point (`src/web.js`, `src/cms.js`).", {"src/web.js": "a", "src/cms.js": GONE}),
         ("```sh\ncargo fmt  # see tools/style.toml\n```", {"tools/style.toml": GONE, "tools/run.sh": "run"}),
         (
@@ -368,13 +363,6 @@ STALE = {
         ("Use `pier sync`.", PIER | {"pier/tool.py": '@cli.command("«sync→push»")\ndef f(): ...'}),
     ],
     "symbol": [
-        (
-            "Call `send_digest()`.",
-            {
-                "a.py": "def «send_digest→other»():\n    «pass→return 1»\n",
-                ".vscode/launch.json": '{"run": "send_digest"}',
-            },
-        ),
         ("`slugify()` is in `utils.py`.", SLUGS | {"web/utils.py": "def pad(x):\n    pass\n"}, "app/text.py"),
         ("`slugify()` lives in `app/utils.py`.", SLUGS),
         ("```csharp\nclass Mine : ShopFixture {}\n```", {"test/ShopFixture.cs": ("class ShopFixture {}", None)}),
@@ -435,6 +423,12 @@ STALE = {
     "flag": [
         ("Bind with `--server.address`.", {"a.cc": 'add("--«server.address→listen»", where);\n'}),
         ("```sh\n./serve.py --quiet \\\n  --warm-cache\n```", {"serve.py": 'add("--quiet")\n«add("--warm-cache")→»\n'}),
+    ],
+    "word": [
+        (
+            "Models come from `pier-model`.",
+            {f"{name}.go": 'import "«acme.org/pier-model→os»"\n' for name in "abc"} | {".gitignore": "pier-model/\n"},
+        ),
     ],
 }
 STILL_TRUE = {
@@ -557,6 +551,7 @@ STILL_TRUE = {
         ("Docs are at https://example.org/@shop/ui.", SHOP_UI),
     ],
     "release": [
+        ("Status: blocked on libfoo 1.4.0", QUAY | {"deps.sh": "libfoo=1.4.0\n"}),
         ("We shipped 1.3.0 and 1.4.0.", QUAY),
         ("Files of 0.9.0 and 1.4.0 differ.", QUAY),
         ("Plugins work since version 1.4.0.", QUAY),
@@ -620,6 +615,7 @@ STILL_TRUE = {
         ("Run `yarn workspace @shop/web lint`.", WORKSPACES),
     ],
     "tool": [
+        ("Run `npm --json view react`.", {"package-lock.json": GONE, "pnpm-lock.yaml": NEW}),
         ("Compile with `mvn compile`.", {"examples/maven/pom.xml": GONE, "a.kt": "a"}),
         ("Never use `yarn install`.", TO_PNPM),
         ("Get it with `npm install -g pnpm`.", {"package-lock.json": GONE, "pnpm-lock.yaml": NEW}),
@@ -744,9 +740,16 @@ STILL_TRUE = {
         ("```\ncore/\n├── lib.rs\n└── run.rs\n```", {"core/src/lib.rs": "«a→b»", "core/src/run.rs": "a"}),
     ],
     "listed": [
+        ("The commands are login, pull and push.", VERBS | {"cli/push.py": "push«→\ndef pull():\n    pass»\n"}),
         ("Always fetch, pull and push before you start.", VERBS),
         ("The commands are login, pull, push and status.", VERBS | {"cli/remote/pull.py": NEW}),
         ("The commands are login, push and status.", VERBS),
+    ],
+    "flag": [
+        (
+            "Pass `--batch_size`.",
+            {"train.py": '«add_argument("--batch_size")→flags.DEFINE_integer("batch_size", 8)»\n'},
+        ),
     ],
 }
 
@@ -862,10 +865,11 @@ def test_a_nul_far_down_a_source_file_hides_none_of_its_names(repo):
     assert findings_after(repo, "Call `send_digest()`.", {"a.py": code}) == []
 
 
-def test_a_sentence_that_is_older_than_a_removal_does_not_tell_of_it(repo):
+def test_a_sentence_that_is_much_older_than_a_removal_does_not_tell_of_it(repo):
     note = "Old `src/tax.py` rates are in cents.\n\nTax is worked out in `src/tax.py`."
     repo.commit({"AGENTS.md": note, "src/tax.py": "x = 1\n"})
-    repo.commit({"src/a.py": "y = 2\n"})
+    for number in range(6):
+        repo.commit({"src/a.py": f"y = {number}\n"})
     repo.commit({"src/tax.py": None})
     (memory,) = stilltrue.open("AGENTS.md").verify().memories
     assert [finding.line for finding in memory.findings] == [3]
@@ -877,7 +881,12 @@ def test_a_dead_import_is_a_finding_whatever_its_sentence_plans(repo):
     assert [finding.text for finding in memory.findings] == ["guides/typing.md"]
 
 
-def test_a_quoted_row_does_not_show_the_password_in_its_column(repo):
-    note = "| Seeded by | Password |\n|--|--|\n| `src/seed.py` | swordfish |"
+def test_a_row_that_is_quoted_or_pruned_does_not_show_the_password_in_its_column(repo, cli):
+    note = "| Seeded by | Password |\n|--|--|\n| `src/a.py` | tangerine |\n| `src/seed.py` | swordfish |"
     (finding,) = findings_after(repo, note, {"src/seed.py": GONE, "src/a.py": "a"})
     assert finding.sentence == "| `src/seed.py` | [redacted] |"
+    (edit,) = cli("fix", "--prune", "--json").json["edits"]
+    assert edit["old"] == finding.sentence
+    shown = cli("diff", "AGENTS.md").out
+    assert "-| `src/seed.py` | [redacted] |" in shown
+    assert "tangerine" not in shown

@@ -79,9 +79,13 @@ REPAIRED = {
         move("src/git.rs", "src/git/mod.rs"),
         "---\npaths: src/git{.rs|/**}\n---\nNever force a push.",
     ),
+    "rule for a file that joined others": (
+        move("src/api.ts", "src/api/generated.ts", **{"src/api/client.ts": MAIL}),
+        "---\npaths: src/api{.ts|/generated.ts}\n---\nIt is never edited.",
+    ),
     "link that gave only the file's name": (
         move("docs/TESTING.md", "docs/checks.md"),
-        "See [how we test]({TESTING.md|docs/checks.md}).",
+        "See [how we test]({./TESTING.md|docs/checks.md}).",
     ),
     "version of one module among several": (
         [

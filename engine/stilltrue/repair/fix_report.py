@@ -59,7 +59,7 @@ class MadeEdit:
         memory, (start, end, new) = repair.memory, repair.edit
         finding = next(iter(repair.findings), None)
         text = memory.file.text[start:end]
-        old = redact(text.strip("\r\n"))
+        old = redact(text.strip("\r\n"), memory.file.text if "|" in text else "")
         line = memory.file.line_of(start + len(text) - len(text.lstrip("\r\n")) if old else start)
         if not finding:
             return cls(memory.store, memory.path, line, old, new, None, _IN_CONSEQUENCE[repair.kind])

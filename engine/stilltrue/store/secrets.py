@@ -5,7 +5,6 @@ The hook imports this, so no pattern is compiled until a text has a word that ca
 
 import re
 from collections.abc import Iterator
-from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from stilltrue.base.to_json import to_plain
@@ -220,6 +219,15 @@ _BINDING_BELOW = (
     r"[\"']?(?P<secret>[^\s\"'`]{4,400}+)(?<!:)[\"']?(?: +#.*)?[ \t\r]*$"
 )
 """In YAML, a value on the line below its key, or below `name: KEY`."""
+_CELL = r"(?:(?m:^)|\|)[ \t>*`]*+(?P<words>(?:\\\||[^|])*+)"
+_MOST_CELLS = 40
+_PASSWORD_LABEL = (
+    r"[A-Z\d_]{1,40}_PASS(?:WORD)?"
+    r"|(?i:(?:(?:admin|root|user|login|default|initial|demo|test|dev|staging|db|database) )*"
+    r"(?:pass(?:word|phrase|wort)s?|contraseña|senha|mot de passe|пароль|密码|パスワード)(?: \(.{1,30}\))?:?)"
+)
+"""And not "Needs password" or "Password hashing"."""
+_VALUE_LABEL = r"(?i)(?:default |example )?value|default|example"
 _TOLD_KEY = (
     r"(?i)\b(?:api|access|secret|license|signing|encryption|master) key(?: for(?: [\w.-]{1,64}){1,3}?)?"
     r"(?: is(?: now)?:?|:) [\"'`]?(?P<secret>[\w+/=-]{12,200}+)(?!\.\w)"
@@ -256,7 +264,10 @@ def find_secrets(text: str) -> Iterator[Secret]:
     yield from merged
 
 
-def redact(text: str) -> str:
+def redact(text: str, whole: str = "") -> str:
+    """`whole` is what the text was cut from. It may show a secret that the part alone does not, as a table's does."""
+    for known in sorted(secrets_in(whole), key=len, reverse=True) if whole else ():
+        text = text.replace(known, REDACTED)
     pieces, done = [], 0
     for secret in find_secrets(text):
         pieces += [text[done : secret.start], REDACTED]
@@ -356,30 +367,33 @@ def _below_a_name(text: str) -> Iterator[Secret]:
 
 
 def _in_tables(text: str) -> Iterator[Secret]:
-    """Take a cell for the secret that heads its column, or that the cell before it names."""
-    for table in re.finditer(r"(?m)(?:^[ \t>]*+\|.*\n?)+", text) if "|" in text else ():
+    """Take a cell for the secret that the head of its column names, or a cell to its left."""
+    for table in re.finditer(r"(?m)(?:^[^|\n]*+\|.*\n?)+", text) if "|" in text else ():
         heads: list[str] = []
         for row in re.compile(".+").finditer(text, *table.span()) if _tells(_NAME_TELLS, table[0].lower()) else ():
-            cells = list(re.compile(r"\|[ \t*`]*+([^|]*+)").finditer(text, *row.span()))
-            words = [cell[1].rstrip(" \t\r*`") for cell in cells]
-            for cell, value, before, head in zip(cells, words, ["", *words], chain(heads, repeat("")), strict=False):
-                if _is_a_secret_cell(value, before, head):
-                    yield Secret("credential", cell.start(1), cell.start(1) + len(value), is_sure=False)
+            cells = list(re.compile(_CELL).finditer(text, *row.span()))[:_MOST_CELLS]
+            words = [cell["words"].rstrip(" \t\r*`") for cell in cells]
+            for at, cell in enumerate(cells):
+                value = words[at].partition(" (")[0].rstrip("*`")
+                if _fills_a_secrets_cell(value, words[:at], heads[at : at + 1]):
+                    yield Secret("credential", cell.start("words"), cell.start("words") + len(value), is_sure=False)
             heads = heads or words
 
 
-def _is_a_secret_cell(value: str, before: str, head: str) -> bool:
-    """Under "Password", any word will do. Beside it, a plain word is a type or a purpose."""
-    if not re.fullmatch(r"(?=.*\w)[!-'*-~][!-~]{3,400}", value):
+def _fills_a_secrets_cell(value: str, left: list[str], above: list[str]) -> bool:
+    """Under "Password", any word will do. Beside it, a plain word is a type or a purpose unless it is under "Value"."""
+    if not re.fullmatch(r"(?=.*\w)(?!\()[ -_a-~]{4,400}", value) or re.search(_PLACEHOLDER, value):
         return False
-    if re.search(_PLACEHOLDER, value) or re.fullmatch(_ELSEWHERE, value):
+    if re.fullmatch(_ELSEWHERE, value) and not re.fullmatch(r"[A-Z][A-Za-z.]+\d+", value):
         return False
-    label = rf"(?i)(?:[a-z]{{1,20}}[ _]){{0,2}}(?:{_PASSWORD}):?"
-    if re.fullmatch(label, head):
-        return not re.fullmatch(_SAID_OF_A_PASSWORD, value.lower())
-    if re.fullmatch(label, before):
+    is_a_password = re.compile(_PASSWORD_LABEL).fullmatch
+    is_a_value = any(map(re.compile(_VALUE_LABEL).fullmatch, above)) and any(map(is_a_password, left))
+    if is_a_value or any(map(is_a_password, above)):
+        return all(len(word) > 3 and not re.fullmatch(_SAID_OF_A_PASSWORD, word) for word in value.lower().split())
+    labels = [label for label in (*left[-1:], *above) if len(label) < 40 and " " not in value]
+    if any(is_a_password(label) or label.lower() == "secret" for label in labels):
         return len(value) >= _SHORTEST and _is_mixed(value)
-    return len(value) >= 10 and _is_random(value) and any(_kind_of(name) for name in (head, before) if len(name) < 40)
+    return len(value) >= 10 and _is_random(value) and any(map(_kind_of, labels))
 
 
 def _bound(found: re.Match[str], kind: str) -> Secret | None:

@@ -11,6 +11,7 @@ from stilltrue.verify import advice, cited, work_logs
 from stilltrue.verify.anchors import Past
 from stilltrue.verify.evidence.code import CodeSearch
 from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.recent import FRESH
 from stilltrue.verify.evidence.snapshot import Snapshot
 from stilltrue.verify.extract import Extractor
 from stilltrue.verify.is_asserted import Stance, stance
@@ -123,12 +124,12 @@ class _Check:
         return not self._stance(reference).silent
 
     def _tells_of_its_end(self, target: str, removal: FileChange | None) -> bool:
-        """A sentence that was written while the name was still there only seems to."""
+        """A sentence that was written long before the name went only seems to."""
         namesakes = (one for one in (*self._references, *self._fallbacks) if one.target == target)
         past = [one.mention for one in namesakes if self._stance(one).is_past]
         if not (past and removal and self._lookup):
             return bool(past)
-        return any((self._lookup.reworded(mention) or 0) <= removal.age + 1 for mention in past)
+        return any((self._lookup.reworded(mention) or 0) <= removal.age + FRESH for mention in past)
 
     def _verdict(self, results: tuple[Result, ...]) -> tuple[str | None, str]:
         """Code judges first."""

@@ -1,6 +1,7 @@
 """Finds the references in a memory, by offering each mention to the kinds that read its form."""
 
 import os
+from bisect import bisect_left, bisect_right
 from functools import cache
 from importlib import import_module
 
@@ -34,17 +35,20 @@ class Extractor:
             for kind in _kinds_reading(mention.form, are_fallbacks):
                 found += kind.extract(mention)
                 found += kind.recognise(mention, self._lookup) if self._lookup else ()
-        for secret in self._secrets:  # it may look like a name, and the names that were sought are stored
-            found = [one for one in found if not _is_secret(one, secret.start, secret.end, self._text)]
+        if self._secrets:  # one may look like a name, and the names that were sought are stored
+            found = [one for one in found if not self._is_secret(one)]
         unique = {(reference.kind, reference.mention.start, reference.mention.end): reference for reference in found}
         return sorted(unique.values(), key=lambda reference: reference.mention.start)
 
-
-def _is_secret(reference: Reference, start: int, end: int, text: str) -> bool:
-    """Whether a reference starts in the secret between two offsets, or would look it up."""
-    if reference.mention.start < start:
-        return start < reference.mention.end and any(text[start:end] in name for name in reference.names)
-    return reference.mention.start < end
+    def _is_secret(self, reference: Reference) -> bool:
+        """Whether a reference starts in a secret, or would look one up."""
+        mention, secrets = reference.mention, self._secrets
+        first = bisect_right(secrets, mention.start, key=lambda secret: secret.end)
+        touched = secrets[first : bisect_left(secrets, mention.end, key=lambda secret: secret.start)]
+        return any(
+            one.start <= mention.start or any(self._text[one.start : one.end] in name for name in reference.names)
+            for one in touched
+        )
 
 
 @cache

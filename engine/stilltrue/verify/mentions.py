@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from stilltrue.base.text import one_line
 from stilltrue.store.markdown import Block, Span, blank_out, blocks
 from stilltrue.store.memory import Memory
-from stilltrue.store.secrets import REDACTED, redact, secrets_in
+from stilltrue.store.secrets import redact
 from stilltrue.store.sentences import SENTENCE_LIMIT, keyed_spans
 from stilltrue.verify import shell
 from stilltrue.verify.drawn_trees import tree_entries
@@ -106,11 +106,10 @@ class Mention(NamedTuple):
     def quoted(self, reach: int = 110) -> str:
         """The sentence on one line, without secrets, cut to the part around the mention."""
         at, end = self.start - self.sentence.start, reach + len(self.text)
-        before, after = self.sentence.text[max(0, at - 3000) : at], self.sentence.text[at : at + 3000]
         block = self.sentence.block
-        for secret in secrets_in(f"{block.leads[-1]}\n{block.text}") if block.kind == "row" and block.leads else ():
-            before, after = before.replace(secret, REDACTED), after.replace(secret, REDACTED)  # its column may say so
-        before, after = redact(before), redact(after)
+        table = "\n".join((*block.leads[-1:], block.text)) if block.kind == "row" else ""
+        before = redact(self.sentence.text[max(0, at - 3000) : at], table)
+        after = redact(self.sentence.text[at : at + 3000], table)
         before = f"…{before[-reach:]}" if len(before) > reach else re.sub(r"^[\s>]*(?:[-*+]|\d+\.|#+) ", "", before)
         after = f"{after[:end]}…" if len(after.rstrip()) > end else after
         return one_line(before + after)

@@ -14,6 +14,7 @@ from stilltrue.store.changes.history_repo import HistoryRepo, PrivateRepo, is_go
 from stilltrue.store.changes.lock import locked
 from stilltrue.store.changes.proposals import diff
 from stilltrue.store.changes.versions import Version, Versions
+from stilltrue.store.secrets import redact
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def locate(stores: list[Versions], path: str | os.PathLike[str]) -> tuple[Versio
 def compare(versions: Versions, path: str, old: str | None, new: str | None) -> Difference:
     old = old or _previous(versions, path).id
     after = versions.text(path, new) if new else on_disk(versions.store.root / path)
-    return Difference(versions.store.name, path, old, new, diff([FileEdit(path, versions.text(path, old), after)]))
+    edit = FileEdit(path, versions.text(path, old), after)
+    return Difference(versions.store.name, path, old, new, redact(diff([edit]), "\n\n".join(edit.texts())))
 
 
 def restore(versions: Versions, path: str, version: str | None) -> list[Restored]:

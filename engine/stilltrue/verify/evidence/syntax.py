@@ -19,7 +19,6 @@ _NOT_CODE = re.compile(
 )
 _TEST = re.compile(r"(?:^|[/._-])(?:tests?|specs?|__tests__|e2e|fixtures?|testdata|examples?|mocks?)[/._-]|Tests?[./]")
 _OF_A_DESK = re.compile(r"\.\w+ignore$|(?:^|/)\.(?:vscode|idea)/")
-"""Nothing fails when an ignore rule or an editor's setting names what is gone."""
 _OF_SECRETS = re.compile(
     r"(?i)(?:^|/)(?:\.env(?!.*(?:example|sample))|\.npmrc|\.netrc|\.pypirc|id_[re])|\.(?:pem|key|p12|tfvars)$"
     r"|(?:secrets?|credentials)\.(?:json|ya?ml|toml|ini)$"
@@ -118,9 +117,7 @@ class Occurrence(NamedTuple):
 
     @property
     def is_a_trace(self) -> bool:
-        """Whether it is in a message, a test's string or an ignore file, all of which can outlive what they name."""
-        if is_of_a_desk(self.path):
-            return True
+        """Whether it is a word in a message or in a test's string, both of which can outlive what they name."""
         if not self.is_quoted or self.before.rfind("{") > max(map(self.before.rfind, "}\"'`")):
             return False
         is_among_words = self.before[-1:] not in "\"'`$." and " " in self.before[-1:] + self.after[:1]
@@ -168,6 +165,7 @@ def is_test(path: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def is_of_a_desk(path: str) -> bool:
+    """Whether it holds ignore rules or an editor's settings, where nothing fails if a name is left behind."""
     return bool(_OF_A_DESK.search(path))
 
 

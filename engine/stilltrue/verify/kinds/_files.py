@@ -89,7 +89,8 @@ def _slash(text: str) -> str:
 
 def _relinked(link: str, old: str, new: str, home: str | None) -> str:
     """A link is followed as it stands, so one that gave only the end of its path now gives all of it."""
-    is_short = old.endswith(f"/{link}") and posixpath.join(home or "", link) != old
+    link_end = link.removeprefix("./")
+    is_short = old.endswith(f"/{link_end}") and posixpath.join(home or "", link_end) != old
     if is_short and home is not None:
         return posixpath.relpath(f"/{new}", f"/{home}")
     return respell(link, old, new, home)

@@ -44,7 +44,8 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
         return Outcome("ok")
     if gone := _left_its_place(reference, places, tail, [] if form == "link" else alike, lookup):
         return _unless_ignored(*gone, lookup)
-    if alike and (vacated := _vacated(reference, places, alike, lookup)):
+    is_a_convention = len(alike) > 1 and form != "entry"
+    if alike and not is_a_convention and (vacated := _vacated(reference, places, lookup)):
         return vacated
     if alike and (form != "link" or "/" not in tail):
         return Outcome("ok", where=alike[0] if len(alike) == 1 else "")
@@ -149,16 +150,11 @@ def _left_its_place(
     return None
 
 
-def _vacated(reference: Reference, places: list[str], alike: list[str], lookup: Lookup) -> Outcome | None:
-    """The finding that the very folder that was meant has just gone, or the file been renamed, unlike its namesakes."""
-    place = next((place for place in places if place in lookup.past), None)
+def _vacated(reference: Reference, places: list[str], lookup: Lookup) -> Outcome | None:
+    """The finding that a folder has just left the very place that was meant, though others bear its name."""
+    place = next((place for place in places if place in lookup.past), None) if reference.target[-1] == "/" else None
     fate = lookup.fate(place) if place else None
     if not (place and fate and reference.broke_since_written(fate.removal, lookup)):
-        return None
-    is_a_convention = len(alike) > 1 and reference.mention.form != "entry"
-    heirs = [fate.now] if fate.now else lookup.tree.with_stem(posixpath.splitext(place)[0])
-    is_renamed = bool(extension(place)) and posixpath.dirname(place) in map(posixpath.dirname, heirs)
-    if not (is_renamed or (reference.target.endswith("/") and not is_a_convention)):
         return None
     found = None if lookup.is_older(fate.removal.age, FRESH) else _unless_ignored(place, fate, lookup)
     return found._replace(proof=Proof.WEAK if fate.doubtful else Proof.SLIGHT) if found and found.broke else None

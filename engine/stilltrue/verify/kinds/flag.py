@@ -7,7 +7,7 @@ from typing import Self
 
 from stilltrue.verify import shell
 from stilltrue.verify.evidence.dependencies import is_our_program
-from stilltrue.verify.evidence.syntax import Role
+from stilltrue.verify.evidence.syntax import Role, is_test
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.kinds._names import Name, dashed, heir_of, look_for, spellings, standing_as
 from stilltrue.verify.kinds._renames import with_heir
@@ -20,6 +20,7 @@ _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*+(?:[-_.][a-z0-9]++)*+(?![\w*{-])
 _PASSING_ON = (".json", ".yml", ".yaml", ".toml", "Makefile", "Dockerfile")
 _DECLARING = re.compile(r"""(?:["'|]|-\w[,|] ?)--|--[:)]""")
 _OF_AN_OPTION = re.compile(r"(?i)flag|option|arg|long")
+_DEFINES_A_FLAG = re.compile(r"""(?i)(?:\bp?flags?(?:\(\))?\.\w+\((?:&[\w.]+, )?|\blong ?[=(] ?)["']$""")
 _WRAPPERS = ("gradlew", "mvnw")
 """They lie in the repository, and pass every flag on to another's program."""
 _INTERPRETERS = "python python3 node tsx ts-node ruby php sh bash uv poetry go deno".split()
@@ -47,7 +48,7 @@ class Flag(Name):
             return literal._replace(where="")
         # A word that the flag is made from may live on as a variable, so it cannot outweigh the flag's own loss.
         was_ours = literal.broke and _was_declared(flag, lookup)
-        if not was_ours and any(_declares(name, lookup) for name in derived):
+        if any(_is_an_option(name, lookup) if was_ours else _declares(name, lookup) for name in derived):
             return Outcome("ok", owner=Owner.OTHERS)
         absent = [flag, *(name for name in derived if not lookup.find(name))]
         outcomes = {name: look_for(name, lookup) for name in absent}
@@ -78,6 +79,11 @@ def _is_listed(mention: Mention) -> bool:
 
 def _declares(name: str, lookup: Lookup) -> bool:
     return any(use.apparent_role > Role.USE for use in islice(lookup.uses(name), 200))
+
+
+def _is_an_option(name: str, lookup: Lookup) -> bool:
+    """Whether a parser is given it without its dashes, as in `flags.DEFINE_bool("dry_run")`."""
+    return any(_DEFINES_A_FLAG.search(use.before) and not is_test(use.path) for use in islice(lookup.uses(name), 200))
 
 
 def _is_another_programs(mention: Mention, tree: Tree) -> bool:

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from stilltrue.verify.evidence.history import FileChange
 from stilltrue.verify.evidence.recent import bare_name
 from stilltrue.verify.evidence.tree import Paths
 from stilltrue.verify.kinds._folders import children
+from stilltrue.verify.kinds._places import defines
 from stilltrue.verify.kinds._thinned import is_outdated_by
 from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
@@ -20,7 +22,7 @@ from stilltrue.verify.reference import Reference
 
 _ITEM = r"[`*]{0,3}[A-Za-z]\w*+(?:-\w++)*+/?[`*]{0,3}"
 _RUN = re.compile(rf"(?<![\w./`*-]){_ITEM}(?:(?:,? (?:and|or) |, | [/+] |、){_ITEM}){{2,40}}(?![./-]?\w)", re.A)
-_NAME = re.compile(r"\b(?!(?:and|or|etc)\b)\w[\w-]+", re.A)
+_NAME = re.compile(r"\b(?!(?:and|or|etc)\b)\w[\w-]{2,}", re.A)
 _ENOUGH = 4
 """So many of the others show the folder, however long the run is."""
 
@@ -51,10 +53,16 @@ class Listed(Reference):
             had, has = (self.others & _names_in(folder, paths) for paths in (lookup.past, lookup.tree))
             is_their_folder = has and len(had) >= max(2, min(len(self.others) * 2 / 3, _ENOUGH))
             is_gone = self.target.lower() not in _names_in(folder, lookup.tree) and not lookup.ignores(path)
-            if is_their_folder and is_gone and is_outdated_by(change, self, lookup):
+            is_stale = is_their_folder and is_gone and not self._went_next_door(folder, change, lookup)
+            if is_stale and is_outdated_by(change, self, lookup):
                 reason = f"no longer in {folder}, unlike the others named with it"
                 return Outcome("missing", reason, path, broke=change, proof=Proof.SLIGHT)
         return None
+
+    def _went_next_door(self, folder: str, removal: FileChange, lookup: Lookup) -> bool:
+        """Whether the same commit defined it in another file of the folder."""
+        edits = (one for one in lookup.made_with(removal) if one.new and posixpath.dirname(one.path) == folder)
+        return any(defines(lookup.tree, one.path, self.target.lower()) for one in edits)
 
 
 def _names_in(folder: str, paths: Paths) -> set[str]:

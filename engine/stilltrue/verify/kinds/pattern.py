@@ -14,6 +14,8 @@ from stilltrue.verify.reference import Reference
 from stilltrue.verify.statuses import Doubt
 
 _FIXED_PART = re.compile(r"(?:[^*?{/]+(?:/|$))*")
+_HEADS_A_PACKAGE = re.compile(r"/(?:mod|index|__init__)\.\w+")
+"""When `git.rs` has become `git/mod.rs`, its code spreads over the folder."""
 
 
 class Pattern(Reference):
@@ -60,7 +62,7 @@ def _lost(pattern: str, lookup: Lookup) -> Outcome | None:
         return unchecked(Doubt.IGNORED)
     old = _fixed_part(pattern)
     fate = lookup.fate(old) if old and old not in lookup.tree else None
-    if fate and fate.now and posixpath.dirname(fate.now) == posixpath.splitext(old)[0]:  # `git.rs`, now `git/mod.rs`
+    if fate and fate.now and _HEADS_A_PACKAGE.fullmatch(fate.now.removeprefix(posixpath.splitext(old)[0])):
         return Outcome("moved", "moved", pattern, f"{posixpath.dirname(fate.now)}/**", last, Proof.LIKENESS)
     if fate and fate.now and any(_matching(now := fate.now + pattern[len(old) :], lookup.tree)):
         return Outcome("moved", "moved", pattern, now, last, Proof.WEAK if fate.doubtful else Proof.HISTORY)

@@ -31,7 +31,7 @@ _BUILD_FILE = re.compile(
     r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|pubspec\.yaml|plugin\.json|manifest\.json|pom\.xml)$"
 )
 _ROOT_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "VERSION")
-_CURRENT = re.compile(r"(?i)^\W*(?:(?:current |latest )?(?:version|release)|status\W+[\w ]*)\W*v?$")
+_CURRENT = re.compile(r"(?i)^\W*(?:current |latest )?(?:version|release)\W*v?$|^\W*status\W+[a-z ]+\(v$")
 _MONTH = re.compile(r"\b(?:(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* 20\d\d|20\d\d-\d\d)\b")
 _MOST_FILES = 80
 _LONGEST_STATEMENT = 10

@@ -52,6 +52,7 @@ BOOT = """<project><properties>{}</properties>
 PAGE = "class SalesPage extends HTMLElement {\n}\n"
 
 # A row is the note, the files, and the new value where the finding must have one.
+HOOKS = "repos:\n  - repo: {}\n    hooks:\n      - id: «commitizen→codespell»\n"
 VERBS = {f"cli/{name}.py": name for name in ("login", "push", "status")} | {"cli/pull.py": GONE}
 
 STALE = {
@@ -121,6 +122,13 @@ STALE = {
         ("`--limit` (default: 10)", {"a.ts": 'yargs.option("limit", {\n  type: "number",\n  default: «10→25»,\n})'}),
     ],
     "dependency": [
+        ("Format with `black src`.", {"requirements/dev.in": "«black→ruff»\npytest\n"}),
+        ("Format with `black src`.", {"pyproject.toml": '[tool.poetry.group.dev.dependencies]\n«black→ruff» = "*"\n'}),
+        (
+            "Messages are linted with commitizen.",
+            {".pre-commit-config.yaml": HOOKS.format("https://example.org/hooks")},
+        ),
+        ("Tests use `@alinea/suite`.", {"deno.json": '{"imports": {«"@alinea/suite": "jsr:@alinea/suite"→»}}'}),
         ("`apps/feed` is the indexer (Express, no DI).", SERVERS),
         ("`apps/feed` serves with\xa0Express.", SERVERS),
         ("## apps/feed\n\nIt serves with Express.", SERVERS),
@@ -161,6 +169,7 @@ STALE = {
         ("Begin at `docs/guide.md#local-setup`.", GUIDE),
     ],
     "literal": [
+        ("Settings are in `~/.pier.yaml`.", {"a.go": 'path := join(home, "«.pier.yaml→.quay.yaml»")\n'}),
         (f"```js\n{PAGE}```", {"sales.js": (PAGE, None), "main.js": "start()\n"}),
         ("The `scan-keys` hook runs first.", {"hooks.yaml": "hooks:\n  - id: lint\n«  - id: scan-keys\n→»"}),
         ("Log in as root@dock.test.", {"seeds.rb": 'User.create!(email: "«root→boss»@dock.test")'}, "boss@dock.test"),
@@ -228,6 +237,7 @@ STALE = {
         ("Edit *.github/build.yaml*.", {".github/build.yaml": GONE, ".github/a.yaml": "a"}),
     ],
     "skill": [
+        ("Run `$ship-it` last.", {".agents/skills/ship-it/SKILL.md": ("Tag it.\n", None), "a.py": "a"}),
         ("Run `/triage` daily.", {"skills/triage/SKILL.md": (STEPS, None), "skills/ship/SKILL.md": "Ship."}),
         ("Ship with /release today.", {".claude/commands/release.md": GONE}),
         ("Finish with `/ship now`.", {".claude/commands/ship.md": GONE}),
@@ -292,6 +302,7 @@ STALE = {
         ("Types are in `@shop/types`.", {"types/package.json": ('{"name": "@shop/types"}', None), "a.js": "a"}, None),
     ],
     "release": [
+        ("## Current commands (v1.4.0)", QUAY, "1.5.0"),
         ("The version is currently 2.0.0rc1.", {"pyproject.toml": '[project]\nversion = "2.0.0rc«1→2»"\n'}, "2.0.0rc2"),
         ("**Status:** stable (v1.4.0)", QUAY | {"release.sh": "previous_version=1.4.0\n"}, "1.5.0"),
         ("**Current version:** 1.4.0", QUAY | {".status": "version 1.4.0 went out"}, "1.5.0"),
@@ -421,6 +432,7 @@ STALE = {
         ("```\n.\n├── AGENTS.md\n└── cli/   # Login, Pull, Push\n```", VERBS),
     ],
     "flag": [
+        ("Run `pytest --isolate-heavy`.", {"conftest.py": 'x = 1\n«parser.addoption("--isolate-heavy")→»\n'}),
         ("Bind with `--server.address`.", {"a.cc": 'add("--«server.address→listen»", where);\n'}),
         ("```sh\n./serve.py --quiet \\\n  --warm-cache\n```", {"serve.py": 'add("--quiet")\n«add("--warm-cache")→»\n'}),
     ],
@@ -494,6 +506,7 @@ STILL_TRUE = {
         ("Set `--workers` to 4 on CI.", {"a.py": 'add("--workers", default=«4→8»)'}),
     ],
     "dependency": [
+        ("Messages are linted with commitizen.", {".pre-commit-config.yaml": HOOKS.format("local")}),
         ("`apps/shop` serves with Express.", SERVERS),
         ("We serve with Express.", SERVERS),
         ("`apps/feed` must not use Express.", SERVERS),
@@ -516,6 +529,7 @@ STILL_TRUE = {
         ("See [CI](README.md#ci--cd).", {"README.md": "«##→###» CI & `CD`\n"}),
     ],
     "literal": [
+        ("The switch came with beta.8.", {"manifest.json": '{"version": "3.4.0-«beta.8→beta.9»"}'}),
         ("```sh\nmake build/aws\n```", {"Makefile": "«build/aws→build/%»:\n\tgo build\n"}),
         (f"```js\n{PAGE}```", {"sales.js": ("class SalesPage {\n}\n", None), "main.js": "start()\n"}),
         ("The mount is read-only.", {"a.py": 'mount(mode="«read-only→read-write»")'}),
@@ -746,6 +760,7 @@ STILL_TRUE = {
         ("The commands are login, push and status.", VERBS),
     ],
     "flag": [
+        ("Run `pytest --cov-branch`.", {"ci.py": 'x = 1\n«run("pytest", "--cov-branch")→»\n'}),
         (
             "Pass `--batch_size`.",
             {"train.py": '«add_argument("--batch_size")→flags.DEFINE_integer("batch_size", 8)»\n'},

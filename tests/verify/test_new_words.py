@@ -75,6 +75,10 @@ def redirect(old, new, text="# Alerts\n\nA rollback is a deploy.\n", **others):
 
 TASKS = ".PHONY: all bump-repo\nall: bump-repo\nbump-repo:\n\t./old.sh --repo\n"
 REPAIRED = {
+    "minimum that needs more places": (
+        edit("package.json", '{"engines": {"node": ">=20"}}', "20", "22.6.0"),
+        "It requires Node >= {20|22.6}.",
+    ),
     "rule for a file that became a package": (
         move("src/git.rs", "src/git/mod.rs"),
         "---\npaths: src/git{.rs|/**}\n---\nNever force a push.",
@@ -336,6 +340,11 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "manager that the paragraph forbids": (manager("bun.lock", "package-lock.json"), "Run `bun install`. Avoid npm."),
+    "release with its hash": (
+        edit("pins.json", '{"sdk": "1.29.0"}', "1.29", "1.30"),
+        "The sdk is at `v1.29.0@e12cbd7`.",
+    ),
     "method that its renamed type has lost": (
         [
             {"net.py": f"class TlsGate:\n{BODY}    def spawn(self):\n        pass\n"},

@@ -30,6 +30,7 @@ _JAVA_IN_GRADLE = re.compile(
 _NAMED_VERSION = re.compile(
     r"(?m)^[ \t]*(?:\w+ |ThisBuild / )?([a-z][\w.-]*?)[_.-]?[Vv]ersion *:?= *[\"']?(\d+\.[\d.]*\d)"
 )
+_REQUIREMENTS = re.compile(r"requirements(?:[-_./][\w-]+)?\.(?:txt|in)$")
 _PEP_508 = re.compile(r"\s*+([A-Za-z][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+(?:\(?([<>=~!][^;#)]*)|[;#@]|$)")
 
 
@@ -42,6 +43,10 @@ class Declared(NamedTuple):
     path: str = ""
 
 
+Reader = Callable[[str, str], Iterable[Declared]]
+"""Takes a manifest's path and text."""
+
+
 @lru_cache(maxsize=1 << 14)
 def name_key(name: str) -> str:
     """What `Next.js` and `next`, or `Tailwind CSS` and `tailwindcss`, have in common."""
@@ -50,7 +55,8 @@ def name_key(name: str) -> str:
 
 
 def sources(paths: Paths) -> list[str]:
-    return [path for path in paths.named(*_READERS) if manifests.is_ours(path)]
+    named = paths.named(*_READERS, "*.txt", "*.in")
+    return [path for path in dict.fromkeys(named) if manifests.is_ours(path) and _reader(path)]
 
 
 def declared(tree: Tree, key: str) -> list[Declared]:
@@ -79,11 +85,19 @@ def _squashed(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _read(path: str, text: str) -> dict[str, list[Declared]]:
-    name, found = path.rpartition("/")[2].lower(), defaultdict(list)
-    for entry in (_READERS.get(name) or _READERS[f"*.{name.rpartition('.')[2]}"])(path, text):
+    reader, found = _reader(path), defaultdict(list)
+    for entry in reader(path, text) if reader else ():
         if entry.name:
             found[name_key(entry.name)].append(entry._replace(version=entry.version.strip(), path=path))
     return found
+
+
+@lru_cache(maxsize=1 << 14)
+def _reader(path: str) -> Reader | None:
+    name = path.rpartition("/")[2].lower()
+    if _REQUIREMENTS.search(path):
+        return _requirements
+    return _READERS.get(name) or _READERS.get(f"*.{name.rpartition('.')[2]}")
 
 
 def _entries(versions: dict[str, Any], *, is_minimum: bool = False) -> Iterator[Declared]:
@@ -108,11 +122,20 @@ def _pyproject(path: str, text: str) -> Iterator[Declared]:
     groups = (table(project, "optional-dependencies") | table(document, "dependency-groups")).values()
     lines = (str(line) for group in (project.get("dependencies"), *groups) if isinstance(group, list) for line in group)
     yield from _requirements(path, "\n".join(lines))
-    yield from _entries(table(document, "tool", "poetry", "dependencies"))
+    poetry = table(document, "tool", "poetry")
+    for group in (poetry, *table(poetry, "group").values()):
+        yield from _entries(table(group, "dependencies"))
 
 
 def _requirements(path: str, text: str) -> Iterator[Declared]:
     return (Declared(found[1], found[2] or "") for line in text.splitlines() if (found := _PEP_508.match(line)))
+
+
+def _hooks(path: str, text: str) -> Iterator[Declared]:
+    """The tools that pre-commit installs. A local hook's id is any word."""
+    for repo in re.split(r"(?m)^[ \t]*- +repo: *(?=\S)", text)[1:]:
+        if repo.lstrip("\"'").startswith("http"):
+            yield from (Declared(name, "") for name in re.findall(r"(?m)^[ \t]*- +id: *([\w-]+)", repo))
 
 
 def _cargo(path: str, text: str) -> Iterator[Declared]:
@@ -124,7 +147,7 @@ def _cargo(path: str, text: str) -> Iterator[Declared]:
             yield entry._replace(version=re.sub(r"^(?=\d)", "^", entry.version))  # Cargo's default
 
 
-def _tables(*keys: str) -> Callable[[str, str], Iterable[Declared]]:
+def _tables(*keys: str) -> Reader:
     return lambda path, text: [entry for key in keys for entry in _entries(table(manifests.parse(path, text), key))]
 
 
@@ -204,7 +227,7 @@ def _xml(text: str) -> Iterable[Any]:
         return []
 
 
-def _lines(*patterns: str, minimum: str = "") -> Callable[[str, str], Iterable[Declared]]:
+def _lines(*patterns: str, minimum: str = "") -> Reader:
     """For line formats, and for manifests that are programs. Each pattern captures a name and a version."""
     return lambda path, text: [
         Declared(name, version, name == minimum)
@@ -213,16 +236,17 @@ def _lines(*patterns: str, minimum: str = "") -> Callable[[str, str], Iterable[D
     ]
 
 
-def _pinned(name: str) -> Callable[[str, str], Iterable[Declared]]:
+def _pinned(name: str) -> Reader:
     return lambda path, text: [Declared(name, text.strip().removeprefix(f"{name}-").partition("\n")[0])]
 
 
-_READERS: dict[str, Callable[[str, str], Iterable[Declared]]] = {
+_READERS: dict[str, Reader] = {
     "package.json": _package_json,
     "composer.json": _package_json,
     "pnpm-workspace.yaml": _tables("catalog"),
     "pyproject.toml": _pyproject,
-    "requirements.txt": _requirements,
+    ".pre-commit-config.yaml": _hooks,
+    "deno.json": lambda path, text: [Declared(name, "") for name in table(manifests.parse(path, text), "imports")],
     "cargo.toml": _cargo,
     "go.mod": _lines(r"^(go) (\S+)", r"^(?:require |\t)\S*/([\w.-]+?)(?:/v\d+)? (v[\d.]+)$", minimum="go"),
     "gemfile": _lines(r"^(ruby) [\"']([^\"']+)", r"^[ \t]*gem [\"']([\w-]+)[\"'](?:, *[\"']([^\"']+))?"),

@@ -40,7 +40,7 @@ class Flag(Name):
         return spellings(self.target)
 
     def check(self, lookup: Lookup) -> Outcome:
-        if _is_another_programs(self.mention, lookup.tree):
+        if _is_another_programs(self.mention, lookup.tree) and not self._was_added_to_pytest(lookup):
             return unchecked(Doubt.NOT_OURS, "a third party's: it is passed to another program")
         flag, *derived = self.names
         literal = look_for(flag, lookup)
@@ -59,6 +59,11 @@ class Flag(Name):
             return blind
         doubt, reason = Doubt.NOT_OURS if gone else Doubt.NEVER_SEEN, "not defined here; it may be a third party's"
         return unchecked(doubt, reason, maybe_ours=not gone and _is_listed(self.mention))
+
+    def _was_added_to_pytest(self, lookup: Lookup) -> bool:
+        is_gone = "pytest" in self.mention.sentence.text and not lookup.find(self.target)
+        removal = lookup.removal(self.target) if is_gone else None
+        return any(place.path.endswith("conftest.py") for place in (removal.places if removal else ()))
 
     def followed(self, finding: Outcome, lookup: Lookup) -> Outcome:
         flag, *derived = self.names

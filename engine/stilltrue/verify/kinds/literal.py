@@ -30,6 +30,7 @@ _JOINED = re.compile(
 _PIECE = re.compile(
     r"(?:(?<![\w.:/-])|(?<=://))[a-z\d-]++(?:\.[a-z\d-]++)++(?=/)"  # a host before its path
     r"|(?<![\w.:/-])[A-Z]\w*+(?:::[A-Z]\w*+)++(?=\.)"  # a qualified type before its method
+    r"|(?<=~/)\.[a-z][\w.-]*\w"  # what the program keeps in its user's home
     r"|(?<=\w/)[a-z]\w*+(?:[.-]\w++)++(?![/<{*-])"  # the last step of a path
     r"|(?<![\w<{])(?=[A-Za-z][A-Za-z\d]*?(?:(?<![A-Z])[A-Z]|[A-Z][a-z]{2}|_[A-Za-z]))"  # a coined name
     r"\w++(?![>}]|\*(?!\*))"
@@ -38,6 +39,8 @@ _PIECE = re.compile(
 )
 _MEMBER = re.compile(r"(?:self|this|[a-z]\w*)(?:\.|::)[A-Za-z_]\w*")
 """`config.port` is still right when the code comes to call its variable `cfg`."""
+_STAGE = re.compile(r"(?:alpha|beta|rc)\.?\d+")
+"""Short for a release, and mostly one that is past."""
 _COULD_BE_PROSE = re.compile(r"[A-Za-z][a-z]+|[A-Za-z]+[-/][A-Za-z]+")
 _HAS_TASKS_OF_ITS_OWN = re.compile(r"\b(?:make|rake|rails|mix|mvn|gradlew?) $")
 _LOCAL = re.compile(r"^\s+(?:const|let|var|val) $")
@@ -54,7 +57,7 @@ class Literal(Reference):
         words = mention.with_what_stands_beside()
         joined = (found for found in _JOINED.finditer(words.text) if not _is_a_member(found[0]))
         for found in (*joined, *_PIECE.finditer(words.text)):
-            if _SHORTEST <= len(found[0]) <= _LONGEST:
+            if _SHORTEST <= len(found[0]) <= _LONGEST and not _STAGE.fullmatch(found[0]):
                 yield cls(words.part(*found.span()), found[0])
 
     @property

@@ -87,7 +87,7 @@ class Release(Reference):
 
     def _own_manifests(self, lookup: Lookup) -> list[str]:
         """The root's, if the sentence gave their version as the current one. Other files may lag, or keep a log."""
-        if not _CURRENT.search(self.mention.before):
+        if not (_CURRENT.search(self.mention.before) or self._is_called_current):
             return []
 
         def has_had_it(path: str) -> bool:
@@ -107,7 +107,12 @@ class Release(Reference):
         is_in_a_story = block.kind == "paragraph" and len(block.text) > _LONGEST_PARAGRAPH
         is_long = is_long or (is_in_a_story and "version" not in sentence.words)
         leads_an_item = block.kind == "item" and not self.mention.before.strip("-*+` v")
-        return bool(is_dated) or is_long or leads_an_item or block.kind == "heading"
+        return bool(is_dated) or is_long or leads_an_item or (block.kind == "heading" and not self._is_called_current)
+
+    @property
+    def _is_called_current(self) -> bool:
+        """As in "Current commands (v4.1.7)". Without the `v`, it is as often a library's."""
+        return self.mention.sentence.words[:1] == ["current"] and self.mention.before.endswith((" v", "(v"))
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         """In a longer sentence, an aside or a command, the number dates an event or is an example."""
@@ -116,7 +121,8 @@ class Release(Reference):
         return self.mention.form != "command" and 0 < sentence.length <= _LONGEST_STATEMENT and not is_an_aside
 
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
-        return finding.now and finding.now.removeprefix("v")
+        """The hash that pins a release would have to change with it."""
+        return finding.now.removeprefix("v") if finding.now and self.mention.after[:1] != "@" else None
 
     def _is_in(self, tree: Tree, path: str) -> bool:
         """Whether the file has the number, on a line that shares a word with the sentence or sets a version."""

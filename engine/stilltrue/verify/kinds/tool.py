@@ -10,6 +10,7 @@ from stilltrue.base.files import Edit
 from stilltrue.verify import shell
 from stilltrue.verify.evidence import manifests, packages
 from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.replacements import stands_in
 from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.evidence.tasks import RUNNERS
 from stilltrue.verify.evidence.tree import Paths, Tree
@@ -50,7 +51,7 @@ _FILES = {
 _RIVALS = (("npm", "pnpm", "yarn", "bun"), ("uv", "poetry", "pdm", "pipenv"))
 """A project may just stop committing its lock file, so one of these is gone only if another has come."""
 _IN_PROSE = re.compile(
-    r"(?<![\w./-])(?:pnpm|[Yy]arn|Poetry|Pipenv|PDM|[Ll]efthook"
+    r"(?<![\w./-])(?:pnpm|[Yy]arn|Poetry|Pipenv|PDM|[Ll]efthook|Bun(?= (?:monorepo|workspace))"
     r"|(?:(?<=[Uu]se )|(?<=uses )|(?<=[Mm]anager: )|(?<=\*: )|(?<=:\*\* )|(?<=\*\*))(?:npm|[Bb]un|uv))(?![\w/-]|\.\w)",
     re.A,
 )
@@ -144,7 +145,9 @@ class Tool(Reference):
 
     def edit(self, finding: Outcome, home: str | None) -> Edit | None:
         mention = self.mention
-        if not finding.now or not unless_said(finding.now, mention):
+        block = mention.sentence.block
+        is_compared = finding.now and block.kind != "code" and stands_in(block.text.lower(), finding.now)
+        if not finding.now or is_compared or not unless_said(finding.now, mention):
             return None
         if self.words:
             command = translated(self.words, finding.now)

@@ -29,6 +29,7 @@ _NAME = re.compile(
     re.A,
 )
 _DIGITS = re.compile(r"\d+(?:\.\d+)*")
+_BOUND = re.compile(r"[>≥+]|or |以上|이상")
 _ONE_VERSION = re.compile(
     rf"(?:[>~=^]+ ?)?v?(?P<number>{_DIGITS.pattern})(?P<stage>-?(?:alpha|beta|rc)[.\d]*)?(?:\.[x*])?(?:,? ?<.*)?"
 )
@@ -90,7 +91,7 @@ class Version(Reference):
         if finding.status == "missing":
             return perhaps_replaced(finding, lookup)
         declared = _nearest(name_key(self.target), lookup)
-        if len({_numbers(entry.version) for entry in declared}) < 2 or re.search(r"[>≥+]|or ", self.stated):
+        if len({_numbers(entry.version) for entry in declared}) < 2 or _BOUND.search(self.stated):
             return finding
         quoted = self._quoted_from(lookup)
         if finding.broke and quoted and finding.broke.path not in quoted:  # its range only allowed the number
@@ -114,6 +115,8 @@ class Version(Reference):
         if not (old and new) or re.match(r"-(?:alpha|beta|rc)", self.mention.after):
             return None
         places = old[0].count(".") + 1
+        if _BOUND.search(self.stated) and (finding.now or "").startswith(">"):  # 22.0 does not satisfy `>=22.6`
+            places = max(places, re.sub(r"(?:\.0)+$", "", new["number"]).count(".") + 1)
         number = ".".join([*new["number"].split("."), "0", "0"][:places])
         if places == 3:
             number += new["stage"] or ""
@@ -144,7 +147,7 @@ class Version(Reference):
 
     def _unpinned(self, key: str, declared: list[Declared], lookup: Lookup) -> Outcome | None:
         """The finding that the pin which it quoted has moved on, though some other manifest's range still allows it."""
-        stated, is_a_bound = _numbers(self.stated), bool(re.search(r"[>≥+]|or ", self.stated))
+        stated, is_a_bound = _numbers(self.stated), bool(_BOUND.search(self.stated))
         if any(map(self._quotes, declared)) or (is_a_bound if key in RUNTIMES else len(stated) < 2):
             return None
         sources = {entry.path for entry in declared}
@@ -198,7 +201,7 @@ def _manifests_at(lookup: Lookup, age: int) -> Tree:
 
 def _agrees(stated: str, declared: list[Declared]) -> bool:
     ours = _numbers(stated)
-    if re.search(r"[>≥+]|or |以上|이상", stated):
+    if _BOUND.search(stated):
         minimums = [_numbers(entry.version)[: len(ours)] for entry in declared if entry.is_minimum]
         if minimums:  # "3.10+" is wrong once 3.10 no longer works
             return min(minimums) <= ours

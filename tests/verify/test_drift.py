@@ -53,6 +53,7 @@ PAGE = "class SalesPage extends HTMLElement {\n}\n"
 
 # A row is the note, the files, and the new value where the finding must have one.
 HOOKS = "repos:\n  - repo: {}\n    hooks:\n      - id: «commitizen→codespell»\n"
+LARAVEL = {"composer.json": '{"require": {"laravel/framework": "^«11→12».0"}}'}
 VERBS = {f"cli/{name}.py": name for name in ("login", "push", "status")} | {"cli/pull.py": GONE}
 
 STALE = {
@@ -210,6 +211,7 @@ STALE = {
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
+        ("```sh\n# Wrong:\npython a.py\n# Right:\npython run.py\n```", {"run.py": GONE, "a.py": "a"}),
         ("```sh\npytest -q \\\n  tests/test_tax.py\n```", {"tests/test_tax.py": GONE, "tests/test_a.py": "a"}),
         ("Never add tests to an entry point (`src/web.js`, `src/cms.js`).", {"src/web.js": "a", "src/cms.js": GONE}),
         ("```sh\ncargo fmt  # see tools/style.toml\n```", {"tools/style.toml": GONE, "tools/run.sh": "run"}),
@@ -250,6 +252,8 @@ STALE = {
         ),
     ],
     "version": [
+        ("Laravel 11 is the framework.", LARAVEL, "^12.0"),
+        ("The shop is written in Laravel 11.", LARAVEL, "^12.0"),
         (
             "- **dayjs** (version 1.2.0) for dates",
             {"package.json": '{"dependencies": {"dayjs": "«1.2.0→2.0.1»"}}'},
@@ -445,6 +449,9 @@ STALE = {
 }
 STILL_TRUE = {
     "version": [
+        ("In Laravel 11, middleware is set up in one file.", LARAVEL),
+        ("Laravel 11 allows limiting eager loads.", LARAVEL),
+        ("PR #990 met two quirks of Laravel 11 on the way.", LARAVEL),
         (
             "| Pages | Panels |\n|-|-|\n| Mail, Dayjs | 6 |",
             {"package.json": '{"dependencies": {"dayjs": "«6→7».0.0"}}'},
@@ -452,6 +459,13 @@ STILL_TRUE = {
         ("minSdk 33", {"app/build.gradle": "«minSdk = 33→»\n", "logic/Base.kt": (None, "minSdk = 33\n")}),
     ],
     "path": [
+        (
+            "See [../old/GUIDE.md](docs/guide.md) and [old/GUIDE.md](docs/guide.md).",
+            {"old/GUIDE.md": GONE, "docs/guide.md": "a"},
+        ),
+        ("Prices are in `core/tax/Rate.kt`.", {"core/src/main/kotlin/org/shop/tax/Rate.kt": "«a→b»"}),
+        ("```sh\n# ❌ Never\npython run.py\n```", {"run.py": GONE, "a.py": "a"}),
+        ("## Files touched\n\n- `src/tax.py`: the rates", {"src/tax.py": GONE, "src/a.py": "a"}),
         ("```sh\npython report.py \\\n  --out docs/report.md\n```", {"report.py": "a", "docs/report.md": GONE}),
         ("Like so:\n\n```markdown\n# Page\n\n```sh\nls\n```\n\nSee [more](./related.md).\n```", JOBS),
         ("See [the memory](../../C:/Users/me/notes.md).", JOBS),
@@ -469,6 +483,7 @@ STILL_TRUE = {
         ("Use `/ship`.", {".claude/skills/ship/SKILL.md": GONE, "apm.yml": (None, "skills: [acme/ship]")}),
     ],
     "count": [
+        ("All three crates share one version.", CRATES),
         ("There are three main crates in `crates/`.", CRATES),
         ("Keep a change to 3 crates or fewer.", CRATES),
         ("There are ſix crates in `crates/`.", CRATES),
@@ -565,6 +580,7 @@ STILL_TRUE = {
         ("Docs are at https://example.org/@shop/ui.", SHOP_UI),
     ],
     "release": [
+        (f"- **v0.3.0** — {'Faster scans. ' * 9}Requires quay 1.4.0.", QUAY),
         ("Status: blocked on libfoo 1.4.0", QUAY | {"deps.sh": "libfoo=1.4.0\n"}),
         ("We shipped 1.3.0 and 1.4.0.", QUAY),
         ("Files of 0.9.0 and 1.4.0 differ.", QUAY),
@@ -766,6 +782,14 @@ STILL_TRUE = {
             {"train.py": '«add_argument("--batch_size")→flags.DEFINE_integer("batch_size", 8)»\n'},
         ),
     ],
+    "word": [
+        ("This file guides Claude Code here.", {f"ci/{name}.yml": "name: «Claude Code→Review»\n" for name in "abcd"}),
+        (
+            "Queue it with `run_scoped_job`.",
+            {"util.py": "def run_scoped_job(x):\n    pass\nrun_scoped_job(0)\n"}
+            | {f"{name}.py": "«run_scoped_job→run_typed_job»(1)\n" for name in "abcdefghi"},
+        ),
+    ],
 }
 
 
@@ -905,3 +929,17 @@ def test_a_row_that_is_quoted_or_pruned_does_not_show_the_password_in_its_column
     shown = cli("diff", "AGENTS.md").out
     assert "-| `src/seed.py` | [redacted] |" in shown
     assert "tangerine" not in shown
+
+
+def test_a_tree_is_still_right_when_its_memory_moved_with_it(repo):
+    note = "```\nvector/\n├── ops.rs\n└── rank.rs\n```\n"
+    files = {"AGENTS.md": note, "ops.rs": "fn ops() {}\n", "rank.rs": "fn rank() {}\n"}
+    repo.commit({f"vector/{name}": text for name, text in files.items()})
+    repo.commit({f"vector/{name}": None for name in files} | {f"lib/src/{name}": text for name, text in files.items()})
+    (memory,) = stilltrue.open("lib/src/AGENTS.md").verify().memories
+    assert [finding.text for finding in memory.findings] == ["vector/"]
+
+
+def test_a_program_is_not_the_script_that_another_package_had(repo):
+    files = {"api/package.json": "{}", "web/package.json": ('{"scripts": {"tsc": "tsc"}}', None)}
+    assert findings_after(repo, "Run `pnpm tsc --noEmit`.", files, "api/AGENTS.md") == []

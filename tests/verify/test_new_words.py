@@ -340,6 +340,10 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "first of the supported versions": (
+        edit("pyproject.toml", '[project]\nrequires-python = ">=3.10"\n', "3.10", "3.12"),
+        "It runs on Python 3.10, 3.11 and 3.12.",
+    ),
     "manager that the paragraph forbids": (manager("bun.lock", "package-lock.json"), "Run `bun install`. Avoid npm."),
     "release with its hash": (
         edit("pins.json", '{"sdk": "1.29.0"}', "1.29", "1.30"),

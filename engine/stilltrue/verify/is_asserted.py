@@ -45,6 +45,10 @@ _NAMING = re.compile(
 _LABELS = (["replaces"], ["supersedes"], ["formerly"], ["previously"], ["old"], ["before"], ["was"])
 _OLD = re.compile(r"(?i)\W*(?:(?:old|legacy|former|previous|deprecated)\b|(?:before|was)\W*$|旧)")
 _CALLED_WRONG = re.compile(r"(?i)\W{0,8}(?:wrong|bad|incorrect)\**:\**\s*[`\0]")
+_WRONG_PART = re.compile(
+    r"(?im)^[ \t]*(?:#|//|--) ?(?:❌|(?:wrong|bad|incorrect) ?(?:[-:—(]|\r?$)).*\n"
+    r"(?P<code>(?:[ \t]*+(?![#/`-])\S.*\n)*)"
+)
 _FORBIDS = re.compile(r"(?i)\W*(?:\w+ ){0,2}(?:do not|don'?ts?|never|avoid|forbidden|prohibited)(?: \w+){0,2}\W*")
 """The label of a list of what not to do."""
 _LABELS_A_URL = re.compile(r"[`*]{0,3}\]\(https?://")
@@ -115,7 +119,12 @@ def _bound_cue(mention: Mention) -> str:
     left, right = prose[max(0, at - _REACH) : at], prose[at + len(mention.text) :][:_REACH]
     if bisect(_strike_marks(mention.sentence.block), mention.start) % 2:
         return "struck out"
-    if "❌" in left or re.search(r"[(（而，]非[\s`]*$", left) or _CALLED_WRONG.match(prose):
+    if (
+        "❌" in left
+        or re.search(r"[(（而，]非[\s`]*$", left)
+        or _CALLED_WRONG.match(prose)
+        or _is_shown_as_wrong(mention)
+    ):
         return "denied"
     if _is_set_elsewhere(mention.sentence):
         return "about another branch or repository"
@@ -134,6 +143,17 @@ def _bound_cue(mention: Mention) -> str:
     if _says_past(before, _CLAUSE_END.split(left)[-1]) or _says_gone(after) or _says_gone(remark):
         return _STATED_AS_PAST
     return "denied" if _denies(before, after) else ""
+
+
+def _is_shown_as_wrong(mention: Mention) -> bool:
+    """Whether it is in the lines of a sample that a comment such as "❌ Never" heads."""
+    block = mention.sentence.block
+    return block.kind == "code" and bool(bisect(_wrong_parts(block), mention.start) % 2)
+
+
+@lru_cache(maxsize=8)
+def _wrong_parts(block: Block) -> list[int]:
+    return [block.start + at for found in _WRONG_PART.finditer(block.text) for at in found.span("code")]
 
 
 @lru_cache(maxsize=8)

@@ -21,7 +21,7 @@ _FORBIDS_MAKING = re.compile(
     r"(?i)\W*(?:do not|don't|never) (?:write|create|add|commit|(?:.{0,120} or )?re-?(?:introduce|create))\b"
 )
 _WRITES = re.compile(r"(?i)\b(?:writes|generates|creates|emits|produces)(?: to)?\W+$")
-_SHELVED = re.compile(r"(?i)(?:^|/)[._]*(?:archived?|legacy|deprecated|attic)(?![a-z])|-template$")
+_SHELVED = re.compile(r"(?i)(?:^|/)[._]*(?:archived?|legacy|deprecated|attic)(?:docs?)?(?![a-z])|-template$")
 """The notes in such a folder are not kept up, or are for the projects that are made from it."""
 _TELLING_OF_A_CHANGE = (Hedge.PAST, Hedge.RECALLED, Hedge.FOREIGN)
 _ALSO_OF_REAL_THINGS = {"like", "such", "specific", "particular"}

@@ -11,7 +11,7 @@ from stilltrue.verify.mentions import Sentence
 
 _LOG_HEADING = re.compile(
     r"(?i)(?:recent|latest|past|previous) (?:changes|work|updates|sessions?|fixes)|change ?log"
-    r"|recently (?:modified|changed|added)"
+    r"|recently (?:modified|changed|added)|files touched\W*$"
 )
 _FINISHED = re.compile(r"(?im)^\W{0,6}status\W{1,12}(?:completed?|done|finished)\W{0,6}$")
 _SAYS_DONE = re.compile(r"(?im)^(?:Successfully|Completed)\b|^# .*\b(?:completed?|completion (?:summary|report))\W*$")
@@ -33,6 +33,9 @@ _MONTHLY = re.compile(
 )
 _OUTLINE = re.compile(r"(?m)^[ \t]*(?:#+|[-*+]|\d+\.) ")
 _RELEASE = re.compile(r"(?i)\W*(?:v|version |release )?\d+\.\d+\.\d|\W*v\d+\.\d")
+_HEADS_AN_ENTRY = re.compile(r"\W*v\d+\.\d+\.\d[\w.-]*\**(?: [—–-] |:)")
+_LONGEST_STATUS = 120
+"""In characters. A longer item that starts with a release tells what that brought."""
 _SHELVED = re.compile(r"(?i)[—–(\[:-] ?(?:historical|archived|obsolete|superseded|deprecated)\W*$")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(?:\[[ xX]\]|✅)?(?:\W*[^*:\n]{1,60}(?:\*\*:|:\*\*|\*\* [—-]))?\W*")
 _FIRST_WORD = re.compile(r"[^\W\d_]++(?!-| (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
@@ -89,6 +92,8 @@ def section(block: Block) -> str:
     opening = block.text[:60]
     if block.kind != "code" and ((find_date(opening) and _DATED.match(opening)) or _MONTHLY.match(opening)):
         return "in a dated entry"
+    if block.kind == "item" and len(block.text) > _LONGEST_STATUS and _HEADS_AN_ENTRY.match(opening):
+        return "in a release's entry"
     if block.headings[1:] and _DONE_ON.match(block.opening) and find_date(block.opening):
         return "in a dated entry"
     if block.kind == "row" and re.search(r"\| *20\d\d-\d\d-\d\d *\|", block.text):

@@ -14,6 +14,7 @@ from stilltrue.verify.evidence.syntax import is_test
 from stilltrue.verify.evidence.tree import Paths, Tree
 from stilltrue.verify.kinds._files import proof_of
 from stilltrue.verify.lookup import Lookup
+from stilltrue.verify.mentions import Form
 from stilltrue.verify.outcome import COMES_AND_GOES, Outcome, Proof, unchecked, unreadable
 from stilltrue.verify.reference import Reference
 from stilltrue.verify.spelling import EXTENSIONS, SOURCE_EXTENSIONS, extension, is_generated
@@ -21,6 +22,7 @@ from stilltrue.verify.statuses import Doubt
 
 _OUTSIDE = unchecked(Doubt.OUTSIDE)
 _OF_THE_SYSTEM = re.compile(r"(?:bin|sbin|usr|etc|var|opt|dev|proc|tmp|home)/")
+_SOURCE_ROOT = re.compile(r"/src/\w+/(?:java|kotlin|scala|groovy)/")
 _IGNORED = unchecked(Doubt.IGNORED)
 _IN_A_PACKAGE = re.compile(r"\b(?:pnpm|yarn|npm|bun) (?:--filter|-F|--workspace|workspace)[ =]")
 """Such a command's paths start in a package that it gives only by name."""
@@ -49,7 +51,7 @@ def locate(reference: Reference, lookup: Lookup) -> Outcome | None:
         return vacated
     if alike and (form != "link" or "/" not in tail):
         return Outcome("ok", where=alike[0] if len(alike) == 1 else "")
-    if form == "entry" and (deeper := _with_folders_left_out(tail, lookup)):
+    if form in ("entry", "code") and (deeper := _with_folders_left_out(form, tail, lookup)):
         return Outcome("ok", where=deeper)
     if link := next(filter(None, map(lookup.link_above, places)), None):
         return unreadable(link)
@@ -108,12 +110,13 @@ def _from_above(reference: Reference, tail: str, lookup: Lookup) -> Iterator[str
         yield f"{folder}/{tail}"
 
 
-def _with_folders_left_out(tail: str, lookup: Lookup) -> str | None:
-    """The path that a drawn tree means if it skips levels such as `src/`, and nothing ever lay where it is drawn."""
+def _with_folders_left_out(form: Form, tail: str, lookup: Lookup) -> str | None:
+    """The path that is meant if nothing ever lay here. A drawn tree may skip any level, and prose a JVM source root."""
     *above, name = tail.split("/")
     drawn = "/(?:.*/)?".join(re.escape(part).replace(r"\*", "[^/]*") for part in (*above, name))
     alike = (path for path in lookup.tree.ending_with(name) if re.search(f"/{drawn}$", f"/{path}"))
-    return next(alike, None) if above and not lookup.past.ending_with(tail) else None
+    meant = (path for path in alike if form == "entry" or (_SOURCE_ROOT.search(path) and "src" not in above))
+    return next(meant, None) if above and not lookup.past.ending_with(tail) else None
 
 
 def _imported(reference: Reference, tail: str, lookup: Lookup) -> list[str]:

@@ -104,6 +104,8 @@ class Count(Reference):
             return lookup.tree.named("package.json")[:1]
         if named := places(self.whole, lookup):
             return named
+        if re.search(r"(?i)\ball $", self.mention.before) and not self.mention.text[0].isdigit():
+            return []  # "all three packages" are those that were just named
         home = lookup.home or ""
         if self.target and home.rpartition("/")[2] == self.target:
             return [home]

@@ -112,8 +112,10 @@ class Path(Files):
         # `assets/` with no word of where, matched to one that lay deep in the repository
         above = posixpath.dirname(finding.where)
         is_some_folder = form != "entry" and re.fullmatch(r"[^/]+/", self.target) and above not in ("", lookup.home)
-        if finding.now and f"[`{self.mention.text}`]({finding.now}" in self.mention.sentence.text:
-            return "the short label of a link that is right"
+        if _labels_a_good_link(self.mention, lookup):
+            return "the label of a link that is right"
+        if form == "entry" and _is_drawn_from_home(self.target, finding, lookup):
+            return "right from the memory's own folder"
         if "import" in self.mention.sentence.words and _is_now_typescript(finding.where, lookup):
             return "how TypeScript spells an import"
         if form == "word" and name in ("AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
@@ -192,6 +194,18 @@ class Path(Files):
         if finding.status == "missing" and (alike := files.namesake(old)) and not is_set_aside(old, alike):
             return f"{self.mention.text} is gone, but it may have become {alike}"
         return super().caution(finding, files)
+
+
+def _labels_a_good_link(mention: Mention, lookup: Lookup) -> bool:
+    link = re.match(r"`?\]\(([^()#\s]+)", mention.onward(600)[len(mention.text) :])
+    places = (posixpath.join(start, link[1]) for start in (lookup.home or "", "")) if link else ()
+    return mention.before.endswith(("[", "[`")) and any(posixpath.normpath(path) in lookup.tree for path in places)
+
+
+def _is_drawn_from_home(entry: str, move: Outcome, lookup: Lookup) -> bool:
+    """Whether the memory moved with the folder that it draws. Only the drawing's top has an old name then."""
+    inside = (move.now or "").removeprefix(f"{lookup.home}/")
+    return bool(lookup.home) and inside != move.now and entry.rstrip("/").endswith(f"/{inside}")
 
 
 def _is_a_packages(path: str, lookup: Lookup) -> bool:

@@ -112,6 +112,9 @@ class Task(Reference):
         if broke := lookup.broke(runner.sources(lookup.past), lambda tree: bool(runner.defining(tree, name))):
             if hidden := lookup.hidden_by(broke):
                 return unreadable(hidden)
+            is_a_strangers = lookup.home and not manifests.serves(broke.path, f"{lookup.home}/")
+            if is_a_strangers and not (is_closed or self.folder or "/." in f"/{lookup.home}"):
+                return None  # `pnpm tsc` runs a program, though some other package once had such a script
             reason = f"no longer in {broke.path}" if broke.new else f"{broke.path} was deleted"
             proof = Proof.CLOSED_LIST if is_closed else Proof.HISTORY
             if UNKNOWN in tasks and runner_name != "rake":

@@ -38,6 +38,9 @@ _STANDARDS = ("uuid", "oauth", "openapi", "swagger", "http", "tls", "jsonrpc", "
 """Packages bear these names, but "UUID v4" is a version of the standard."""
 _LONGEST_STATEMENT = 30
 """In words. A sentence that says what the project runs on is short."""
+_IN_THAT_VERSION = re.compile(r"(?:^\W*|[,;—–(] ?|\b(?:available|added|introduced|removed|deprecated) )[Ii]n `?$")
+_WHAT_IT_DOES = re.compile(r"[`*]* (?!is\b|as\b|plus\b|required\b|used\b|based\b)(?:[a-z]+(?:s|ed)|brought) \w+ \w")
+"""As in "In Laravel 11, …" and "Laravel 11 allows …", which stay true of that version."""
 _NOT_NOW = {"since", "from", "before", "until", "after", "to", "than", "unlike", "below", "above", "vs", "against"}
 
 
@@ -112,7 +115,7 @@ class Version(Reference):
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         """The new number to as many places as the old one had, between the same signs."""
         old, new = _DIGITS.search(self.stated), _ONE_VERSION.fullmatch(finding.now or "")
-        if not (old and new) or re.match(r"-(?:alpha|beta|rc)", self.mention.after):
+        if not (old and new) or re.match(r"-(?:alpha|beta|rc)|[`*]*(?:,| or| and| /) `?\d+[.,\d]", self.mention.after):
             return None
         places = old[0].count(".") + 1
         if _BOUND.search(self.stated) and (finding.now or "").startswith(">"):  # 22.0 does not satisfy `>=22.6`
@@ -126,10 +129,11 @@ class Version(Reference):
     def _dates_a_feature(self) -> bool:
         """Whether it is an aside, such as "use enums (PHP 8.1+)" or part of a story, which outlasts an upgrade."""
         sentence = self.mention.sentence.text
-        if self.stated.count(".") == 2 and re.search(
-            rf"(?:^\W*|[,;—–(] ?)[Ii]n `?{re.escape(self.mention.text)}", sentence
-        ):
-            return True  # "in v1.3.0 it ignores the body"
+        before, after = self.mention.before, self.mention.after
+        if _IN_THAT_VERSION.search(before) or (not any(map(str.isalpha, before)) and _WHAT_IT_DOES.match(after)):
+            return True
+        if re.search(r"#\d{2}", sentence):
+            return True  # it tells of a pull request
         if len(set(re.findall(rf"{re.escape(self.target)} v(\d+)\b", sentence))) > 1:
             return True  # it compares two
         if self.mention.sentence.block.kind != "row" and self.mention.sentence.length > _LONGEST_STATEMENT:

@@ -21,6 +21,8 @@ _PLAIN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _ORDINARY = re.compile(r"[A-Z]+|[A-Z]?[a-z]+(?:[-/ ][A-Z]?[a-z]+)*")
 _MID_SENTENCE = re.compile(r"[\w,:]\W{0,3} \W{0,2}$")
 _OF_THE_PAST = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|archived?)/")
+_READERS = ("Claude", "Codex", "Copilot", "Cursor", "Gemini")
+"""A note names the agent that it is for, whatever the code does with that word."""
 _MOST_ATOMS = 5
 _MOST_LEFT = 150
 """In lines. A word on more is in use, however many it lost."""
@@ -57,7 +59,11 @@ class Word(Thinned):
         }
         if len(holders) > loss.size or (holders and self._reads_as_prose):
             return None  # which spares reading them
+        if self.target.partition(" ")[0] in _READERS and not self.mention.is_marked_as_code:
+            return None
         left = left_of(self.names, lookup)
+        if any(use.follows_a_keyword and use.after.startswith("(") for use in left) and left[1:]:
+            return None  # a function that has only lost some of its callers
         if len(left) > _MOST_LEFT or len(loss.places) < max(MANY_LINES, 2 * len(left)):
             return None
         if defines_itself(self.target, self.mention.sentence.block):  # it may still be a copy of ours

@@ -115,8 +115,11 @@ class Version(Reference):
     def rewritten(self, finding: Outcome, home: str | None) -> str | None:
         """The new number to as many places as the old one had, between the same signs."""
         old, new = _DIGITS.search(self.stated), _ONE_VERSION.fullmatch(finding.now or "")
-        if not (old and new) or re.match(r"-(?:alpha|beta|rc)|[`*]*(?:,| or| and| /) `?\d+[.,\d]", self.mention.after):
+        if not (old and new) or re.match(r"-(?:alpha|beta|rc)", self.mention.after):
             return None
+        listed_next = re.match(r"[`*]*(?:,| or| and| /) `?(\d+[.\d]*)", self.mention.after)
+        if listed_next and _numbers(new["number"]) >= _numbers(listed_next[1]):
+            return None  # the whole list would have to change
         places = old[0].count(".") + 1
         if _BOUND.search(self.stated) and (finding.now or "").startswith(">"):  # 22.0 does not satisfy `>=22.6`
             places = max(places, re.sub(r"(?:\.0)+$", "", new["number"]).count(".") + 1)

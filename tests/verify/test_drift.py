@@ -54,6 +54,7 @@ PAGE = "class SalesPage extends HTMLElement {\n}\n"
 # A row is the note, the files, and the new value where the finding must have one.
 HOOKS = "repos:\n  - repo: {}\n    hooks:\n      - id: «commitizen→codespell»\n"
 LARAVEL = {"composer.json": '{"require": {"laravel/framework": "^«11→12».0"}}'}
+TRAYS = {f"board/{name}/1.md": name for name in ("backlog", "ready", "done")} | {"board/review/2.md": GONE}
 VERBS = {f"cli/{name}.py": name for name in ("login", "push", "status")} | {"cli/pull.py": GONE}
 
 STALE = {
@@ -494,6 +495,10 @@ STILL_TRUE = {
         ("Python 3 scripts live in `app/jobs/`.", JOBS),
     ],
     "length": [
+        (
+            "The card (100 lines) loads its filings and clauses through `api.ts`.",
+            {"api.ts": ("a\n" * 100, "a\n" * 200)},
+        ),
         ("Keep `app.py` under 100 lines.", GROWN),
         ("`app.py` (100 lines max) has the routes.", GROWN),
         ("`route()` in `app.py` is 100 lines.", GROWN),
@@ -580,6 +585,7 @@ STILL_TRUE = {
         ("Docs are at https://example.org/@shop/ui.", SHOP_UI),
     ],
     "release": [
+        ("Scan limits (v1.4.0) are strict.", QUAY),
         (f"- **v0.3.0** — {'Faster scans. ' * 9}Requires quay 1.4.0.", QUAY),
         ("Status: blocked on libfoo 1.4.0", QUAY | {"deps.sh": "libfoo=1.4.0\n"}),
         ("We shipped 1.3.0 and 1.4.0.", QUAY),
@@ -626,6 +632,13 @@ STILL_TRUE = {
         ),
     ],
     "symbol": [
+        (
+            "`heic.py` has `_encode`.",
+            {
+                "heic.py": "class Heic«→(Pillow)»:\n    «def _encode(self):\n        →»pass\n",
+                "base.py": (None, "class Pillow:\n    def _encode(self):\n        pass\n"),
+            },
+        ),
         ("Every URL goes through `slugify()`.", SLUGS),
         ("`clamp()` lives in `app/utils.py`.", SLUGS),
         ("Call `Gift.add_item()`.", CARTS | {"a.py": "class Gift(Wishlist):\n    «def add_item(self): ...→pass»\n"}),
@@ -770,6 +783,7 @@ STILL_TRUE = {
         ("```\ncore/\n├── lib.rs\n└── run.rs\n```", {"core/src/lib.rs": "«a→b»", "core/src/run.rs": "a"}),
     ],
     "listed": [
+        ("A task is in backlog, ready, review or done.", TRAYS),
         ("The commands are login, pull and push.", VERBS | {"cli/push.py": "push«→\ndef pull():\n    pass»\n"}),
         ("Always fetch, pull and push before you start.", VERBS),
         ("The commands are login, pull, push and status.", VERBS | {"cli/remote/pull.py": NEW}),
@@ -943,3 +957,8 @@ def test_a_tree_is_still_right_when_its_memory_moved_with_it(repo):
 def test_a_program_is_not_the_script_that_another_package_had(repo):
     files = {"api/package.json": "{}", "web/package.json": ('{"scripts": {"tsc": "tsc"}}', None)}
     assert findings_after(repo, "Run `pnpm tsc --noEmit`.", files, "api/AGENTS.md") == []
+
+
+def test_another_tools_manual_is_not_about_this_code(repo):
+    files = {"a.py": 'x = 1\n«key = os.environ["XAI_API_KEY"]→»\n'}
+    assert findings_after(repo, "Set `XAI_API_KEY`.", files, ".taskmaster/CLAUDE.md") == []

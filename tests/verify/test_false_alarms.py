@@ -22,6 +22,8 @@ def written_then_deleted(repo):
         "We removed `src/old.py`.",
         "`src/old.py` was deleted in March.",
         "`src/old.py` no longer exists.",
+        "# ADR 012: One parser\n\n## Context\n\n`src/old.py` holds the parser.",
+        "| File | Outcome |\n|-|-|\n| `src/old.py` drops a line | ✅ Fixed |",
         "`src/app.py` (formerly `src/old.py`) starts it.",
         "It was renamed from `src/old.py`.",
         "Use `src/app.py` instead of `src/old.py`.",

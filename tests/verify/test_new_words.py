@@ -75,6 +75,13 @@ def redirect(old, new, text="# Alerts\n\nA rollback is a deploy.\n", **others):
 
 TASKS = ".PHONY: all bump-repo\nall: bump-repo\nbump-repo:\n\t./old.sh --repo\n"
 REPAIRED = {
+    "module that was split into a package": (
+        [
+            {"app/prompts.py": TOTAL + MAIL},
+            {"app/prompts.py": None, "app/prompts/__init__.py": TOTAL, "app/prompts/mail.py": MAIL},
+        ],
+        "Leave `app/prompts{.py|/}` alone.",
+    ),
     "minimum that needs more places": (
         edit("package.json", '{"engines": {"node": ">=20"}}', "20", "22.6.0"),
         "It requires Node >= {20|22.6}.",
@@ -340,6 +347,10 @@ REPAIRED = {
     ),
 }
 LEFT = {
+    "value that the prose repeats": (
+        edit("queue.py", "RETRY_AFTER = 1800\n", "1800", "300"),
+        "With `RETRY_AFTER = 1800`, a job is released after 1800s.",
+    ),
     "first of the supported versions": (
         edit("pyproject.toml", '[project]\nrequires-python = ">=3.10"\n', "3.10", "3.12"),
         "It runs on Python 3.10, 3.11 and 3.12.",
@@ -674,6 +685,26 @@ def test_an_old_move_of_a_globs_folder_waits_for_a_person(repo, later):
         repo.commit(files)
     [made] = planned("AGENTS.md").made
     assert bool(made.caution) == bool(later)
+
+
+@pytest.mark.parametrize(("later", "waits"), [(21, False), (31, True)])
+def test_a_much_older_move_of_a_file_waits_too(repo, monkeypatch, later, waits):
+    monkeypatch.setattr("stilltrue.verify.kinds._files._LONG_AGO", 30)
+    first, second = move("jobs/mail.py", "tasks/mail.py")
+    repo.commit(first | {"AGENTS.md": "Keep `jobs/mail.py` short."})
+    for files in (second, *({f"notes{number}.txt": "Other work."} for number in range(later))):
+        repo.commit(files)
+    [made] = planned("AGENTS.md").made
+    assert ("long ago" in made.caution) == waits
+
+
+def test_a_folder_is_not_renamed_to_one_that_was_in_use_before(repo):
+    note = "Never code without a task in `board/doing/`."
+    repo.commit({"AGENTS.md": note, "board/review/1.md": source("one"), "board/doing/2.md": source("two")})
+    repo.commit({"board/review/1.md": None})
+    repo.commit({"board/doing/2.md": None, "board/review/2.md": source("two")})
+    (repo.root / "board/doing").rmdir()
+    assert planned("AGENTS.md").made == []
 
 
 def test_a_name_is_not_followed_out_of_the_package_that_qualifies_it(repo):

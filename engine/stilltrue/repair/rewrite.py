@@ -10,6 +10,7 @@ from stilltrue.store.secrets import is_secret, secrets_in
 from stilltrue.verify.check import Subject, survey
 from stilltrue.verify.notes import short_line
 from stilltrue.verify.outcome import Proof
+from stilltrue.verify.proof import RECENT
 from stilltrue.verify.reference import CHANGES_A_VALUE, RESTS_ON_LIKENESS
 from stilltrue.verify.results import MemoryResult, Result
 from stilltrue.verify.statuses import Doubt
@@ -17,6 +18,7 @@ from stilltrue.verify.suppressions import Suppressions
 from stilltrue.verify.wording import describe
 
 _CHANGES_A_HEADING = "it changes a heading that links may lead to; `stilltrue fix` changes those too"
+_MOVED_LONG_AGO = "it moved long ago, so the line may have been left as it is on purpose"
 _NOTHING_SUPPRESSED = Suppressions({}, set(), (), "")
 
 
@@ -53,6 +55,8 @@ def rewrite(memory: MemoryResult, finding: Result) -> Repair | None:
     if finding.status == "differs":
         return Repair("rewrite", memory, edit, (finding,), proof(memory, finding), CHANGES_A_VALUE)
     why_it_waits = RESTS_ON_LIKENESS if finding.outcome.proof == Proof.LIKENESS else ""
+    if why_it_waits and finding.status == "moved" and finding.outcome.broke and finding.outcome.broke.age > RECENT:
+        why_it_waits = _MOVED_LONG_AGO
     if finding.reference.mention.sentence.block.kind == "heading" and "](#" in memory.file.text:
         why_it_waits = _CHANGES_A_HEADING
     return Repair("move", memory, edit, (finding,), proof(memory, finding), why_it_waits)

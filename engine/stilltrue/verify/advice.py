@@ -49,6 +49,8 @@ def is_installed(references: list[Reference], past: Past, snapshot: Snapshot | N
     home = snapshot and past.folder_in(snapshot.root)
     if not (snapshot and home):
         return False
+    if home == ".taskmaster":  # that tool's own manual
+        return True
     skill = _skill_folder(home, snapshot.tree)
     if not (skill or PORTABLE.search(f"{home}/")):
         return False

@@ -13,7 +13,7 @@ from stilltrue.verify.mentions import Mention, Sentence
 
 _PLACEHOLDER = re.compile(r"[<>…]|\$\{|\{\{|\{[^,{}]*\}|\.\.\.(?!$)|path/to")
 _STAND_IN = re.compile(
-    r"(?<![A-Za-z.])(?:foo|ba[rz]|x{3,}|X{3,}|YYYY|N{3,}|[Yy]our|[Ee]xample|[Ss]ample|dummy|specific|(?:[Mm]y|[Ss]ome)(?=[-_A-Z])"
+    r"(?<![A-Za-z.])(?:foos?|ba[rz]|x{3,}|X{3,}|YYYY|N{3,}|[Yy]our|[Ee]xample|[Ss]ample|dummy|specific|(?:[Mm]y|[Ss]ome)(?=[-_A-Z])"
     r"|[Nn]ew[-_]?(?:[Ff]eature|[Ff]ile|[Mm]odule))(?![a-z])|Foo(?![a-z])|Xxx|[a-z]X(?:To|By)|[a-z][-_]?[Nn]ame\b|\[[^\W\d]"
     r"|(?i:(?:^|/)(?:(?:test|private|public|specific|target)?[-_]?)(?:path|module|file|folder|method|function|class"
     r"|component|feature|project|something)(?:[-_.]?(?:test|spec)s?)?(?:\.\w+|/|\(\))?$)"

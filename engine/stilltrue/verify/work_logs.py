@@ -36,6 +36,8 @@ _RELEASE = re.compile(r"(?i)\W*(?:v|version |release )?\d+\.\d+\.\d|\W*v\d+\.\d"
 _HEADS_AN_ENTRY = re.compile(r"\W*v\d+\.\d+\.\d[\w.-]*\**(?: [—–-] |:)")
 _LONGEST_STATUS = 120
 """In characters. A longer item that starts with a release tells what that brought."""
+_DECISION = re.compile(r"ADR\W{0,2}\d|0\d{2,3}\W")
+_BEFORE_IT = re.compile(r"(?i)(?:context|background|problem)(?: and problem)?(?: statement)?")
 _SHELVED = re.compile(r"(?i)[—–(\[:-] ?(?:historical|archived|obsolete|superseded|deprecated)\W*$")
 _MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(?:\[[ xX]\]|✅)?(?:\W*[^*:\n]{1,60}(?:\*\*:|:\*\*|\*\* [—-]))?\W*")
 _FIRST_WORD = re.compile(r"[^\W\d_]++(?!-| (?:in|by|with|on|as|at|via|from|using|for|when)\b)")
@@ -94,6 +96,10 @@ def section(block: Block) -> str:
         return "in a dated entry"
     if block.kind == "item" and len(block.text) > _LONGEST_STATUS and _HEADS_AN_ENTRY.match(opening):
         return "in a release's entry"
+    if block.kind == "row" and re.search(r"\| *✅ (?:Fixed|Resolved)\b", block.text):
+        return "in a work log"
+    if _DECISION.match("".join(block.headings[:1])) and any(map(_BEFORE_IT.fullmatch, block.headings[1:2])):
+        return "what led to a decision"
     if block.headings[1:] and _DONE_ON.match(block.opening) and find_date(block.opening):
         return "in a dated entry"
     if block.kind == "row" and re.search(r"\| *20\d\d-\d\d-\d\d *\|", block.text):

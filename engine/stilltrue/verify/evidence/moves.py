@@ -106,7 +106,7 @@ class Moves:
         )
         inside = (followed.now or "").removeprefix(f"{package}/")
         is_inside = inside != (followed.now or "")
-        is_its_head = re.match(rf"(?:__init__|index|mod|{re.escape(posixpath.basename(package))})\.", inside)
+        is_its_head = re.match(rf"(?:index|mod|{re.escape(posixpath.basename(package))})\.", inside)
         if is_inside and not (is_its_head or self._went_whole(first, f"{package}/{inside}")):
             return Fate(first, package, True)
         is_beside = posixpath.dirname(followed.now or "/") == posixpath.dirname(path) and not followed.doubtful
@@ -149,7 +149,7 @@ class Moves:
             return Fate(removals[0], None)
         # Files that were dropped into a folder with a life of its own do not make it the same folder.
         is_namesake = posixpath.basename(now) == posixpath.basename(folder)
-        is_older = self._had_files(now, removals[0].age + 1)
+        is_older = any(history.of(path)[-1].age > removals[0].age for path in history.paths.below(now))
         is_doubtful = agreeing < len(sample) * 0.75 or _is_out_of_use(folder, now)
         return Fate(removals[0], None if is_older and not is_namesake else now, is_doubtful)
 

@@ -15,6 +15,8 @@ from stilltrue.verify.proof import RECENT
 from stilltrue.verify.reference import ANOTHER_BEARER, Reference
 
 _LABEL = re.compile(r"\[`?(?P<path>[^\[\]`]+)(?P<between>`?\]\((?:<|mdc:)?)$")
+_LONG_AGO = 500
+"""In commits."""
 _NAMED_BY_ITS_FOLDER = re.compile(r"(?i)(?:index|mod|main|lib|default|readme|skill|__init__)\.")
 
 
@@ -78,8 +80,9 @@ def proof_of(fate: Fate) -> Proof:
 
 
 def doubted_if_old(move: Outcome, lookup: Lookup) -> Outcome:
-    """A folder's move. If it is old, what a note says to put there may since have been given other places."""
-    is_old = move.proof == Proof.HISTORY and move.broke and lookup.is_older(move.broke.age, RECENT)
+    """What belongs in a folder soon gets other places, and a file's old path is mostly left standing in records."""
+    limit = _LONG_AGO if move.now in lookup.tree.files else RECENT
+    is_old = move.proof == Proof.HISTORY and move.broke and lookup.is_older(move.broke.age, limit)
     return move._replace(proof=Proof.LIKENESS) if is_old else move
 
 

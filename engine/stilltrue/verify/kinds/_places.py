@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from stilltrue.base.files import Edit
 from stilltrue.verify.evidence.heirs import Declaration
 from stilltrue.verify.evidence.history import FileChange
+from stilltrue.verify.evidence.replacements import stands_in
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test, occurrences, strongest
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.kinds._files import respell
@@ -45,9 +46,16 @@ def left_its_place(symbol: Reference, qualifier: str, lookup: Lookup) -> Outcome
     if users:  # the sentence may be about the use that is left
         reason = f"no longer defined in {place}"
         return Outcome("differs", reason, broke.path, new_home, broke, Proof.SLIGHT) if new_home else None
-    if new_home and not says_where:  # it may be inherited, or imported under the same name
+    if new_home and (not says_where or _is_inherited(name, broke.path, new_home, lookup.tree)):
         return None
     return Outcome("missing", f"no longer in {place}", broke.path, new_home, broke)
+
+
+def _is_inherited(name: str, path: str, new_home: str, tree: Tree) -> bool:
+    """Whether it went to a type that the old file names, as a method goes to a base class."""
+    owners = (_enclosing(place) for place in _definitions(tree, new_home, name) if place.before[:1].isspace())
+    types = (word for words in owners for word in words[:3] if word[0].isupper())
+    return any(stands_in(tree.text(path), word) for word in types)
 
 
 def to_its_new_file(symbol: Reference, qualifier: str, finding: Outcome, home: str | None) -> Edit | None:

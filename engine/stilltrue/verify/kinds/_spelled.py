@@ -30,6 +30,9 @@ def with_value(mention: Mention, stated: str, now: str | None) -> str | None:
     new = _like(stated, now) if now else None
     if not new or _SAID_AGAIN.match(mention.onward(len(mention.text) + 30), len(mention.text)):
         return None
+    rest = mention.onward(500)[len(mention.text) :]
+    if len(stated) > 2 and stated.isdigit() and re.search(rf" {stated}m?s\b", rest):
+        return None  # the prose repeats it, where no repair would reach
     if not _MEASURE.fullmatch(new) and not unless_said(now, mention):
         return None
     if mention.text.endswith(stated):

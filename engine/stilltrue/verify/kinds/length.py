@@ -1,5 +1,6 @@
 """Checks how long a file is said to be: "`main.rs`, ~600 lines". Only a change by a third or so counts."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ _OF_SOMETHING_ELSE = re.compile(
     r"|`\w+(?:\(\))?` in |[上制]限|以[内下]"
 )
 """A limit, a setting, a past length or a function's."""
+_REACH = 30
+"""In characters: how far after the number its file may be named."""
 _WAS_RIGHT, _IS_WRONG = 1.1, 1.3
 """As ratios of the larger number to the smaller."""
 
@@ -47,6 +50,8 @@ class Length(Reference):
         files = [path for path in set(places(self.whole, lookup)) if path in lookup.tree.files]
         if len(files) != 1 or not lookup.tree.text(path := files[0]) or self._is_within(_IS_WRONG, path, lookup.tree):
             return None
+        if posixpath.basename(path) in self.mention.onward(500)[_REACH:]:
+            return None  # the sentence goes on to tell of another file
         if not self._is_within(_WAS_RIGHT, path, lookup.as_of(lookup.anchor(self.mention).age, files)):
             return None
         broke, now = lookup.broke(files, partial(self._is_within, _IS_WRONG, path)), _lines(lookup.tree, path)

@@ -19,6 +19,7 @@ from stilltrue.verify.lookup import Lookup
 from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome, Proof
 from stilltrue.verify.reference import Reference
+from stilltrue.verify.spelling import extension
 
 _ITEM = r"[`*]{0,3}[A-Za-z]\w*+(?:-\w++)*+/?[`*]{0,3}"
 _RUN = re.compile(rf"(?<![\w./`*-]){_ITEM}(?:(?:,? (?:and|or) |, | [/+] |、){_ITEM}){{2,40}}(?![./-]?\w)", re.A)
@@ -53,7 +54,8 @@ class Listed(Reference):
             had, has = (self.others & _names_in(folder, paths) for paths in (lookup.past, lookup.tree))
             is_their_folder = has and len(had) >= max(2, min(len(self.others) * 2 / 3, _ENOUGH))
             is_gone = self.target.lower() not in _names_in(folder, lookup.tree) and not lookup.ignores(path)
-            is_stale = is_their_folder and is_gone and not self._went_next_door(folder, change, lookup)
+            is_a_tray = {extension(file) for file in lookup.past.below(path)} == {"md"}  # pages pass through it
+            is_stale = is_their_folder and is_gone and not (is_a_tray or self._went_next_door(folder, change, lookup))
             if is_stale and is_outdated_by(change, self, lookup):
                 reason = f"no longer in {folder}, unlike the others named with it"
                 return Outcome("missing", reason, path, broke=change, proof=Proof.SLIGHT)

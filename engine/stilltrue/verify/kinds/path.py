@@ -183,10 +183,9 @@ class Path(Files):
             _is_a_strangers(self, found.where, lookup) or _left_its_list(self, found, lookup) or _grew_apart(found)
         ):
             return found._replace(proof=Proof.WEAK)
-        if found.now not in lookup.tree.folders:
-            return found
-        was_shared_out = len(lookup.tree.ending_with(found.where)) > 1  # among the modules that it was split into
-        return found._replace(proof=Proof.WEAK) if was_shared_out else doubted_if_old(found, lookup)
+        if found.now in lookup.tree.folders and lookup.tree.ending_with(found.where)[1:]:
+            return found._replace(proof=Proof.WEAK)  # modules have shared it out
+        return doubted_if_old(found, lookup) if found.now else found
 
     def caution(self, finding: Outcome, files: Paths) -> str:
         """git cannot follow a file that is rewritten as it moves."""

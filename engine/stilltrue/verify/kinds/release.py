@@ -32,6 +32,8 @@ _BUILD_FILE = re.compile(
 )
 _ROOT_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "VERSION")
 _CURRENT = re.compile(r"(?i)^\W*(?:current |latest )?(?:version|release)\W*v?$|^\W*status\W+[a-z ]+\(v$")
+_AFTER_A_FEATURE = re.compile(r" [a-z]+ \(v$")
+"""As in "Scan limits (v3.7.1)". After a name, the number is that of the thing itself."""
 _MONTH = re.compile(r"\b(?:(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* 20\d\d|20\d\d-\d\d)\b")
 _MOST_FILES = 80
 _LONGEST_STATEMENT = 10
@@ -87,7 +89,7 @@ class Release(Reference):
 
     def _own_manifests(self, lookup: Lookup) -> list[str]:
         """The root's, if the sentence gave their version as the current one. Other files may lag, or keep a log."""
-        if not (_CURRENT.search(self.mention.before) or self._is_called_current):
+        if not self._is_called_current:
             return []
 
         def has_had_it(path: str) -> bool:
@@ -107,12 +109,16 @@ class Release(Reference):
         is_in_a_story = block.kind == "paragraph" and len(block.text) > _LONGEST_PARAGRAPH
         is_long = is_long or (is_in_a_story and "version" not in sentence.words)
         leads_an_item = block.kind == "item" and not self.mention.before.strip("-*+` v")
-        return bool(is_dated) or is_long or leads_an_item or (block.kind == "heading" and not self._is_called_current)
+        dates_a_feature = _AFTER_A_FEATURE.search(self.mention.before) and "version" not in sentence.words
+        heads_a_release = block.kind == "heading" and sentence.words[:1] != ["current"]
+        is_a_title = heads_a_release or (dates_a_feature and not self._is_called_current)
+        return bool(is_dated or is_a_title) or is_long or leads_an_item
 
     @property
     def _is_called_current(self) -> bool:
-        """As in "Current commands (v4.1.7)". Without the `v`, it is as often a library's."""
-        return self.mention.sentence.words[:1] == ["current"] and self.mention.before.endswith((" v", "(v"))
+        """As in "Version: 4.1.7" and "Current commands (v4.1.7)". Without that `v`, it is as often a library's."""
+        is_current = self.mention.sentence.words[:1] == ["current"] and self.mention.before.endswith((" v", "(v"))
+        return is_current or bool(_CURRENT.search(self.mention.before))
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         """In a longer sentence, an aside or a command, the number dates an event or is an example."""

@@ -59,6 +59,8 @@ class Word(Thinned):
         }
         if len(holders) > loss.size or (holders and self._reads_as_prose):
             return None  # which spares reading them
+        if "/" in self.target and re.match(r"-\w", self.mention.after):
+            return None  # `skills/mail` of `skills/mail-rules`
         if self.target.partition(" ")[0] in _READERS and not self.mention.is_marked_as_code:
             return None
         left = left_of(self.names, lookup)

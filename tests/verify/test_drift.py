@@ -212,6 +212,7 @@ STALE = {
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
+        ("Routing is in [`src/router.py`](docs/routing.md).", {"src/router.py": GONE, "docs/routing.md": "a"}),
         ("```sh\n# Wrong:\npython a.py\n# Right:\npython run.py\n```", {"run.py": GONE, "a.py": "a"}),
         ("```sh\npytest -q \\\n  tests/test_tax.py\n```", {"tests/test_tax.py": GONE, "tests/test_a.py": "a"}),
         ("Never add tests to an entry point (`src/web.js`, `src/cms.js`).", {"src/web.js": "a", "src/cms.js": GONE}),
@@ -253,6 +254,7 @@ STALE = {
         ),
     ],
     "version": [
+        ("Laravel 11 powers the shop, in colour #336699.", LARAVEL, "^12.0"),
         ("Laravel 11 is the framework.", LARAVEL, "^12.0"),
         ("The shop is written in Laravel 11.", LARAVEL, "^12.0"),
         (
@@ -479,6 +481,7 @@ STILL_TRUE = {
         ),
     ],
     "skill": [
+        ("It reads `$review`.", {".claude/commands/review.md": ("Read it.\n", None), "a.php": "echo 1;"}),
         ("Use `/ship`.", {".claude/commands/ship.md": GONE, ".claude/skills/ship/SKILL.md": NEW}),
         ("Each change gets a code-review pass.", {".claude/commands/code-review.md": GONE}),
         ("Use `/ship`.", {".claude/skills/ship/SKILL.md": GONE, "apm.yml": (None, "skills: [acme/ship]")}),
@@ -526,6 +529,10 @@ STILL_TRUE = {
         ("Set `--workers` to 4 on CI.", {"a.py": 'add("--workers", default=«4→8»)'}),
     ],
     "dependency": [
+        (
+            "Lint with Ruff.",
+            {".pre-commit-config.yaml": "- repo: https://example.org/a\n  hooks:\n  - id: ruff«→-check»\n"},
+        ),
         ("Messages are linted with commitizen.", {".pre-commit-config.yaml": HOOKS.format("local")}),
         ("`apps/shop` serves with Express.", SERVERS),
         ("We serve with Express.", SERVERS),
@@ -585,6 +592,7 @@ STILL_TRUE = {
         ("Docs are at https://example.org/@shop/ui.", SHOP_UI),
     ],
     "release": [
+        ("Current API schema v1.4.0 is frozen.", QUAY | {"schema.json": '{"version": "1.4.0"}'}),
         ("Scan limits (v1.4.0) are strict.", QUAY),
         (f"- **v0.3.0** — {'Faster scans. ' * 9}Requires quay 1.4.0.", QUAY),
         ("Status: blocked on libfoo 1.4.0", QUAY | {"deps.sh": "libfoo=1.4.0\n"}),

@@ -223,8 +223,9 @@ _CELL = r"(?:(?m:^)|\|)[ \t>*`]*+(?P<words>(?:\\\||[^|])*+)"
 _MOST_CELLS = 40
 _PASSWORD_LABEL = (
     r"[A-Z\d_]{1,40}_PASS(?:WORD)?"
-    r"|(?i:(?:(?:admin|root|user|login|default|initial|demo|test|dev|staging|db|database) )*"
-    r"(?:pass(?:word|phrase|wort)s?|contraseña|senha|mot de passe|пароль|密码|パスワード)(?: \(.{1,30}\))?:?)"
+    r"|(?i:(?!(?:needs?|requires?|has|uses|with|without|no|validate|verify|check|hash|reset|change|forgot|show|set) )"
+    r"(?:[\w-]{1,20} ){0,2}"
+    r"(?:pass(?:word|phrase|code|wort)s?|contraseña|senha|mot de passe|пароль|密码|パスワード)(?: \(.{1,30}\))?:?)"
 )
 """And not "Needs password" or "Password hashing"."""
 _VALUE_LABEL = r"(?i)(?:default |example )?value|default|example"
@@ -370,7 +371,11 @@ def _in_tables(text: str) -> Iterator[Secret]:
     """Take a cell for the secret that the head of its column names, or a cell to its left."""
     for table in re.finditer(r"(?m)(?:^[^|\n]*+\|.*\n?)+", text) if "|" in text else ():
         heads: list[str] = []
+        words: list[str] = []
         for row in re.compile(".+").finditer(text, *table.span()) if _tells(_NAME_TELLS, table[0].lower()) else ():
+            if not row[0].strip("|:-> \t\r"):  # the rule below the header
+                heads = words
+                continue
             cells = list(re.compile(_CELL).finditer(text, *row.span()))[:_MOST_CELLS]
             words = [cell["words"].rstrip(" \t\r*`") for cell in cells]
             for at, cell in enumerate(cells):
@@ -382,7 +387,7 @@ def _in_tables(text: str) -> Iterator[Secret]:
 
 def _fills_a_secrets_cell(value: str, left: list[str], above: list[str]) -> bool:
     """Under "Password", any word will do. Beside it, a plain word is a type or a purpose unless it is under "Value"."""
-    if not re.fullmatch(r"(?=.*\w)(?!\()[ -_a-~]{4,400}", value) or re.search(_PLACEHOLDER, value):
+    if not re.fullmatch(r"(?=.*\w)(?!\(|.*`[ ,])[ -~]{4,400}", value) or re.search(_PLACEHOLDER, value):
         return False
     if re.fullmatch(_ELSEWHERE, value) and not re.fullmatch(r"[A-Z][A-Za-z.]+\d+", value):
         return False
@@ -391,6 +396,8 @@ def _fills_a_secrets_cell(value: str, left: list[str], above: list[str]) -> bool
     if is_a_value or any(map(is_a_password, above)):
         return all(len(word) > 3 and not re.fullmatch(_SAID_OF_A_PASSWORD, word) for word in value.lower().split())
     labels = [label for label in (*left[-1:], *above) if len(label) < 40 and " " not in value]
+    if value.isdigit():
+        return any(label == "PIN" or is_a_password(label) for label in labels)
     if any(is_a_password(label) or label.lower() == "secret" for label in labels):
         return len(value) >= _SHORTEST and _is_mixed(value)
     return len(value) >= 10 and _is_random(value) and any(map(_kind_of, labels))

@@ -12,7 +12,14 @@ from stilltrue.verify.evidence.versions import Declared
 
 _MOST_MANIFESTS = 40
 _JOINED = re.compile(r"[\w.-]\0|\0[\w-]")
-_OF_THE_JVM = ("pom.xml", ".gradle", ".gradle.kts", "gradle.properties", "libs.versions.toml")
+_NAMING_PARTS = (
+    ".pre-commit-config.yaml",
+    "pom.xml",
+    ".gradle",
+    ".gradle.kts",
+    "gradle.properties",
+    "libs.versions.toml",
+)
 _PROGRAM_TABLES = (("bin",), ("project", "scripts"), ("tool", "poetry", "scripts"), ("executables",))
 
 
@@ -49,7 +56,7 @@ def is_our_program(name: str, tree: Tree) -> bool:
 def _names(text: str, declared: Declared) -> bool:
     """Whether a manifest has the name, and not only a longer one such as a plugin's."""
     name = declared.name
-    if declared.path.endswith(_OF_THE_JVM):  # `jackson` lives on as `jackson-databind`
+    if declared.path.endswith(_NAMING_PARTS):  # `jackson` lives on as `jackson-databind`, `ruff` as `ruff-check`
         return name.lower() in text.lower()
     around = (f"{before[-1:]}\0{after[:1]}" for before, after in pairwise(text.split(name)))
     return not all(map(_JOINED.search, around))

@@ -30,7 +30,7 @@ _JAVA_IN_GRADLE = re.compile(
 _NAMED_VERSION = re.compile(
     r"(?m)^[ \t]*(?:\w+ |ThisBuild / )?([a-z][\w.-]*?)[_.-]?[Vv]ersion *:?= *[\"']?(\d+\.[\d.]*\d)"
 )
-_REQUIREMENTS = re.compile(r"requirements(?:[-_./][\w-]+)?\.(?:txt|in)$")
+_REQUIREMENTS = re.compile(r"requirements(?:[-_./](?:base|common|prod\w*|dev\w*|local|tests?|lint|ci))?\.(?:txt|in)$")
 _PEP_508 = re.compile(r"\s*+([A-Za-z][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+(?:\(?([<>=~!][^;#)]*)|[;#@]|$)")
 
 

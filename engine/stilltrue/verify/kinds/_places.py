@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from stilltrue.base.files import Edit
 from stilltrue.verify.evidence.heirs import Declaration
 from stilltrue.verify.evidence.history import FileChange
-from stilltrue.verify.evidence.replacements import stands_in
+from stilltrue.verify.evidence.replacements import lines_with
 from stilltrue.verify.evidence.syntax import Occurrence, Role, is_code, is_test, occurrences, strongest
 from stilltrue.verify.evidence.tree import Tree
 from stilltrue.verify.kinds._files import respell
@@ -52,10 +52,10 @@ def left_its_place(symbol: Reference, qualifier: str, lookup: Lookup) -> Outcome
 
 
 def _is_inherited(name: str, path: str, new_home: str, tree: Tree) -> bool:
-    """Whether it went to a type that the old file names, as a method goes to a base class."""
+    """Whether it went to a type that a class of the old file is derived from."""
     owners = (_enclosing(place) for place in _definitions(tree, new_home, name) if place.before[:1].isspace())
     types = (word for words in owners for word in words[:3] if word[0].isupper())
-    return any(stands_in(tree.text(path), word) for word in types)
+    return any(re.search(r"\bclass \w", line) for word in types for line in lines_with(tree.text(path), word))
 
 
 def to_its_new_file(symbol: Reference, qualifier: str, finding: Outcome, home: str | None) -> Edit | None:

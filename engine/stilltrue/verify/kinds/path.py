@@ -196,7 +196,9 @@ class Path(Files):
 
 
 def _labels_a_good_link(mention: Mention, lookup: Lookup) -> bool:
-    link = re.match(r"`?\]\(([^()#\s]+)", mention.onward(600)[len(mention.text) :])
+    """Whether it is the label of a link that leads to a file of its name."""
+    name = re.escape(posixpath.basename(mention.text.rstrip("/")))
+    link = re.match(rf"(?i)`?\]\(((?:[^()#\s]*/)?{name})/?[)#]", mention.onward(600)[len(mention.text) :])
     places = (posixpath.join(start, link[1]) for start in (lookup.home or "", "")) if link else ()
     return mention.before.endswith(("[", "[`")) and any(posixpath.normpath(path) in lookup.tree for path in places)
 

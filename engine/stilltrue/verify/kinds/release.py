@@ -31,7 +31,9 @@ _BUILD_FILE = re.compile(
     r"|(?:^|/)(?:package\.json|pyproject\.toml|Cargo\.toml|pubspec\.yaml|plugin\.json|manifest\.json|pom\.xml)$"
 )
 _ROOT_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "pubspec.yaml", "VERSION")
-_CURRENT = re.compile(r"(?i)^\W*(?:current |latest )?(?:version|release)\W*v?$|^\W*status\W+[a-z ]+\(v$")
+_CURRENT = re.compile(
+    r"(?i)^\W*(?:current |latest )?(?:version|release)\W*v?$|^\W*(?:(?:status|current)\W+[a-z ]+\(|current )v$"
+)
 _AFTER_A_FEATURE = re.compile(r" [a-z]+ \(v$")
 """As in "Scan limits (v3.7.1)". After a name, the number is that of the thing itself."""
 _MONTH = re.compile(r"\b(?:(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* 20\d\d|20\d\d-\d\d)\b")
@@ -117,8 +119,7 @@ class Release(Reference):
     @property
     def _is_called_current(self) -> bool:
         """As in "Version: 4.1.7" and "Current commands (v4.1.7)". Without that `v`, it is as often a library's."""
-        is_current = self.mention.sentence.words[:1] == ["current"] and self.mention.before.endswith((" v", "(v"))
-        return is_current or bool(_CURRENT.search(self.mention.before))
+        return bool(_CURRENT.search(self.mention.before))
 
     def is_firm(self, finding: Outcome, lookup: Lookup) -> bool:
         """In a longer sentence, an aside or a command, the number dates an event or is an example."""

@@ -13,7 +13,7 @@ from stilltrue.verify.mentions import Mention
 from stilltrue.verify.outcome import Outcome
 from stilltrue.verify.reference import Reference
 
-_CALL = re.compile(r"[/$](?P<slashed>[a-z][\w-]+)(?: .*)?|(?P<bare>[a-z\d]+(?:-[a-z\d]+)+)")
+_CALL = re.compile(r"(?:/|\$(?=\w+-\w))(?P<slashed>[a-z][\w-]+)(?: .*)?|(?P<bare>[a-z\d]+(?:-[a-z\d]+)+)")
 _IN_PROSE = re.compile(r"(?<![\w./@-])[a-z]++(?:-[a-z]++)++(?![\w/-]|\.\w)")
 _PAGE = re.compile(
     rf"(?:{PORTABLE.pattern}|(?:^|/)skills(?=/))/(?:[^/]+/)*?(?P<name>[\w-]+)(?:/SKILL|\.agent|\.prompt)?\.md$", re.I

@@ -61,8 +61,8 @@ _OF_THAT_TOOL = re.compile(
 """What is said of one tool only, and is not true of the next under its name."""
 _NEEDS_NO_PROJECT = re.compile(
     r" (?:-f|-g|--global)\b|^(?:go|cargo) install"
-    r"|^\S+(?: mod| submodule| compose| -\S+| \S+://\S+)* "
-    r"(?:publish|view|pack|login|version|link|tool|init|create|config)\b(?<!compose config)"
+    r"|^\S+(?: mod| submodule| compose| -\S++| \w++://\S++)*+ "
+    r"(?:publish|view|pack|login|version|link|tool|init|create|config)(?![\w:-])(?<!compose config)"
 )
 """The verb has to be the tool's own: in `pnpm changeset version`, it is a script's."""
 

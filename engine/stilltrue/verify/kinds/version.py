@@ -39,7 +39,7 @@ _STANDARDS = ("uuid", "oauth", "openapi", "swagger", "http", "tls", "jsonrpc", "
 _LONGEST_STATEMENT = 30
 """In words. A sentence that says what the project runs on is short."""
 _IN_THAT_VERSION = re.compile(r"(?:^\W*|[,;—–(] ?|\b(?:available|added|introduced|removed|deprecated) )[Ii]n `?$")
-_WHAT_IT_DOES = re.compile(r"[`*]* (?!is\b|as\b|plus\b|required\b|used\b|based\b)(?:[a-z]+(?:s|ed)|brought) \w+ \w")
+_WHAT_IT_DOES = re.compile(r"[`*]* (?!required|used|based)(?:[a-z]+ed|brought|allows|lets|adds|introduces) \w+ \w")
 """As in "In Laravel 11, …" and "Laravel 11 allows …", which stay true of that version."""
 _NOT_NOW = {"since", "from", "before", "until", "after", "to", "than", "unlike", "below", "above", "vs", "against"}
 
@@ -135,7 +135,7 @@ class Version(Reference):
         before, after = self.mention.before, self.mention.after
         if _IN_THAT_VERSION.search(before) or (not any(map(str.isalpha, before)) and _WHAT_IT_DOES.match(after)):
             return True
-        if re.search(r"#\d{2}", sentence):
+        if re.search(r"(?i)(?:\bPR|issue|pull request) ?#\d", sentence):
             return True  # it tells of a pull request
         if len(set(re.findall(rf"{re.escape(self.target)} v(\d+)\b", sentence))) > 1:
             return True  # it compares two

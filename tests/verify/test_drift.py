@@ -212,6 +212,7 @@ STALE = {
         ("The `storefront` package is public.", {"apps/storefront/main.py": GONE, "apps/admin/main.py": "a"}),
     ],
     "path": [
+        ("```sh\r\npytest -q \\\r\n  tests/test_tax.py\r\n```", {"tests/test_tax.py": GONE, "tests/test_a.py": "a"}),
         ("Routing is in [`src/router.py`](docs/routing.md).", {"src/router.py": GONE, "docs/routing.md": "a"}),
         ("```sh\n# Wrong:\npython a.py\n# Right:\npython run.py\n```", {"run.py": GONE, "a.py": "a"}),
         ("```sh\npytest -q \\\n  tests/test_tax.py\n```", {"tests/test_tax.py": GONE, "tests/test_a.py": "a"}),
@@ -435,6 +436,7 @@ STALE = {
         ("Build with `yarn build`.", TO_PNPM | {".gitignore": (None, "yarn.lock\n")}, "pnpm"),
     ],
     "listed": [
+        ("The commands are login,\xa0pull and push.", VERBS),
         ("The commands are login, pull, push and status.", VERBS),
         ("```\n.\n├── AGENTS.md\n└── cli/   # Login, Pull, Push\n```", VERBS),
     ],

@@ -261,7 +261,9 @@ class Lookup:
             return change.path  # it only left git
         suffix = os.path.splitext(change.path)[1] or os.path.basename(change.path)
         for other in self._snapshot.history.made_at(change.age):
-            is_submodule = other.new.startswith(SUBMODULE) and other.path in self.tree and manifests.is_ours(other.path)
+            is_submodule = other.new.startswith(SUBMODULE) and other.path in self.tree
+            if is_submodule and other.old and not manifests.is_ours(other.path):
+                continue  # a third party's, which was only updated
             is_alike = other.path.endswith(suffix)
             if is_submodule or (is_alike and other.new and not self.tree.can_read(other.path)):
                 return other.path

@@ -40,7 +40,7 @@ _WORD = re.compile(
     re.A,
 )
 _ASSIGNMENT = re.compile(r"\s*+\w++=\S*+\s*+")
-_CONTINUED = re.compile(r"(?:[^\r\n]{1,200}(?<= \\)\r?\n){1,20}[^\r\n]{0,200}(?!.)")
+_CONTINUED = re.compile(r"(?:[^\r\n]{1,200}(?<= \\)\r?\n){1,20}[^\r\n]{0,200}(?![^\r\n])")
 _UNUSUAL = re.compile(r"[._]\.?\w|[a-z][A-Z]|/|--\w|\(\)")
 
 

@@ -42,7 +42,7 @@ class Listed(Reference):
     def recognise(cls, mention: Mention, lookup: Lookup) -> Iterator[Self]:
         line = mention.with_what_stands_beside()
         is_code = mention.form == "sample" and "\0" in mention.prose
-        for run in () if is_code or lookup.is_in_a_guide else _RUN.finditer(line.text):
+        for run in () if is_code or lookup.is_in_a_guide else _RUN.finditer(line.text.replace("\xa0", " ")):
             names = list(_NAME.finditer(line.text, *run.span()))
             for name in (name for name in names if lookup.deleted(name[0])):
                 others = frozenset(other[0].lower() for other in names) - {name[0].lower()}
